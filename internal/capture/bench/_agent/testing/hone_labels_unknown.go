@@ -1,0 +1,5 @@
+//go:build go1.28
+
+package testing
+
+const honeLabelLayoutKnown = false

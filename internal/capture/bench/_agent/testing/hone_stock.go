@@ -1,0 +1,5 @@
+package testing
+
+// This file replaces hone_patched.go when the runtime is left as it is.
+
+func honeCountAllocations(bool) {}

@@ -1,0 +1,189 @@
+package bench
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"os/exec"
+	"strings"
+	"time"
+
+	"github.com/hone/hone/internal/proc"
+)
+
+// event is a message from the agent.
+type event struct {
+	// Event is "enter", "ready", "round" or "leave".
+	Event, Name, Output string
+	Failed, Skipped     bool
+	Procs               []int
+
+	// Elapsed and CPU cover the timed windows; Wall covers the whole call.
+	Elapsed, CPU, Wall time.Duration
+	Windows, Resets    int
+	Allocs, Bytes      int64
+	// Processed is the argument of b.SetBytes.
+	Processed int64
+	// Metrics holds the units and values of b.ReportMetric in turn.
+	Metrics []string
+
+	Stacks []rawStack
+	Frames []rawFrame
+}
+
+type rawStack struct {
+	Count, Size int64
+	PCs         []uint64
+	Labels      []string
+}
+
+type rawFrame struct {
+	PC, Entry       uint64
+	Function, File  string
+	Line, StartLine int32
+	Inlined         bool
+}
+
+// order is a message to the agent. Its verb is "run", "skip", "time", "cpu", "alloc" or "done".
+type order struct {
+	verb       string
+	n          int64
+	procs      int
+	rate       int64
+	skipResets int
+}
+
+var (
+	errExited   = errors.New("the test binary exited")
+	errTimedOut = errors.New("the benchmark timed out")
+)
+
+// stackDepth is how many frames a heap sample keeps. The runtime's 128 often lose the user's.
+const stackDepth = 256
+
+// process is a running test binary.
+type process struct {
+	cmd     *exec.Cmd
+	orders  *os.File
+	events  chan *event
+	output  proc.Tail
+	timeout time.Duration
+	// frames holds what the agent has said about each address.
+	frames map[uint64]rawFrame
+
+	exited  chan struct{}
+	exitErr error
+}
+
+// Binary is a built test binary and how to start it.
+type Binary struct {
+	Path, Dir string
+	Args, Env []string
+	// Echo, if not nil, receives what the binary prints.
+	Echo io.Writer
+}
+
+func (b Binary) command(ctx context.Context, output io.Writer, flags ...string) *exec.Cmd {
+	cmd := proc.Command(ctx, b.Path, append(flags, b.Args...)...)
+	cmd.Dir = b.Dir
+	cmd.Env = append(cmd.Environ(), b.Env...)
+	if b.Echo != nil {
+		output = io.MultiWriter(output, b.Echo)
+	}
+	cmd.Stdout, cmd.Stderr = output, output
+	return cmd
+}
+
+func startProcess(ctx context.Context, binary Binary, pattern string, timeout time.Duration) (*process, error) {
+	p := &process{events: make(chan *event), timeout: timeout, frames: map[uint64]rawFrame{}, exited: make(chan struct{})}
+	p.cmd = binary.command(ctx, &p.output, "-test.run=^$", "-test.bench="+pattern, "-test.benchtime=1x")
+	childOrders, orders, err := os.Pipe()
+	if err != nil {
+		return nil, err
+	}
+	defer childOrders.Close()
+	events, childEvents, err := os.Pipe()
+	if err != nil {
+		return nil, err
+	}
+	defer childEvents.Close()
+	ordersFD, ordersErr := proc.Inherit(p.cmd, childOrders)
+	eventsFD, eventsErr := proc.Inherit(p.cmd, childEvents)
+	debug := strings.TrimSuffix(fmt.Sprintf("GODEBUG=profstackdepth=%d,%s", stackDepth, os.Getenv("GODEBUG")), ",")
+	p.cmd.Env = append(p.cmd.Env, fmt.Sprint("HONE_AGENT=", ordersFD, " ", eventsFD), debug)
+	if err := errors.Join(ordersErr, eventsErr, p.cmd.Start()); err != nil {
+		return nil, fmt.Errorf("cannot start the test binary: %w", errors.Join(err, orders.Close(), events.Close()))
+	}
+	p.orders = orders
+	go func() {
+		p.exitErr = p.cmd.Wait()
+		// Anything that the benchmark left running would disturb the next one.
+		_ = proc.Kill(p.cmd)
+		close(p.exited)
+	}()
+	go func() {
+		defer events.Close()
+		defer close(p.events)
+		for decoder := json.NewDecoder(events); ; {
+			e := new(event)
+			if decoder.Decode(e) != nil {
+				return
+			}
+			p.events <- e
+		}
+	}()
+	return p, nil
+}
+
+// next waits for an event. It returns errExited or errTimedOut once the process is gone.
+func (p *process) next() (*event, error) {
+	var deadline <-chan time.Time
+	if p.timeout > 0 {
+		deadline = time.After(p.timeout)
+	}
+	select {
+	case e, ok := <-p.events:
+		if ok {
+			for _, frame := range e.Frames {
+				p.frames[frame.PC] = frame
+			}
+			return e, nil
+		}
+		select {
+		case <-p.exited:
+			return nil, errExited
+		case <-deadline:
+		}
+	case <-deadline:
+	}
+	_ = proc.DumpStacks(p.cmd)
+	select {
+	case <-p.exited:
+	case <-time.After(2 * time.Second):
+	}
+	p.stop()
+	return nil, errTimedOut
+}
+
+// send leaves a failed write to be noticed by next, as the exit that caused it.
+func (p *process) send(o order) {
+	_, _ = fmt.Fprintln(p.orders, o.verb, o.n, o.procs, o.rate, o.skipResets)
+}
+
+// stop ends the process if it still runs.
+func (p *process) stop() {
+	select {
+	case <-p.exited:
+	default:
+		_ = proc.Kill(p.cmd)
+		<-p.exited
+	}
+	_ = p.orders.Close()
+	go func() {
+		for range p.events { //nolint:revive // Frees the reader.
+		}
+	}()
+}

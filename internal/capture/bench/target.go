@@ -1,0 +1,89 @@
+package bench
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+	"time"
+
+	"github.com/hone/hone/internal/profile"
+	"github.com/hone/hone/internal/run"
+)
+
+// measure times and profiles one benchmark at each CPU count. If it is interrupted
+// after the timing, the figures so far are kept.
+func (j *job) measure(s *suite, p *process, first *event) error {
+	for _, procs := range first.Procs {
+		target := s.target(first.Name, run.StatusOK)
+		target.Procs = procs
+		m := &meter{process: p, options: &j.Options, procs: procs, began: time.Now(), countsTiny: j.countsTiny}
+		m.status = func(stage string, left time.Duration) { j.pace.report(target.FullName()+": "+stage, left) }
+		err := m.calibrate(first)
+		if err == nil {
+			err = m.time()
+		}
+		if err == nil {
+			target.Samples, target.WaitShare = m.samples, m.waitShare()
+			target.Measured = medians(&target)
+			err = j.profile(m, &target)
+		}
+		if err == nil || j.ctx.Err() != nil && target.Samples != nil {
+			j.recording.AddTarget(target)
+		}
+		if errors.Is(err, errStopped) {
+			return nil
+		} else if err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (j *job) profile(m *meter, target *run.Target) error {
+	resolve := j.compiler.Graph.Resolve
+	cpu, artifact, err := m.profileCPU(resolve)
+	if err != nil {
+		return err
+	}
+	if err := j.keep(target, artifact, cpu); err != nil {
+		return err
+	}
+	// The raw totals, since a benchmark can report other figures under these units.
+	allocs, bytes := median(m.allocs), median(m.bytes)
+	c, err := m.countAllocations(allocs, bytes)
+	if err != nil {
+		return err
+	}
+	if !c.agrees(allocs, bytes, j.countsTiny) {
+		target.Warnings = append(target.Warnings, fmt.Sprintf(
+			"What this benchmark allocates varies from run to run. The timed runs made %.4g to %.4g B/op; the totals and lines here are from the counted run.",
+			slices.Min(m.bytes), slices.Max(m.bytes)))
+		allocs = c.allocs
+		target.Measured[run.UnitAllocs], target.Measured[run.UnitBytes] = c.allocs, c.bytes
+	}
+	artifact = run.Artifact{Kind: run.ProfileHeap, Role: run.RoleWindow, Divisor: float64(c.iterations), Rate: c.rate, Complete: true}
+	if placed, _ := c.perOp(); !j.countsTiny && allocs-placed > max(tolerance*allocs, 0.001) {
+		artifact.UncountedAllocs = (allocs - placed) * artifact.Divisor
+	}
+	return j.keep(target, artifact, c.profile(m.process, resolve))
+}
+
+func (j *job) keep(target *run.Target, artifact run.Artifact, p *profile.Profile) error {
+	j.profiles[artifact.Kind] = append(j.profiles[artifact.Kind], p)
+	return j.recording.AddProfile(target, artifact, p)
+}
+
+func medians(target *run.Target) map[string]float64 {
+	measured := map[string]float64{}
+	for _, sample := range target.Samples {
+		for unit := range sample.Values {
+			measured[unit] = median(target.Values(unit))
+		}
+	}
+	return measured
+}
+
+func median(values []float64) float64 {
+	sorted := slices.Sorted(slices.Values(values))
+	return (sorted[(len(sorted)-1)/2] + sorted[len(sorted)/2]) / 2
+}

@@ -1,0 +1,170 @@
+// Package capture holds what every way of measuring shares: assembling a run, and
+// storing the evidence that its findings need. Its folders hold the ways themselves.
+package capture
+
+import (
+	"context"
+	"encoding/json"
+	"fmt"
+	"path/filepath"
+	"slices"
+	"time"
+
+	"github.com/hone/hone/internal/code"
+	"github.com/hone/hone/internal/explain"
+	"github.com/hone/hone/internal/proc"
+	"github.com/hone/hone/internal/profile"
+	"github.com/hone/hone/internal/run"
+	"github.com/hone/hone/internal/source"
+	"github.com/hone/hone/internal/store"
+	"github.com/hone/hone/internal/toolchain"
+)
+
+// Progress is told what hone is doing, and about how long is left, or 0 if that is unknown.
+type Progress func(stage string, left time.Duration)
+
+// Options are common to every way of measuring.
+type Options struct {
+	Dir        string
+	BuildFlags []string
+	Store      *store.Store
+	// Name, if not empty, is given to the run.
+	Name     string
+	Version  string
+	Progress Progress
+}
+
+// Recording is a run in the making.
+type Recording struct {
+	*store.Draft
+	Run *run.Run
+
+	ctx      context.Context
+	options  Options
+	evidence code.Evidence
+	profiles map[string]*profile.Profile
+}
+
+// Begin starts a run of the given kind. The caller must Close it.
+func Begin(ctx context.Context, kind string, options Options) (*Recording, error) {
+	if options.Name != "" {
+		if err := store.CheckName(options.Name); err != nil {
+			return nil, err
+		}
+	}
+	draft, err := options.Store.Begin()
+	if err != nil {
+		return nil, err
+	}
+	r := &run.Run{
+		Kind: kind, Created: time.Now().UTC().Truncate(time.Second), Hone: options.Version, Machine: proc.Machine(),
+		Variants: []run.Variant{{Sources: map[string]string{}, Binaries: map[string]string{}}},
+	}
+	return &Recording{Draft: draft, Run: r, ctx: ctx, options: options, profiles: map[string]*profile.Profile{}}, nil
+}
+
+// Close removes the temporary files.
+func (r *Recording) Close() { r.Discard() }
+
+// FindGo returns the go command for this run's builds.
+func (r *Recording) FindGo() (*toolchain.Go, error) {
+	return toolchain.Find(r.ctx, toolchain.Settings{Dir: r.options.Dir, Flags: r.options.BuildFlags, WorkDir: r.WorkDir()})
+}
+
+// UseBuild notes the build that is measured, and returns its compiler.
+func (r *Recording) UseBuild(g *toolchain.Go, graph *toolchain.Graph) *toolchain.Compiler {
+	v := &r.Run.Variants[0]
+	v.GoVersion, v.GOOS, v.GOARCH = g.Vars["GOVERSION"], g.Vars["GOOS"], g.Vars["GOARCH"]
+	v.GoRoot, v.ModCache = filepath.ToSlash(g.Vars["GOROOT"]), filepath.ToSlash(g.Vars["GOMODCACHE"])
+	v.BuildFlags, v.Env = g.Flags, g.RecordedEnv()
+	current := source.ModuleRoot(r.options.Dir)
+	for _, m := range graph.MainModules() {
+		at := len(v.Modules)
+		if m.Dir == current {
+			at = 0
+		}
+		v.Modules = slices.Insert(v.Modules, at, run.Module{Path: m.Path, Dir: filepath.ToSlash(m.Dir)})
+	}
+	if len(v.Modules) > 0 {
+		v.Commit, v.Dirty = toolchain.Commit(r.ctx, v.Modules[0].Dir)
+	}
+	compiler := toolchain.NewCompiler(g, graph)
+	compiler.OnCompile = func(pkg string) { r.options.Progress("asking the compiler about "+pkg, 0) }
+	r.evidence = code.NewBuild(r.ctx, compiler)
+	return compiler
+}
+
+// AddBinary stores the executable of a package.
+func (r *Recording) AddBinary(pkg, path string) (err error) {
+	r.Run.Variants[0].Binaries[pkg], err = r.Draft.AddBinary(path)
+	return notSaved(err)
+}
+
+// AddProfile stores a profile of a target.
+func (r *Recording) AddProfile(target *run.Target, artifact run.Artifact, p *profile.Profile) error {
+	artifact, err := r.Draft.AddProfile(artifact, p)
+	r.profiles[artifact.File] = p
+	target.Profiles = append(target.Profiles, artifact)
+	return notSaved(err)
+}
+
+// AddTarget adds a target, and numbers its samples.
+func (r *Recording) AddTarget(target run.Target) {
+	taken := 0
+	for _, earlier := range r.Run.Targets {
+		taken += len(earlier.Samples)
+	}
+	for i := range target.Samples {
+		target.Samples[i].Order = taken + i
+	}
+	r.Run.Targets = append(r.Run.Targets, target)
+}
+
+// Commit gathers the evidence and saves the run. After Ctrl-C it is marked incomplete.
+func (r *Recording) Commit() (*store.Run, error) {
+	r.Run.Incomplete = r.Run.Incomplete || r.ctx.Err() != nil
+	if r.evidence != nil {
+		if err := r.addEvidence(); err != nil {
+			return nil, notSaved(err)
+		}
+	}
+	return r.Draft.Commit(r.Run, r.options.Name)
+}
+
+// addEvidence explains each target once, and stores what the explanation had to look up.
+func (r *Recording) addEvidence() error {
+	r.options.Progress("finding causes", 0)
+	recorder := code.NewRecorder(r.evidence)
+	recorded := code.New(recorder)
+	load := func(artifact run.Artifact) (*profile.Profile, error) { return r.profiles[artifact.File], nil }
+	variant := &r.Run.Variants[0]
+	for i := range r.Run.Targets {
+		if _, err := explain.Stored(&r.Run.Targets[i], variant, load, recorded); err != nil {
+			return err
+		}
+	}
+	for _, p := range r.profiles {
+		for _, function := range p.Functions {
+			recorder.Source(function.File)
+		}
+	}
+	for file, content := range recorder.Sources {
+		hash, err := r.AddObject(content)
+		if err != nil {
+			return err
+		}
+		variant.Sources[file] = hash
+	}
+	encoded, err := json.Marshal(recorder.Recording)
+	if err == nil {
+		variant.Evidence, err = r.AddObject(encoded)
+	}
+	return err
+}
+
+func notSaved(err error) error {
+	if err != nil {
+		return fmt.Errorf("cannot save the run: %w", err)
+	}
+	return nil
+}

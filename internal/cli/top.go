@@ -1,0 +1,44 @@
+package cli
+
+import (
+	"io"
+
+	"github.com/spf13/cobra"
+
+	"github.com/hone/hone/internal/input"
+	"github.com/hone/hone/internal/render"
+	"github.com/hone/hone/internal/view"
+)
+
+func (a *app) top() *cobra.Command {
+	cmd := &cobra.Command{
+		Use:   "top [SOURCE...]",
+		Short: "Show the costliest functions, lines, files or packages",
+		Long: `Show the costliest functions, lines, files or packages.
+
+Flat is the cost of the code itself. Cum adds everything that it calls.
+Several sources are merged.`,
+		Example: "  hone top\n  hone top --metric alloc_space --by line\n  hone top cpu.pprof --sort cum --focus Decode\n  hone top @8 --base @7",
+	}
+	flags := a.addViewFlags(cmd, 20, formatCSV)
+	cmd.RunE = func(_ *cobra.Command, args []string) error {
+		loaded, base, err := flags.load(args)
+		if err != nil {
+			return err
+		}
+		top, err := view.NewTop(loaded.Profile, base, flags.query)
+		if err != nil {
+			return err
+		}
+		a.warn(top.Warnings)
+		return a.write(flags.output, result{
+			json: struct {
+				input.Origin
+				*view.Top
+			}{loaded.Origin, top},
+			text:  func(p *render.Printer) { p.Top(loaded.Origin, top) },
+			other: map[string]func(io.Writer) error{formatCSV: func(w io.Writer) error { return render.TopCSV(w, top) }},
+		})
+	}
+	return cmd
+}

@@ -1,0 +1,101 @@
+package cli
+
+import (
+	"fmt"
+	"regexp"
+	"strconv"
+	"strings"
+
+	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
+
+	"github.com/hone/hone/internal/format"
+	"github.com/hone/hone/internal/input"
+	"github.com/hone/hone/internal/profile"
+)
+
+// viewFlags are the flags that every view shares.
+type viewFlags struct {
+	query  profile.Query
+	loader input.Loader
+	bases  []string
+	output *output
+}
+
+func (a *app) addViewFlags(cmd *cobra.Command, limit int, formats ...string) *viewFlags {
+	v := &viewFlags{loader: a.loader(), output: addOutput(cmd, formats...)}
+	flags := cmd.Flags()
+	flags.StringVar(&v.query.Metric, "metric", "", "the `metric` to show: cpu, alloc_space, alloc_objects, inuse_space, inuse_objects, block, mutex, goroutine, or any in the file")
+	flags.StringVar(&v.loader.Bench, "bench", "", "only the benchmarks of a stored run that match `regexp`")
+	flags.StringVar(&v.query.Focus, "focus", "", "keep only stacks with a frame that matches `regexp`")
+	flags.StringVar(&v.query.Ignore, "ignore", "", "drop stacks with a frame that matches `regexp`")
+	flags.StringVar(&v.query.Hide, "hide", "", "remove the frames that match `regexp`, and keep their stacks")
+	flags.StringArrayVar(&v.query.Tags, "tag", nil, "keep only samples whose label matches `key=value`")
+	flags.StringArrayVar(&v.bases, "base", nil, "show the difference from this `SOURCE`")
+	flags.StringVar(&v.query.By, "by", "", "`group` by function, line, file or package")
+	flags.StringVar(&v.query.Sort, "sort", "", "`order` by flat or cum")
+	flags.IntVar(&v.query.Limit, "limit", limit, "show at most `N`; 0 shows all")
+	flags.StringArrayVar(&v.loader.SourcePath, "source-path", nil, "also look for source in this `folder`")
+	addMaxInput(flags, &v.loader.Limit)
+	return v
+}
+
+func (a *app) loader() input.Loader {
+	return input.Loader{Dir: a.dir, Stdin: a.stdin, Limit: format.DefaultLimit}
+}
+
+func (v *viewFlags) check() error {
+	v.loader.Metric = v.query.Metric
+	if v.query.Sort != "" && v.query.Sort != "flat" && v.query.Sort != "cum" {
+		return fmt.Errorf("--sort takes flat or cum, not %q", v.query.Sort)
+	}
+	if v.query.Limit < 0 {
+		return fmt.Errorf("--limit takes 0 or more, not %d", v.query.Limit)
+	}
+	return v.output.check()
+}
+
+// load returns the profile of the sources, and that of the base or nil.
+func (v *viewFlags) load(sources []string) (loaded *input.Loaded, base *profile.Profile, err error) {
+	if err := v.check(); err != nil {
+		return nil, nil, err
+	}
+	if loaded, err = v.loader.Load(sources); err != nil || len(v.bases) == 0 {
+		return loaded, nil, err
+	}
+	before, err := v.loader.Load(v.bases)
+	if err != nil {
+		return nil, nil, err
+	}
+	if before.Per != loaded.Per {
+		return nil, nil, fmt.Errorf("the base's figures are per %s and the others are per %s, so they cannot be compared; give two runs or two files", before.Per, loaded.Per)
+	}
+	return loaded, before.Profile, nil
+}
+
+// refuse rejects shared flags that mean nothing to a command, rather than ignoring them.
+func refuse(cmd *cobra.Command, instead string, names ...string) {
+	for _, name := range names {
+		cmd.Flag(name).Hidden = true
+	}
+	cmd.PreRunE = func(cmd *cobra.Command, _ []string) error {
+		for _, name := range names {
+			if cmd.Flags().Changed(name) {
+				return fmt.Errorf("%s has no use for --%s; %s", cmd.CommandPath(), name, instead)
+			}
+		}
+		return nil
+	}
+}
+
+func addMaxInput(flags *pflag.FlagSet, limit *int64) {
+	flags.Func("max-input", "the most that an input may unzip to, such as 4GiB (`size`; default 1GiB)", func(text string) error {
+		parts := regexp.MustCompile(`^(\d+(?:\.\d+)?) ?([kmgt]?)i?b?$`).FindStringSubmatch(strings.ToLower(text))
+		if parts == nil {
+			return fmt.Errorf("%q is not a size such as 4GiB", text)
+		}
+		number, err := strconv.ParseFloat(parts[1], 64)
+		*limit = int64(min(number*map[string]float64{"": 1, "k": 1 << 10, "m": 1 << 20, "g": 1 << 30, "t": 1 << 40}[parts[2]], 1<<62))
+		return err
+	})
+}

@@ -1,0 +1,48 @@
+package cli
+
+import (
+	"github.com/spf13/cobra"
+
+	"github.com/hone/hone/internal/diagnose"
+	"github.com/hone/hone/internal/render"
+)
+
+const usualFindings = 10
+
+func (a *app) why() *cobra.Command {
+	cmd := &cobra.Command{
+		Use:   "why [SOURCE...]",
+		Short: "Rank the findings: line, cost, cause and fix",
+		Long: `Rank the findings of a stored run or of profiles: line, cost, cause and fix.
+
+A CPU profile and a heap profile of the same program can be given together. Run it
+in the program's checkout, where hone can add the compiler's reasons.`,
+		Example: "  hone why\n  hone why @7 --bench Encode --metric alloc_objects\n  hone why cpu.pprof mem.pprof",
+	}
+	flags := a.addViewFlags(cmd, usualFindings)
+	refuse(cmd, "hone top takes it", "base", "by", "sort")
+	cmd.RunE = func(_ *cobra.Command, args []string) error {
+		if err := flags.check(); err != nil {
+			return err
+		}
+		ctx, stop := interruptible()
+		defer stop()
+		progress := a.progress()
+		progress.Update("finding causes", 0)
+		report, err := diagnose.Request{Loader: &flags.loader, Filter: flags.query.Filter}.Sources(ctx, args)
+		progress.Stop()
+		if ctx.Err() != nil {
+			return exitError{status: exitInterrupted}
+		} else if err != nil {
+			return err
+		}
+		a.warn(report.Warnings)
+		return a.write(flags.output, result{json: report, text: func(p *render.Printer) {
+			p.Report(report, flags.query.Limit)
+			if report.Run != nil {
+				p.Line("\nFrom %s.%s", *report.Run, render.NextSteps(report))
+			}
+		}})
+	}
+	return cmd
+}

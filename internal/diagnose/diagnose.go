@@ -1,0 +1,175 @@
+// Package diagnose builds the report of findings for stored runs and for profiles from elsewhere.
+package diagnose
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/hone/hone/internal/code"
+	"github.com/hone/hone/internal/explain"
+	"github.com/hone/hone/internal/finding"
+	"github.com/hone/hone/internal/input"
+	"github.com/hone/hone/internal/profile"
+	"github.com/hone/hone/internal/run"
+	"github.com/hone/hone/internal/store"
+)
+
+// Request says what to explain.
+type Request struct {
+	Loader *input.Loader
+	// Filter is applied to each profile first. The loader's metric, if set, ranks the findings.
+	Filter profile.Filter
+}
+
+// Sources explains the SOURCE arguments of a command.
+func (q Request) Sources(ctx context.Context, specs []string) (*finding.Report, error) {
+	if !slices.Contains([]string{"", "cpu", "alloc_space", "alloc_objects"}, q.Loader.Metric) {
+		return nil, fmt.Errorf("findings can be ranked by cpu, alloc_space or alloc_objects, not %q; hone top shows any metric", q.Loader.Metric)
+	}
+	var r *store.Run
+	var err error
+	switch {
+	case len(specs) == 0:
+		r, err = q.Loader.NewestRun(func(t *run.Target) bool { return len(t.Profiles) > 0 })
+	case len(specs) == 1 && input.IsRun(specs[0]):
+		r, err = q.Loader.OpenRun(specs[0])
+	case slices.ContainsFunc(specs, input.IsRun):
+		err = fmt.Errorf("hone why explains one stored run at a time, or any number of files; try hone why %s", specs[slices.IndexFunc(specs, input.IsRun)])
+	default:
+		return q.files(ctx, specs)
+	}
+	if err != nil {
+		return nil, err
+	}
+	return q.Run(ctx, r)
+}
+
+// Run explains a stored run from the evidence that it holds, so that old runs gain from new rules.
+func (q Request) Run(ctx context.Context, r *store.Run) (*finding.Report, error) {
+	targets, err := q.Loader.Targets(r)
+	if err != nil {
+		return nil, err
+	}
+	report := &finding.Report{Run: new(r.Ref()), Incomplete: r.Incomplete, Warnings: append([]string{}, r.Warnings...)}
+	if r.Incomplete {
+		report.Warnings = append(report.Warnings, "This run was interrupted, so it is incomplete.")
+	}
+	local := newCheckout(ctx, q.Loader.Finder(r))
+	defer local.close()
+	codes := map[int]*code.Code{}
+	for _, t := range targets {
+		variant := &r.Variants[t.Variant]
+		if codes[t.Variant] == nil {
+			codes[t.Variant] = storedCode(r, variant, local)
+		}
+		target, err := explain.Stored(t, variant, func(artifact run.Artifact) (*profile.Profile, error) {
+			p, err := r.Profile(artifact, q.Loader.Limit)
+			if err != nil {
+				return nil, err
+			}
+			local.add(p)
+			return q.filtered(p, report)
+		}, codes[t.Variant])
+		if err != nil {
+			return nil, err
+		}
+		report.Targets = append(report.Targets, q.ranked(target))
+	}
+	return report, nil
+}
+
+// storedCode falls back on the checkout for a run that was exported without its source.
+func storedCode(r *store.Run, variant *run.Variant, local *checkout) *code.Code {
+	replay := &code.Replay{ReadSource: func(file string) ([]byte, bool) { return r.Object(variant.Sources[file]) }}
+	if encoded, ok := r.Object(variant.Evidence); ok && json.Unmarshal(encoded, &replay.Recording) == nil {
+		return code.New(replay)
+	}
+	return code.New(local)
+}
+
+// Unmeasured reports targets that failed before anything could be stored.
+func Unmeasured(targets []run.Target) *finding.Report {
+	report := &finding.Report{Targets: []finding.Target{}, Warnings: []string{}}
+	for i := range targets {
+		// With no profiles, nothing is loaded and nothing can fail.
+		target, _ := explain.Stored(&targets[i], &run.Variant{}, nil, nil)
+		report.Targets = append(report.Targets, target)
+	}
+	return report
+}
+
+func (q Request) files(ctx context.Context, specs []string) (*finding.Report, error) {
+	profiles, err := q.Loader.ReadAll(specs)
+	if err != nil {
+		return nil, err
+	}
+	var cpu, heap []*profile.Profile
+	for i, p := range profiles {
+		switch {
+		case slices.Contains(p.Strings, "pprof::base"):
+			return nil, fmt.Errorf("%s is the difference of two profiles, and findings need a whole one; hone top shows it", specs[i])
+		case explain.CPUMetric(p) >= 0:
+			cpu = append(cpu, p)
+		case explain.HasAllocations(p):
+			heap = append(heap, p)
+		default:
+			return nil, fmt.Errorf("findings need a CPU profile or a Go heap profile, and %s has only %q; hone top shows it", specs[i], p.MetricNames())
+		}
+	}
+	report := &finding.Report{Warnings: []string{}}
+	finder := q.Loader.Finder()
+	local := newCheckout(ctx, finder)
+	defer local.close()
+	var merged [2]*profile.Profile
+	for i, kind := range [][]*profile.Profile{cpu, heap} {
+		if len(kind) == 0 {
+			continue
+		}
+		if merged[i], err = profile.Merge(kind...); err != nil {
+			return nil, err
+		}
+		local.add(merged[i])
+		if merged[i], err = q.filtered(merged[i], report); err != nil {
+			return nil, err
+		}
+	}
+	var modules []string
+	for _, m := range finder.Roots().Main {
+		modules = append(modules, m.Path)
+	}
+	name := strings.Join(specs, ", ")
+	if len(specs) > 3 {
+		name = fmt.Sprintf("%d profiles", len(specs))
+	}
+	target := explain.Bare(name, merged[0], merged[1], modules, code.New(local), local.shorten)
+	target.Warnings = append(target.Warnings, local.doubts...)
+	report.Targets = []finding.Target{q.ranked(target)}
+	return report, nil
+}
+
+func (q Request) filtered(p *profile.Profile, report *finding.Report) (*profile.Profile, error) {
+	const note = "Shares are of what the filters leave."
+	if !q.Filter.IsZero() && !slices.Contains(report.Warnings, note) {
+		report.Warnings = append(report.Warnings, note)
+	}
+	// A name may be in the CPU profile and not in the heap profile.
+	p, _, err := q.Filter.Lenient().Apply(p)
+	return p, err
+}
+
+func (q Request) ranked(target finding.Target) finding.Target {
+	figure, ok := map[string]func(finding.Finding) *float64{
+		"alloc_space":   func(f finding.Finding) *float64 { return f.Bytes },
+		"alloc_objects": func(f finding.Finding) *float64 { return f.Allocs },
+	}[q.Loader.Metric]
+	if ok {
+		slices.SortStableFunc(target.Findings, func(a, b finding.Finding) int {
+			return cmp.Compare(*cmp.Or(figure(b), new(0.0)), *cmp.Or(figure(a), new(0.0)))
+		})
+	}
+	return target
+}

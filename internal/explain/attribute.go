@@ -1,0 +1,245 @@
+package explain
+
+import (
+	"go/token"
+	"slices"
+	"strings"
+
+	"github.com/hone/hone/internal/profile"
+	"github.com/hone/hone/internal/run"
+	"github.com/hone/hone/internal/symbol"
+)
+
+const tinyBlock = 16
+
+// charge is where one sample's cost goes.
+type charge struct {
+	groupKey
+	part
+	// frame is the physical frame that holds the line, from its innermost inlined call outwards.
+	frame []profile.Call
+}
+
+// attribution holds what is worked out once for each function or line, not for each sample.
+type attribution struct {
+	*explainer
+	owned      map[[2]string]bool
+	beforeLoop map[profile.Call]bool
+	inferred   map[frameKey]op
+}
+
+// attribute charges every sample to exactly one group.
+func (e *explainer) attribute() {
+	e.ledger = &ledger{groups: map[groupKey]*group{}, functionCPU: map[string]float64{}}
+	a := &attribution{e, map[[2]string]bool{}, map[profile.Call]bool{}, map[frameKey]op{}}
+	var collection float64
+	if e.CPU != nil {
+		collection = a.addCPU()
+	}
+	if e.Heap != nil {
+		a.addHeap()
+	}
+	a.shareCollection(collection)
+}
+
+// CPUMetric finds the metric of a CPU profile, and returns -1 for any other kind.
+func CPUMetric(p *profile.Profile) int {
+	if metric := p.MetricIndex("cpu"); metric >= 0 || p.PeriodType.Name != "cpu" {
+		return metric
+	}
+	return p.MetricIndex("samples")
+}
+
+// addCPU returns the time spent collecting garbage, which it leaves uncharged.
+func (a *attribution) addCPU() (collection float64) {
+	p := a.CPU
+	metric, counts := CPUMetric(p), p.MetricIndex("samples")
+	a.cutShare = p.CutShare(metric)
+	var calls []profile.Call
+	for s, value := range p.Values[metric] {
+		if value <= 0 {
+			continue
+		}
+		time, samples := p.Metrics[metric].Scale(value), int64(0)
+		if counts >= 0 {
+			samples = p.Values[counts][s]
+		} else if p.Period > 0 {
+			samples = value / p.Period
+		}
+		a.cpu, a.cpuSamples = a.cpu+time, a.cpuSamples+samples
+		calls = p.AppendCalls(calls[:0], s)
+		if has(calls, isCollector) && !has(calls, isForcedCollection) {
+			collection += time
+			continue
+		}
+		depth := slices.IndexFunc(calls, func(c profile.Call) bool { return !isRuntimeInternal(c.Function) || a.owns(c) })
+		if depth < 0 {
+			depth = len(calls)
+		}
+		routine := ""
+		if depth > 0 {
+			routine = calls[depth-1].Function
+		}
+		c := a.charge(calls[depth:], routine, cpuOp(calls[:depth]))
+		if depth == len(calls) && depth > 0 {
+			c.inner = calls[0]
+		}
+		g := a.group(c.groupKey)
+		g.add(c, weight{cpu: time})
+		g.samples += float64(max(samples, 1))
+		a.functionCPU[c.function] += time
+	}
+	return collection
+}
+
+func (a *attribution) addHeap() {
+	p := a.Heap
+	objects, space := p.MetricIndex("alloc_objects"), p.MetricIndex("alloc_space")
+	var calls []profile.Call
+	for s, count := range p.Values[objects] {
+		w := weight{allocs: p.Metrics[objects].Scale(count), bytes: p.Metrics[space].Scale(p.Values[space][s])}
+		if w.allocs <= 0 && w.bytes <= 0 {
+			continue
+		}
+		a.allocs, a.bytes = a.allocs+w.allocs, a.bytes+w.bytes
+		calls = p.AppendCalls(calls[:0], s)
+		routine, _, _ := p.Label(s, run.AllocatorLabel)
+		stack := calls
+		for len(stack) > 1 && isRuntimeInternal(stack[0].Function) && !a.owns(stack[0]) {
+			routine, stack = stack[0].Function, stack[1:]
+		}
+		operation := opUnknownAlloc
+		if routine != "" {
+			operation, _ = allocatorOp(routine)
+		}
+		c := a.charge(stack, routine, operation)
+		g := a.group(c.groupKey)
+		g.add(c, w)
+		_, size, ok := p.Label(s, "bytes")
+		if !ok {
+			size = int64(w.bytes / max(w.allocs, 1e-9))
+		}
+		g.sizes[size] += w.allocs
+		g.heapSamples += float64(count) * profile.SampleChance(size, a.HeapRate)
+	}
+}
+
+func has(calls []profile.Call, test func(function string) bool) bool {
+	return slices.ContainsFunc(calls, func(c profile.Call) bool { return test(c.Function) })
+}
+
+func isForcedCollection(function string) bool { return function == "runtime.GC" }
+
+// isRuntimeInternal leaves out the runtime's public functions, which a line calls like any library's.
+func isRuntimeInternal(function string) bool {
+	name, direct := strings.CutPrefix(function, "runtime.")
+	return symbol.IsRuntime(function) && (!direct || !token.IsExported(strings.TrimLeft(name, "(*")))
+}
+
+func (a *attribution) owns(call profile.Call) bool {
+	key := [2]string{call.Function, call.File}
+	owned, known := a.owned[key]
+	if !known {
+		owned = a.Owns(call.Function, call.File)
+		a.owned[key] = owned
+	}
+	return owned
+}
+
+// charge finds the group for a stack that starts just above the runtime's frames.
+func (a *attribution) charge(calls []profile.Call, routine string, operation op) charge {
+	c := charge{part: part{routine: routine}}
+	c.op = operation
+	if len(calls) > 0 {
+		c.inner = calls[0]
+	}
+	if setup, ok := a.setupCall(calls); ok {
+		c.site, c.op = site{setup.Function, setup.File, setup.Line}, opBeforeLoop
+		return c
+	}
+	owner := slices.IndexFunc(calls, a.owns)
+	if owner < 0 {
+		return ownerlessCharge(c, calls)
+	}
+	c.site = site{calls[owner].Function, calls[owner].File, calls[owner].Line}
+	a.hasSubject = a.hasSubject || slices.ContainsFunc(calls[owner:], func(c profile.Call) bool { return !isTestFile(c.File) && a.owns(c) })
+
+	library := calls[:owner]
+	start := 0
+	for i, call := range library {
+		if !call.Inlined {
+			start = i + 1
+		}
+	}
+	end := owner + slices.IndexFunc(calls[owner:], func(c profile.Call) bool { return !c.Inlined })
+	c.frame = calls[start : max(end, owner)+1]
+	if operation == opUnknownAlloc && start == 0 {
+		c.op = a.inferOperation(c.site, c.frame)
+	}
+	if owner > 0 {
+		c.part.callee = library[owner-1].Function
+		if c.op = libraryOp(library, calls[owner:], c.op, start == 0); c.op != opCompute {
+			c.groupKey.callee = c.part.callee
+		}
+	}
+	return c
+}
+
+// libraryOp names a cost that was met inside a library. inlined is true if all of its frames were inlined into the user's.
+func libraryOp(library, callers []profile.Call, operation op, inlined bool) op {
+	callee := library[len(library)-1].Function
+	switch {
+	case isSetup(library, callers):
+		return opSetup
+	case isFormatting(library):
+		return opFormat
+	case operation == opCompute:
+		return opCompute
+	case growsCallersBuffer(callee, library, operation):
+		return opGrowSlice
+	case inlined && (operation == opNew || operation == opMakeSlice || operation == opMakeMap):
+		return operation
+	}
+	return opLibraryAlloc
+}
+
+// shareCollection charges the collector's time to the lines that made it necessary.
+func (a *attribution) shareCollection(collection float64) {
+	if collection == 0 {
+		return
+	}
+	blames := []func(*group) float64{
+		// With runtime.GC in the loop, collections do not wait for the heap to fill.
+		func(g *group) (time float64) {
+			for p, w := range g.parts {
+				if isForcedCollection(p.callee) {
+					time += w.cpu
+				}
+			}
+			return time
+		},
+		func(g *group) float64 { return g.bytes },
+		func(g *group) float64 {
+			if g.op == opCompute {
+				return 0
+			}
+			return g.cpu
+		},
+	}
+	for _, blame := range blames {
+		total := 0.0
+		for _, g := range a.ordered {
+			total += blame(g)
+		}
+		if total > 0 {
+			for _, g := range a.ordered {
+				g.gc = collection * blame(g) / total
+			}
+			return
+		}
+	}
+	g := a.group(groupKey{op: opCompute, callee: collectorWork})
+	g.gc, g.samples = collection, 1
+}
+
+func isTestFile(file string) bool { return strings.HasSuffix(file, "_test.go") }

@@ -1,0 +1,202 @@
+package explain
+
+import (
+	"go/ast"
+	"slices"
+	"strings"
+
+	"github.com/hone/hone/internal/code"
+	"github.com/hone/hone/internal/finding"
+	"github.com/hone/hone/internal/reason"
+	"github.com/hone/hone/internal/symbol"
+)
+
+// The compiler's words for the steps of a flow.
+const (
+	whyTooLarge  = "too large for stack"
+	whyCaptured  = "captured by a closure"
+	whyCall      = "call parameter"
+	whyReturn    = "return"
+	whyInterface = "interface-converted"
+)
+
+// mostHops bounds a chain, which can loop through recursive functions.
+const mostHops = 16
+
+// chain is the way of a value to the heap.
+type chain struct {
+	steps []finding.Evidence
+	files []string
+	end   ending
+	// via is the first function that the value is passed to, inlined or not.
+	via string
+	// captured is true if a closure carries it, and branch is the first step that runs only sometimes.
+	captured bool
+	branch   *finding.Evidence
+}
+
+type tracer struct {
+	*explainer
+	chain
+	// seen holds the diagnostics that have been followed.
+	seen []reason.Diagnostic
+}
+
+// trace follows an escape through inlined calls, other objects and callees, to where it ends.
+func (e *explainer) trace(d reason.Diagnostic) chain {
+	t := &tracer{explainer: e}
+	for next := &d; next != nil && len(t.seen) < mostHops; {
+		t.seen = append(t.seen, *next)
+		next = t.follow(*next)
+	}
+	return t.chain
+}
+
+func (t *tracer) note(at reason.Position, format string, args ...any) {
+	step := t.evidenceAt(at.File, at.Line, format, args...)
+	if !slices.Contains(t.steps, step) {
+		t.steps, t.files = append(t.steps, step), append(t.files, at.File)
+	}
+}
+
+// follow tells one diagnostic's flows, and returns the diagnostic in which the way goes on, or nil.
+func (t *tracer) follow(d reason.Diagnostic) *reason.Diagnostic {
+	var steps []reason.Step
+	var last reason.Flow
+	for _, flow := range d.Flows {
+		if len(flow.Steps) > 0 {
+			steps, last = append(steps, flow.Steps...), flow
+		}
+	}
+	if len(steps) == 0 {
+		return nil
+	}
+	final := steps[len(steps)-1]
+	asInterface := false
+	for _, step := range steps[:len(steps)-1] {
+		if asInterface = asInterface || step.Why == whyInterface; t.tell(step, asInterface) {
+			asInterface = false
+		}
+		if t.end.kind != endUnknown {
+			return nil
+		}
+	}
+	if len(t.seen) == 1 {
+		t.noteBranch(final)
+	}
+	switch {
+	case final.Why == whyTooLarge:
+		t.end = ending{kind: endTooLarge}
+	case final.Why == whyCall && last.To == reason.Heap:
+		return t.intoCall(last, steps, asInterface)
+	case final.Why == whyReturn && len(final.At) == 1:
+		t.returned(final)
+	case last.To == reason.Heap:
+		t.stored(final)
+	default:
+		t.tell(final, asInterface)
+		return t.intoHolder(last.To, final)
+	}
+	return nil
+}
+
+// tell adds a step on the way, and reports whether it was worth a line.
+func (t *tracer) tell(step reason.Step, asInterface bool) bool {
+	at := step.At.Innermost()
+	file, expr := t.exprAt(at)
+	call, isCall := expr.(*ast.CallExpr)
+	switch assigns := strings.HasPrefix(step.Why, "assign"); {
+	case step.Why == whyCaptured:
+		t.captured = true
+		t.note(at, "%s is captured by a closure", step.Expr)
+	case assigns && strings.HasPrefix(step.Expr, "~r"):
+		return false
+	case isCall && (assigns || step.Why == whyCall) && file.Callee(call).Name != "" && file.Callee(call).Object != code.ObjectBuiltin:
+		t.passed(at, file.Callee(call).Name, asInterface)
+	case assigns && len(step.At) == 1:
+		target := assignedAt(file, at)
+		if target == nil || at.Line == t.seen[len(t.seen)-1].At.Innermost().Line {
+			return false
+		}
+		t.note(at, "assigned to %s", file.Text(target))
+	case step.Why == "struct literal element":
+		t.note(at, "put in %s", strings.ReplaceAll(step.Expr, "go.shape.", ""))
+	default:
+		return false
+	}
+	return true
+}
+
+func (t *tracer) passed(at reason.Position, function string, asInterface bool) {
+	name := symbol.Brief(function)
+	if t.via == "" {
+		t.via = name
+	}
+	if asInterface {
+		t.note(at, "becomes an interface value, passed to %s", name)
+	} else {
+		t.note(at, "passed to %s", name)
+	}
+	if symbol.Package(function) == "fmt" {
+		t.end = ending{kind: endFormatted, name: name}
+	}
+}
+
+func (t *tracer) noteBranch(step reason.Step) {
+	at := step.At.Outermost()
+	file := t.Code.File(at.File)
+	if nodes := file.Enclosing(file.Pos(at.Line, at.Column)); len(nodes) > 0 {
+		origin := t.seen[0].At.Outermost()
+		made := file.Pos(origin.Line, origin.Column)
+		common := slices.IndexFunc(nodes, func(n ast.Node) bool { return n.Pos() <= made && made < n.End() })
+		if at.File == origin.File && common > 0 && isConditional(file, nodes[0], nodes[common]) {
+			t.branch = new(t.evidenceAt(at.File, at.Line, ""))
+		}
+	}
+}
+
+// assignedAt returns the left side of the assignment at a position, or nil.
+func assignedAt(file *code.File, at reason.Position) ast.Expr {
+	if assignment, ok := first[*ast.AssignStmt](file.Enclosing(file.Pos(at.Line, at.Column))); ok &&
+		file.LineOf(assignment.TokPos) == at.Line && len(assignment.Lhs) == 1 {
+		return assignment.Lhs[0]
+	}
+	return nil
+}
+
+// intoHolder goes on with the object or variable that the value was put in.
+func (t *tracer) intoHolder(holder string, step reason.Step) *reason.Diagnostic {
+	name, isObject := strings.CutPrefix(holder, "{storage for ")
+	if isObject {
+		name = strings.TrimSuffix(name, "}")
+	}
+	at := step.At.Outermost()
+	file := t.Code.File(at.File)
+	function, ok := first[*ast.FuncDecl](file.Enclosing(file.Pos(at.Line, at.Column)))
+	if !ok {
+		return nil
+	}
+	// The nearest, since a function can make several objects that are spelled alike.
+	for distance := range file.LineOf(function.End()) - file.LineOf(function.Pos()) + 1 {
+		for _, line := range []int{at.Line - distance, at.Line + distance} {
+			diagnostics, _ := file.Reasons(line)
+			for _, d := range diagnostics {
+				inFunction := file.LineOf(function.Pos()) <= line && line <= file.LineOf(function.End())
+				if inFunction && d.Code == reason.Escapes && d.Subject() == name && !t.hasSeen(d) {
+					if shape := t.shapeOf(d); shape == shapeVariable {
+						t.note(d.At.Innermost(), "%s is itself on the heap", name)
+					}
+					return &d
+				}
+			}
+		}
+	}
+	if !isObject && !strings.HasPrefix(name, "~") && !strings.HasPrefix(name, ".") && !strings.HasPrefix(name, "{") {
+		t.end = ending{kind: endOuterVariable, name: name}
+	}
+	return nil
+}
+
+func (t *tracer) hasSeen(d reason.Diagnostic) bool {
+	return slices.ContainsFunc(t.seen, func(seen reason.Diagnostic) bool { return seen.Message == d.Message && slices.Equal(seen.At, d.At) })
+}

@@ -1,0 +1,176 @@
+package explain
+
+import (
+	"fmt"
+	"go/ast"
+	"math"
+	"slices"
+	"strings"
+
+	"github.com/hone/hone/internal/code"
+	"github.com/hone/hone/internal/finding"
+	"github.com/hone/hone/internal/profile"
+	"github.com/hone/hone/internal/symbol"
+	"github.com/hone/hone/internal/units"
+)
+
+// growsCallersBuffer reports whether a library allocates only because the buffer that it was given is full.
+func growsCallersBuffer(callee string, library []profile.Call, operation op) bool {
+	switch name := symbol.Brief(callee); {
+	case strings.HasPrefix(name, "strings.(*Builder).Write"), strings.HasPrefix(name, "bytes.(*Buffer).Write"):
+		return symbol.Package(library[0].Function) == symbol.Package(callee) || strings.HasPrefix(library[0].Function, "unicode/utf8.")
+	default:
+		return operation == opGrowSlice && symbol.IsStandard(symbol.Package(callee)) && strings.Contains(name, ".Append")
+	}
+}
+
+func (e *explainer) sliceGrowth(g *group) verdict {
+	v := verdict{kind: finding.SliceGrowth}
+	file := e.Code.File(g.file)
+	if g.op == opMoveSlice {
+		v.kind = finding.Escape
+		v.cause = "A slice that append built on the stack is copied to the heap here, as it leaves the function."
+		v.advice = "Let the caller pass in a slice to append to, and reuse that between calls."
+		return v
+	}
+	if g.callee != "" {
+		v.cause = fmt.Sprintf("%s runs out of room, and copies its buffer into a larger one%s.", symbol.Brief(g.callee), finalSize(g, 0))
+		v.advice = "Call Grow with the expected size before writing."
+		if strings.Contains(g.callee, ".Append") {
+			v.advice = "Give the slice enough capacity where it is made."
+		} else if strings.HasPrefix(g.callee, "bytes.") {
+			v.advice = "Call Grow with the expected size before writing, or keep the buffer and Reset it between uses."
+		}
+		return v
+	}
+	call := builtinOn(file, g.line, "append")
+	if call == nil {
+		v.cause = "A slice runs out of room, and append copies it into a larger one" + finalSize(g, 0) + "."
+		v.advice = "Give it its capacity where it is made, with make([]T, 0, n)."
+		return v
+	}
+	target := ast.Unparen(call.Args[0])
+	name, fact := file.Text(target), file.Fact(target)
+	v.column = file.ColumnOf(call.Lparen)
+	if !isVariable(target) {
+		v.cause = fmt.Sprintf("%s has no room, so append copies it into a new slice%s.", name, finalSize(g, fact.ElemSize))
+		v.advice = "Append to a slice that already has the capacity, and reuse that."
+		return v
+	}
+	v.cause = fmt.Sprintf("%s runs out of room, and append copies it into a larger array%s.", name, finalSize(g, fact.ElemSize))
+	v.advice = fmt.Sprintf("Give %s its capacity where it is made, or keep it between uses and empty it with [:0].", name)
+	if fact.Object == code.ObjectParameter {
+		v.advice = fmt.Sprintf("Have the caller pass %s with enough capacity, and reuse it between calls.", name)
+	}
+	if fact.Object == code.ObjectLocal {
+		v.evidence = []finding.Evidence{e.evidenceAt(g.file, fact.DeclLine, "%s starts here", name)}
+		if count, bound := expectedCount(file, call, fact); count != "" && len(call.Args) == 2 && !call.Ellipsis.IsValid() {
+			v.advice = fmt.Sprintf("Reserve room before the loop: %s = slices.Grow(%[1]s, %s), or make it with that capacity.%s", name, count, bound)
+		}
+	}
+	return v
+}
+
+func isVariable(expr ast.Expr) bool {
+	switch expr.(type) {
+	case *ast.Ident, *ast.SelectorExpr, *ast.IndexExpr, *ast.StarExpr:
+		return true
+	}
+	return false
+}
+
+// expectedCount returns how often node runs after a variable is declared, where one
+// loop decides that. The remark says if that is only an upper bound.
+func expectedCount(file *code.File, node ast.Node, variable code.Fact) (count, remark string) {
+	loops := loopsSince(file, node, variable)
+	if len(loops) != 1 {
+		return "", ""
+	}
+	if isConditional(file, node, loops[0]) {
+		remark = " That is an upper bound, and worth it only if most passes add one."
+	}
+	return tripCount(file, loops[0]), remark
+}
+
+func finalSize(g *group, elemSize int64) string {
+	largest := g.largest()
+	switch {
+	case largest == 0:
+		return ""
+	case elemSize <= 1:
+		return ". It reached " + units.Bytes(float64(largest))
+	}
+	return fmt.Sprintf(". It reached room for %s (%s)", units.Count(float64(largest/elemSize), "element"), units.Bytes(float64(largest)))
+}
+
+func (e *explainer) mapGrowth(g *group) verdict {
+	v := verdict{
+		kind:   finding.MapGrowth,
+		cause:  "A map outgrows its table, and moves its entries to a larger one.",
+		advice: "Give make the expected number of entries, or keep the map and clear it between uses.",
+	}
+	file := e.Code.File(g.file)
+	index := mapWriteOn(file, g.line)
+	if index == nil {
+		if g.largest() > 0 {
+			v.cause += " The largest table took " + units.Bytes(float64(g.largest())) + "."
+		}
+		if _, isLiteral := first[*ast.KeyValueExpr](slices.Collect(file.On(g.line))); isLiteral {
+			v.cause = "Filling in the map literal allocates its table."
+			v.advice = "If the entries never change, build the map once, at package level."
+		}
+		return v
+	}
+	name, fact := file.Text(index.X), file.Fact(index.X)
+	v.column = file.ColumnOf(index.Lbrack)
+	v.cause = name + " outgrows its table, and moves its entries to a larger one."
+	entries := mapCapacity(g, fact.ElemSize)
+	switch {
+	case entries == smallMap:
+		v.cause = fmt.Sprintf("%s allocates its table on the first insertion. It never holds more than %d entries.", name, smallMap)
+		v.advice = "For so few entries a short slice is cheaper; or keep the map and clear it between uses."
+		return v
+	case entries > 0:
+		v.cause += fmt.Sprintf(" It reached room for about %s entries.", units.Number(entries))
+	}
+	if fact.Object == code.ObjectLocal {
+		v.evidence = []finding.Evidence{e.evidenceAt(g.file, fact.DeclLine, "%s starts here", name)}
+		if count, _ := expectedCount(file, index, fact); count != "" {
+			v.advice = fmt.Sprintf("Size it where it is made: make(%s, %s), or less if many keys repeat or are left out.", fact.Type, count)
+		}
+	}
+	return v
+}
+
+const (
+	smallMap = 8
+	// A map's table has a power of two of slots, up to largestTable, and is at most 7/8 full. Then it splits in two.
+	largestTable = 1024
+	// largestInlineSlot is the size above which keys and values are allocated one by one.
+	largestInlineSlot = 128
+)
+
+// mapCapacity estimates from the sizes of a map's tables how many entries it came to have room for, or returns 0.
+func mapCapacity(g *group, slotSize int64) float64 {
+	if slotSize == 0 || slotSize > largestInlineSlot {
+		return 0
+	}
+	tables, most := map[float64]float64{}, 0.0
+	for size, count := range g.sizes {
+		slots := math.Exp2(math.Round(math.Log2(float64(size) / float64(slotSize+1))))
+		tables[slots] += count
+		most = max(most, slots)
+	}
+	switch {
+	case most < smallMap || most > largestTable:
+		return 0
+	case most == smallMap:
+		return smallMap
+	case most == largestTable && tables[largestTable/2] == 0:
+		return 0
+	case most == largestTable:
+		// Each map has had one table of half the size, and ends with one more than it has split.
+		most *= math.Round((tables[largestTable]/tables[largestTable/2] + 1) / 2)
+	}
+	return most * 7 / 8
+}

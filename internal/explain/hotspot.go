@@ -1,0 +1,138 @@
+package explain
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/hone/hone/internal/finding"
+	"github.com/hone/hone/internal/symbol"
+	"github.com/hone/hone/internal/units"
+)
+
+// routines says in words what the runtime functions that the compiler calls are for.
+var routines = []struct{ prefixes, activity, advice string }{
+	{"mapaccess", "looking up keys in a map", "Look each key up once and keep the result. If the keys are small, dense integers, a slice is far quicker."},
+	{"mapassign", "storing keys in a map", "Write to the map less often. If the keys are small, dense integers, a slice is far quicker."},
+	{"mapdelete mapclear", "removing keys from a map", "Remove less often, or use a slice if the keys are small, dense integers."},
+	{"mapIter mapiter", "iterating over a map", "If this is done often, keep the entries in a slice as well, and range over that."},
+	{"memmove typedmemmove typedslicecopy duffcopy wbMove", "copying memory", "Copy less: pass a pointer or a sub-slice instead of the data, where nothing changes it."},
+	{"memclr typedmemclr duffzero wbZero", "zeroing memory", "Clear only the part that was used, or make the value smaller."},
+	{"memequal memeqbody cmpstring cmpbody strequal", "comparing strings or memory", "Compare less often: look the value up in a map, or give the strings integer IDs."},
+	{"ifaceeq efaceeq", "comparing interface values", "Compare concrete values instead."},
+	{"typeAssert assertE2I interfaceSwitch getitab", "checking a value's type at run time", "Assert once, outside the loop, and keep the result."},
+	{"decoderune countrunes", "decoding UTF-8", "If only ASCII characters matter, index the bytes instead of ranging over runes."},
+	{"chansend chanrecv selectgo selectnb closechan", "channel operations", "Send fewer, larger messages."},
+	{"newproc", "starting goroutines", "Give the work to long-lived goroutines, or to each a batch."},
+	{"morestack newstack", "growing the goroutine's stack", "Reuse goroutines whose stacks have already grown, or keep less on the stack."},
+	{"deferproc deferreturn", "running deferred calls", "Keep defer out of loops, where the compiler cannot turn it into a plain call."},
+	{"gopanic gorecover", "panicking and recovering", "Return an error on paths that are common."},
+	{"cgocall", "calling C", "Cross into C less often, with more work for each call."},
+}
+
+// activity names what a part of a hot line does. It is empty for the line's own instructions.
+func activity(p part) (text, advice string) {
+	if p.callee != "" {
+		return "inside " + symbol.Brief(p.callee), ""
+	}
+	name := strings.TrimPrefix(p.routine, "runtime.")
+	if name == "" || name == "asyncPreempt" {
+		return "", ""
+	}
+	for _, routine := range routines {
+		if slices.ContainsFunc(strings.Fields(routine.prefixes), func(prefix string) bool { return strings.HasPrefix(name, prefix) }) {
+			return routine.activity, routine.advice
+		}
+	}
+	return "inside " + symbol.Brief(p.routine), ""
+}
+
+func (e *explainer) hotSpot(g *group) verdict {
+	const ownInstructions, leastShare = "on the line's own instructions", 0.2
+	advice, callees := map[string]string{}, map[string]string{}
+	activities, sums := ranked(g, func(p part) string {
+		text, fix := activity(p)
+		text = cmp.Or(text, ownInstructions)
+		advice[text], callees[text] = fix, p.callee
+		return text
+	})
+	main := activities[0]
+	v := verdict{kind: finding.HotSpot, cause: "The time is spent " + main + ".", advice: advice[main]}
+	if len(activities) > 1 && sums[activities[1]].cpu >= leastShare*g.cpu {
+		v.cause = fmt.Sprintf("The time is spent %s (%s) and %s (%s).",
+			main, units.Percent(sums[main].cpu/g.cpu), activities[1], units.Percent(sums[activities[1]].cpu/g.cpu))
+	} else if main == ownInstructions {
+		v.cause = "Plain computation" + e.loopDepth(g) + "."
+	}
+	name := symbol.Brief(g.function)
+	switch callee := callees[main]; {
+	case callee != "":
+		v.cause += e.insideLibrary(g, callee)
+		v.advice = cmp.Or(callAdvice(callee, g), fmt.Sprintf("Call %s less often or on less data. hone top --focus %s shows where its time goes.", symbol.Brief(callee), symbol.ShellWord(symbol.Short(callee))))
+	case v.advice == "":
+		if whole := e.functionCPU[g.function]; whole > 1.5*g.cpu {
+			v.cause += fmt.Sprintf(" All of %s takes %s.", name, units.Percent(whole/e.cpu))
+		}
+		v.advice = fmt.Sprintf("hone sees no waste here, so only doing it less often will help. hone list %s shows the lines around it.", symbol.ShellWord(symbol.Ending(g.function)))
+	}
+	return v
+}
+
+func (e *explainer) loopDepth(g *group) string {
+	file := e.Code.File(g.file)
+	depth := 0
+	for node := range file.On(g.line) {
+		depth = max(depth, len(loopsAround(file, node)))
+	}
+	switch depth {
+	case 0:
+		return ""
+	case 1:
+		return ", in a loop"
+	}
+	return fmt.Sprintf(", inside %d nested loops", depth)
+}
+
+// insideLibrary names the function that does most of a library call's work, if one does.
+func (e *explainer) insideLibrary(g *group, callee string) string {
+	inner, sums := ranked(g, func(p part) string {
+		if p.callee != callee {
+			return ""
+		}
+		return p.inner.Function
+	})
+	if inner[0] == "" || inner[0] == callee || sums[inner[0]].cpu < g.cpu/2 || g.samples < 10 {
+		return ""
+	}
+	if isSystemCall(inner[0]) {
+		return " Most of that is in the operating system."
+	}
+	return fmt.Sprintf(" Most of that is in %s.", symbol.Brief(inner[0]))
+}
+
+func isSystemCall(function string) bool {
+	return strings.HasPrefix(function, "syscall.") || strings.HasPrefix(function, "golang.org/x/sys/")
+}
+
+func callAdvice(callee string, g *group) string {
+	system := 0.0
+	for p, w := range g.parts {
+		if isSystemCall(p.inner.Function) {
+			system += w.cpu
+		}
+	}
+	switch name := symbol.Brief(callee); {
+	case system > g.cpu/2:
+		return "Make fewer system calls: move more data with each, through a buffer or in batches."
+	case name == "sort.Slice" || name == "sort.SliceStable" || name == "sort.Sort" || name == "sort.Stable":
+		return "Use slices.SortFunc or slices.SortStableFunc, which avoid interface calls and reflection, or sort less often."
+	case strings.HasPrefix(name, "regexp."):
+		return "For a simple pattern, the functions of package strings or a short loop are many times quicker."
+	case strings.HasPrefix(name, "sync.(*Mutex)") || strings.HasPrefix(name, "sync.(*RWMutex)"):
+		return "Take the lock less often, or split the data so that goroutines do not share one."
+	case isForcedCollection(callee):
+		return "Remove the call, and let the collector choose its own time."
+	}
+	return ""
+}

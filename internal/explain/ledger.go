@@ -1,0 +1,151 @@
+package explain
+
+import (
+	"cmp"
+	"maps"
+	"slices"
+
+	"github.com/hone/hone/internal/profile"
+	"github.com/hone/hone/internal/reason"
+)
+
+// site is a line of the user's code. The zero site holds what belongs to no line.
+type site struct {
+	function, file string
+	line           int
+}
+
+type groupKey struct {
+	site
+	op op
+	// callee is the library function that the line calls, where the cost is inside one.
+	callee string
+}
+
+// group is the cost of one operation on one line.
+type group struct {
+	groupKey
+	cpu, gc, samples float64
+	allocs, bytes    float64
+	// heapSamples is how many samples the allocation figures rest on.
+	heapSamples float64
+
+	// sizes counts the allocations by size.
+	sizes map[int64]float64
+	// parts divides the group by where the cost was met.
+	parts map[part]*weight
+	// frames holds the physical frames in which the line ran. Inlining gives a line several.
+	frames map[frameKey]*frame
+	// objects, if set, are the escapes that this group is about.
+	objects []reason.Diagnostic
+}
+
+// part is where a cost was met below a line.
+type part struct {
+	// callee is what the line calls, and routine the runtime function at the bottom. Either may be empty.
+	callee, routine string
+	// inner is the deepest frame outside the runtime.
+	inner profile.Call
+}
+
+// weight is a share of a group. Its rank prefers allocation figures, which are the more exact.
+type weight struct{ cpu, allocs, bytes float64 }
+
+func (w *weight) add(other weight) {
+	w.cpu, w.allocs, w.bytes = w.cpu+other.cpu, w.allocs+other.allocs, w.bytes+other.bytes
+}
+
+func (w *weight) compare(other *weight) int {
+	return cmp.Or(cmp.Compare(other.bytes, w.bytes), cmp.Compare(other.cpu, w.cpu))
+}
+
+// frame is one physical frame: its calls from the innermost inlined one outwards.
+type frame struct {
+	weight
+	calls []profile.Call
+	order int
+}
+
+type frameKey struct {
+	innermost, outermost profile.Call
+	depth                int
+}
+
+// ledger holds the groups and their totals.
+type ledger struct {
+	groups  map[groupKey]*group
+	ordered []*group
+
+	cpu, allocs, bytes float64
+	cpuSamples         int64
+	cutShare           float64
+	// hasSubject is true if anything ran in the user's code outside test files.
+	hasSubject bool
+	// functionCPU is the CPU time charged to each of the user's functions.
+	functionCPU map[string]float64
+}
+
+func (l *ledger) group(key groupKey) *group {
+	g := l.groups[key]
+	if g == nil {
+		g = &group{groupKey: key, sizes: map[int64]float64{}, parts: map[part]*weight{}, frames: map[frameKey]*frame{}}
+		l.groups[key] = g
+		l.ordered = append(l.ordered, g)
+	}
+	return g
+}
+
+func (g *group) add(c charge, w weight) {
+	g.cpu, g.allocs, g.bytes = g.cpu+w.cpu, g.allocs+w.allocs, g.bytes+w.bytes
+	if g.parts[c.part] == nil {
+		g.parts[c.part] = &weight{}
+	}
+	g.parts[c.part].add(w)
+	if len(c.frame) > 0 {
+		key := frameKey{c.frame[0], c.frame[len(c.frame)-1], len(c.frame)}
+		if g.frames[key] == nil {
+			g.frames[key] = &frame{calls: slices.Clone(c.frame), order: len(g.frames)}
+		}
+		g.frames[key].add(w)
+	}
+}
+
+// mainFrame returns the calls of the costliest physical frame, innermost first.
+func (g *group) mainFrame() []profile.Call {
+	return slices.MinFunc(slices.Collect(maps.Values(g.frames)), func(a, b *frame) int {
+		return cmp.Or(a.compare(&b.weight), a.order-b.order)
+	}).calls
+}
+
+// ranked adds up a group's parts by a key, and returns the keys with the costliest first.
+func ranked[K cmp.Ordered](g *group, keyOf func(part) K) ([]K, map[K]*weight) {
+	sums := map[K]*weight{}
+	for p, w := range g.parts {
+		key := keyOf(p)
+		if sums[key] == nil {
+			sums[key] = &weight{}
+		}
+		sums[key].add(*w)
+	}
+	return slices.SortedFunc(maps.Keys(sums), func(a, b K) int { return cmp.Or(sums[a].compare(sums[b]), cmp.Compare(a, b)) }), sums
+}
+
+// routine is the runtime function that bears most of the group's cost.
+func (g *group) routine() string {
+	routines, _ := ranked(g, func(p part) string { return p.routine })
+	return routines[0]
+}
+
+func (g *group) largest() (size int64) {
+	for s := range g.sizes {
+		size = max(size, s)
+	}
+	return size
+}
+
+func (g *group) subject() string {
+	if len(g.objects) == 0 {
+		return ""
+	}
+	return g.objects[0].Subject()
+}

@@ -1,0 +1,79 @@
+package explain
+
+import (
+	"fmt"
+	"math/bits"
+
+	"github.com/hone/hone/internal/finding"
+	"github.com/hone/hone/internal/reason"
+	"github.com/hone/hone/internal/units"
+)
+
+const (
+	// stackBuffer is the room that the compiler keeps on the stack for a value whose size it does not know.
+	stackBuffer = 32
+	// The compiler's limits for a variable, and for what new, make or &T{} makes.
+	largestStackVariable = 128 << 10
+	largestStackObject   = 64 << 10
+	// largestAdvisedBuffer keeps advice from making every call clear a huge array.
+	largestAdvisedBuffer = 4 << 10
+)
+
+func (e *explainer) hasVariableSize(g *group) bool {
+	file := e.Code.File(g.file)
+	call := builtinOn(file, g.line, "make")
+	if call == nil || len(call.Args) < 2 {
+		return false
+	}
+	size := file.Fact(call.Args[len(call.Args)-1])
+	return size.Type != "" && size.Value == ""
+}
+
+// variableSize explains a make that allocates although the compiler reports no escape.
+func (e *explainer) variableSize(g *group) verdict {
+	file := e.Code.File(g.file)
+	call := builtinOn(file, g.line, "make")
+	if call == nil || len(call.Args) < 2 {
+		return e.unexplainedObject(g, true)
+	}
+	size := file.Text(call.Args[len(call.Args)-1])
+	if g.op == opMakeMap {
+		return verdict{
+			kind: finding.VariableSize, column: file.ColumnOf(call.Lparen),
+			cause:  fmt.Sprintf("The map does not escape, but only a map of up to 8 entries fits on the stack, and this one is sized for %s.", size),
+			advice: "Keep one map and clear it between uses, if no two uses overlap.",
+		}
+	}
+	if !e.hasVariableSize(g) {
+		return e.unexplainedObject(g, true)
+	}
+	v := verdict{kind: finding.VariableSize, column: file.ColumnOf(call.Lparen)}
+	v.cause = fmt.Sprintf("The slice does not escape, but its size, %s, is not known when compiling. Above %d bytes such a slice goes on the heap.", size, stackBuffer)
+	v.advice = "Keep one buffer and reuse it between calls, if no two overlap."
+	largest, fact := g.largest(), file.Fact(call)
+	if largest > 0 {
+		v.cause += fmt.Sprintf(" The largest seen took %s.", units.Bytes(float64(largest)))
+	}
+	if largest > 0 && largest <= largestAdvisedBuffer && fact.ElemSize > 0 {
+		capacity := 1 << bits.Len64(uint64(max(largest/fact.ElemSize, 1)-1))
+		v.advice = fmt.Sprintf("Start from a constant capacity, make(%s, 0, %d), which stays on the stack, and allocate only when %s is larger.",
+			file.Text(call.Args[0]), capacity, size)
+	}
+	return v
+}
+
+func (e *explainer) tooLarge(g *group, d reason.Diagnostic, of shape) verdict {
+	limit := largestStackObject
+	if of == shapeVariable {
+		limit = largestStackVariable
+	}
+	size := ""
+	if g.largest() > 0 {
+		size = "at " + units.Bytes(float64(g.largest())) + " "
+	}
+	return verdict{
+		kind:   finding.TooLarge,
+		cause:  fmt.Sprintf("%s is on the heap for its size: %sit is over the stack's limit of %s.", e.nameOf(d), size, units.Bytes(float64(limit))),
+		advice: "Make it smaller than that, or keep one and reuse it, in a field or a sync.Pool.",
+	}
+}

@@ -1,0 +1,122 @@
+// Package format reads a profile from bytes: it unzips, enforces the size limit,
+// and tells the format from the content. Its folders hold the readers and writers.
+package format
+
+import (
+	"bufio"
+	"bytes"
+	"encoding/binary"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+
+	"github.com/klauspost/compress/gzip"
+
+	"github.com/hone/hone/internal/format/pprof"
+	"github.com/hone/hone/internal/profile"
+)
+
+// DefaultLimit is how large an input may be once unzipped.
+const DefaultLimit = 1 << 30
+
+const chunkSize = 256 << 10
+
+// ReadFile reads the profile in a file.
+func ReadFile(path string, limit int64) (*profile.Profile, error) {
+	file, err := os.Open(path)
+	if err != nil {
+		return nil, err
+	}
+	defer file.Close()
+	info, err := file.Stat()
+	if err != nil {
+		return nil, err
+	}
+	if info.IsDir() {
+		return nil, fmt.Errorf("%s is a folder, not a profile; to measure a package use hone bench", path)
+	}
+	p, err := read(file, unzippedSize(file, info.Size()), limit)
+	if err != nil {
+		return nil, fmt.Errorf("cannot read %s: %w", path, err)
+	}
+	return p, nil
+}
+
+// Read reads a profile from a stream.
+func Read(r io.Reader, limit int64) (*profile.Profile, error) { return read(r, 0, limit) }
+
+var gzipMagic = []byte{0x1f, 0x8b}
+
+// unzippedSize guesses from gzip's trailer, which a damaged file can overstate.
+func unzippedSize(file io.ReaderAt, size int64) int64 {
+	var head [2]byte
+	var trailer [4]byte
+	_, headErr := file.ReadAt(head[:], 0)
+	_, trailerErr := file.ReadAt(trailer[:], size-4)
+	if headErr != nil || trailerErr != nil || !bytes.Equal(head[:], gzipMagic) {
+		return size
+	}
+	return min(int64(binary.LittleEndian.Uint32(trailer[:])), size*64)
+}
+
+func read(r io.Reader, sizeHint, limit int64) (*profile.Profile, error) {
+	content := bufio.NewReaderSize(r, 64<<10)
+	if head, _ := content.Peek(2); bytes.Equal(head, gzipMagic) {
+		unzipped, err := unzipAhead(content)
+		if err != nil {
+			return nil, err
+		}
+		defer unzipped.Close()
+		content = bufio.NewReader(unzipped)
+	}
+	head, err := content.Peek(512)
+	if err != nil && err != io.EOF {
+		return nil, err
+	}
+	if err := refuseOtherFormats(head); err != nil {
+		return nil, err
+	}
+	return pprof.Read(&limited{content, limit, limit}, int(min(sizeHint, limit, 1<<30)))
+}
+
+// unzipAhead inflates on another core, one chunk ahead of the reader.
+func unzipAhead(r io.Reader) (io.ReadCloser, error) {
+	zip, err := gzip.NewReader(r)
+	if err != nil {
+		return nil, describeGzip(err)
+	}
+	reader, writer := io.Pipe()
+	go func() {
+		chunks := bufio.NewWriterSize(writer, chunkSize)
+		_, err := zip.WriteTo(chunks)
+		if err == nil {
+			err = chunks.Flush()
+		}
+		writer.CloseWithError(describeGzip(err))
+	}()
+	return reader, nil
+}
+
+func describeGzip(err error) error {
+	switch {
+	case err == nil:
+		return nil
+	case errors.Is(err, io.ErrUnexpectedEOF), errors.Is(err, io.EOF):
+		return errors.New("its gzip data is cut short; the program that wrote it may not have finished")
+	}
+	return fmt.Errorf("its gzip data is damaged: %w", err)
+}
+
+type limited struct {
+	r           io.Reader
+	left, limit int64
+}
+
+func (l *limited) Read(buffer []byte) (int, error) {
+	n, err := l.r.Read(buffer)
+	if l.left -= int64(n); l.left < 0 {
+		return 0, fmt.Errorf("it holds more than %d bytes once unzipped; --max-input raises the limit", l.limit)
+	}
+	return n, err
+}

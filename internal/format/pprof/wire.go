@@ -1,0 +1,93 @@
+package pprof
+
+import (
+	"errors"
+
+	"google.golang.org/protobuf/encoding/protowire"
+)
+
+var errDamaged = errors.New("a record is damaged")
+
+// message walks the fields of one protobuf message. After next, number is the
+// field's number, and value or data holds its content.
+type message struct {
+	rest   []byte
+	number protowire.Number
+	value  uint64
+	data   []byte
+	packed bool
+	err    error
+}
+
+// next moves to the following field. It returns false at the end, and on an error.
+func (m *message) next() bool {
+	if len(m.rest) == 0 {
+		return false
+	}
+	// Nearly every tag is one byte, followed by a one-byte value or length.
+	if len(m.rest) >= 2 && m.rest[0]|m.rest[1] < 0x80 && m.rest[0] >= 8 {
+		m.number = protowire.Number(m.rest[0] >> 3)
+		switch size := int(m.rest[1]); protowire.Type(m.rest[0] & 7) {
+		case protowire.VarintType:
+			m.value, m.data, m.packed, m.rest = uint64(size), nil, false, m.rest[2:]
+			return true
+		case protowire.BytesType:
+			if 2+size <= len(m.rest) {
+				m.value, m.data, m.packed, m.rest = 0, m.rest[2:2+size], true, m.rest[2+size:]
+				return true
+			}
+		}
+	}
+	number, kind, tagSize := protowire.ConsumeTag(m.rest)
+	if tagSize < 0 {
+		m.err = protowire.ParseError(tagSize)
+		return false
+	}
+	body := m.rest[tagSize:]
+	m.number, m.value, m.data, m.packed = number, 0, nil, kind == protowire.BytesType
+	var size int
+	switch kind {
+	case protowire.VarintType:
+		m.value, size = protowire.ConsumeVarint(body)
+	case protowire.BytesType:
+		m.data, size = protowire.ConsumeBytes(body)
+	case protowire.Fixed32Type, protowire.Fixed64Type:
+		size = protowire.ConsumeFieldValue(number, kind, body)
+	default:
+		m.err = errDamaged
+		return false
+	}
+	if size < 0 {
+		m.err = protowire.ParseError(size)
+		return false
+	}
+	m.rest = body[size:]
+	return true
+}
+
+// appendInts appends the current field, a repeated integer that may be packed.
+func (m *message) appendInts(values []int64) []int64 {
+	if !m.packed {
+		return append(values, int64(m.value))
+	}
+	for data := m.data; len(data) > 0; {
+		value, size := protowire.ConsumeVarint(data)
+		if size < 0 {
+			m.err = errDamaged
+			break
+		}
+		values, data = append(values, int64(value)), data[size:]
+	}
+	return values
+}
+
+// scalars reads a message whose fields are all integers, indexed by field number.
+func scalars(data []byte) (fields [11]uint64, err error) {
+	m := message{rest: data}
+	for m.next() {
+		if int(m.number) < len(fields) {
+			fields[m.number] = m.value
+		}
+	}
+	return fields, m.err
+}

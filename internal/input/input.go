@@ -1,0 +1,135 @@
+// Package input turns the SOURCE arguments of a command into a profile.
+package input
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"path/filepath"
+	"runtime"
+	"strings"
+
+	"golang.org/x/sync/errgroup"
+
+	"github.com/hone/hone/internal/format"
+	"github.com/hone/hone/internal/profile"
+	"github.com/hone/hone/internal/run"
+	"github.com/hone/hone/internal/source"
+	"github.com/hone/hone/internal/store"
+)
+
+// Loader reads sources.
+type Loader struct {
+	Dir   string
+	Stdin io.Reader
+	// Limit is the most bytes that one input may unzip to.
+	Limit      int64
+	SourcePath []string
+	// Metric and Bench choose among the profiles of a stored run.
+	Metric, Bench string
+}
+
+// Origin says where a profile came from.
+type Origin struct {
+	// Sources are the files and runs that were merged.
+	Sources []string `json:"sources"`
+	// Targets are the benchmarks, programs or servers of a stored run.
+	Targets []string `json:"targets,omitempty"`
+	// Per is what the values are divided by: "op", "request" or "total".
+	Per string `json:"per"`
+}
+
+// Loaded is a profile and the means to find its source.
+type Loaded struct {
+	Origin
+	Profile *profile.Profile
+	Finder  *source.Finder
+}
+
+// IsRun reports whether a SOURCE names a stored run.
+func IsRun(spec string) bool { return strings.HasPrefix(spec, "@") }
+
+// Load reads and merges sources. With none it takes the newest run that has the profile needed.
+func (l *Loader) Load(specs []string) (*Loaded, error) {
+	var runs []*store.Run
+	var files []string
+	for _, spec := range specs {
+		if !IsRun(spec) {
+			files = append(files, spec)
+			continue
+		}
+		r, err := l.OpenRun(spec)
+		if err != nil {
+			return nil, err
+		}
+		runs = append(runs, r)
+	}
+	if len(specs) == 0 {
+		r, err := l.NewestRun(func(t *run.Target) bool { return l.artifactOf(t) != nil })
+		if err != nil {
+			return nil, err
+		}
+		runs = append(runs, r)
+	}
+	loaded := &Loaded{Origin: Origin{Per: run.PerTotal}, Finder: l.Finder(runs...)}
+	profiles, err := l.fromRuns(runs, len(files) == 0, &loaded.Origin)
+	if err != nil {
+		return nil, err
+	}
+	fromFiles, err := l.ReadAll(files)
+	if err != nil {
+		return nil, err
+	}
+	loaded.Sources = append(loaded.Sources, files...)
+	loaded.Profile, err = profile.Merge(append(profiles, fromFiles...)...)
+	return loaded, err
+}
+
+// ReadAll reads sources that are not stored runs, several at a time.
+func (l *Loader) ReadAll(specs []string) ([]*profile.Profile, error) {
+	profiles := make([]*profile.Profile, len(specs))
+	var group errgroup.Group
+	group.SetLimit(runtime.GOMAXPROCS(0))
+	usesStdin := false
+	for i, spec := range specs {
+		if spec == "-" && usesStdin {
+			return nil, errors.New("standard input can be read only once")
+		}
+		usesStdin = usesStdin || spec == "-"
+		group.Go(func() (err error) {
+			profiles[i], err = l.read(spec)
+			return err
+		})
+	}
+	return profiles, group.Wait()
+}
+
+func (l *Loader) read(spec string) (*profile.Profile, error) {
+	if spec == "-" {
+		p, err := format.Read(l.Stdin, l.Limit)
+		if err != nil {
+			return nil, fmt.Errorf("cannot read standard input: %w", err)
+		}
+		return p, nil
+	}
+	p, err := format.ReadFile(spec, l.Limit)
+	if errors.Is(err, fs.ErrNotExist) {
+		hint := ""
+		if filepath.Ext(spec) == "" && filepath.Base(spec) == spec {
+			hint = fmt.Sprintf("; a stored run is written @%s", spec)
+		}
+		return nil, fmt.Errorf("there is no file %s%s", spec, hint)
+	}
+	return p, err
+}
+
+// Finder returns a source finder that prefers the files stored with the runs.
+func (l *Loader) Finder(runs ...*store.Run) *source.Finder {
+	finder := source.NewFinder(l.Dir, l.SourcePath)
+	if len(runs) > 0 {
+		newest := runs[len(runs)-1]
+		finder.Snapshot, finder.Unchanged = newest.Source, newest.Unchanged
+	}
+	return finder
+}

@@ -1,0 +1,53 @@
+package proc
+
+import (
+	"fmt"
+	"os"
+	"path/filepath"
+	"runtime"
+	"strings"
+	"time"
+
+	"github.com/hone/hone/internal/run"
+)
+
+// Machine describes this machine. The processor, load and governor are known only on Linux.
+func Machine() run.Machine {
+	m := run.Machine{OS: runtime.GOOS, Arch: runtime.GOARCH, Cores: runtime.NumCPU()}
+	m.CPU = field("/proc/cpuinfo", "model name")
+	m.Governor = strings.TrimSpace(read("/sys/devices/system/cpu/cpu0/cpufreq/scaling_governor"))
+	var load float64
+	if _, err := fmt.Sscan(read("/proc/loadavg"), &load); err == nil {
+		m.Load = &load
+	}
+	return m
+}
+
+// RunQueueWait is how long a process's threads have been ready to run without a
+// core to run on. It is 0 where the system does not say.
+func RunQueueWait(pid int) time.Duration {
+	threads, _ := filepath.Glob(fmt.Sprintf("/proc/%d/task/*/schedstat", pid))
+	var total time.Duration
+	for _, thread := range threads {
+		var running, waiting int64
+		if _, err := fmt.Sscan(read(thread), &running, &waiting); err == nil {
+			total += time.Duration(waiting)
+		}
+	}
+	return total
+}
+
+func read(path string) string {
+	data, _ := os.ReadFile(path)
+	return string(data)
+}
+
+// field returns the value on the first "name: value" line of a file.
+func field(path, name string) string {
+	for line := range strings.Lines(read(path)) {
+		if key, value, ok := strings.Cut(line, ":"); ok && strings.TrimSpace(key) == name {
+			return strings.TrimSpace(value)
+		}
+	}
+	return ""
+}

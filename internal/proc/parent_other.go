@@ -1,0 +1,8 @@
+//go:build unix && !linux
+
+package proc
+
+import "syscall"
+
+// dieWithParent has no equivalent here. The agents exit when their pipe to hone closes.
+func dieWithParent(*syscall.SysProcAttr) {}

@@ -1,0 +1,111 @@
+package profile
+
+import (
+	"encoding/binary"
+)
+
+// Builder makes a profile, and keeps one copy of each function, location and sample.
+type Builder struct {
+	p         *Profile
+	strings   map[string]uint32
+	functions map[Function]uint32
+	mappings  map[Mapping]int32
+	locations map[string]uint32
+	samples   map[string]int
+	key       []byte
+}
+
+// NewBuilder starts an empty profile with the given metrics.
+func NewBuilder(info Info, metrics ...Metric) *Builder {
+	return &Builder{
+		p:         &Profile{Metrics: metrics, Values: make([][]int64, len(metrics)), Strings: []string{""}, Info: info},
+		strings:   map[string]uint32{"": 0},
+		functions: map[Function]uint32{},
+		mappings:  map[Mapping]int32{},
+		locations: map[string]uint32{},
+		samples:   map[string]int{},
+	}
+}
+
+// Profile returns what has been built. The builder must not be used afterwards.
+func (b *Builder) Profile() *Profile { return b.p }
+
+func intern[T comparable, I int32 | uint32](index map[T]I, table *[]T, value T) I {
+	i, ok := index[value]
+	if !ok {
+		i = I(len(*table))
+		index[value] = i
+		*table = append(*table, value)
+	}
+	return i
+}
+
+// String returns the index of a label's key, text or unit.
+func (b *Builder) String(s string) uint32 { return intern(b.strings, &b.p.Strings, s) }
+
+// Function returns the index of a function.
+func (b *Builder) Function(f Function) uint32 { return intern(b.functions, &b.p.Functions, f) }
+
+// Mapping returns the index of a mapping.
+func (b *Builder) Mapping(m Mapping) int32 { return intern(b.mappings, &b.p.Mappings, m) }
+
+// Location returns the index of a location with the given frames, innermost first.
+func (b *Builder) Location(l Location, frames []Frame) uint32 {
+	key := binary.LittleEndian.AppendUint64(b.key[:0], l.Address)
+	key = appendWords(key, uint32(l.Mapping))
+	for _, f := range frames {
+		key = appendWords(key, f.Function, uint32(f.Line), uint32(f.Column))
+	}
+	b.key = key
+	i, ok := b.locations[string(key)]
+	if !ok {
+		i = uint32(len(b.p.Locations))
+		b.locations[string(key)] = i
+		b.p.Locations = append(b.p.Locations, l)
+		b.p.Frames.Add(frames...)
+	}
+	return i
+}
+
+// Add adds values, one for each metric, to the sample with this stack and these labels.
+func (b *Builder) Add(stack []uint32, labels []Label, values ...int64) {
+	key := appendWords(appendWords(b.key[:0], uint32(len(stack))), stack...)
+	for _, l := range labels {
+		key = binary.LittleEndian.AppendUint64(appendWords(key, l.Key, l.Text, l.Unit), uint64(l.Number))
+	}
+	b.key = key
+	if s, ok := b.samples[string(key)]; ok {
+		for m, value := range values {
+			b.p.Values[m][s] += value
+		}
+		return
+	}
+	b.samples[string(key)] = b.p.Len()
+	b.p.Stacks.Add(stack...)
+	b.p.Labels.Add(labels...)
+	for m, value := range values {
+		b.p.Values[m] = append(b.p.Values[m], value)
+	}
+}
+
+// Stack returns the locations for a list of calls, leaf first, which have no addresses.
+func (b *Builder) Stack(calls ...Call) []uint32 {
+	var stack []uint32
+	var frames []Frame
+	for i, call := range calls {
+		function := b.Function(Function{Name: call.Function, SystemName: call.Function, File: call.File})
+		frames = append(frames, Frame{Function: function, Line: int32(call.Line)})
+		if !call.Inlined || i == len(calls)-1 {
+			stack = append(stack, b.Location(Location{Mapping: NoMapping}, frames))
+			frames = frames[:0]
+		}
+	}
+	return stack
+}
+
+func appendWords(key []byte, words ...uint32) []byte {
+	for _, word := range words {
+		key = binary.LittleEndian.AppendUint32(key, word)
+	}
+	return key
+}

@@ -1,0 +1,193 @@
+// Package run holds the plain types of a stored measurement. Their JSON is the
+// manifest on disk, so fields may be added but never renamed or reinterpreted.
+package run
+
+import (
+	"cmp"
+	"slices"
+	"strconv"
+	"time"
+)
+
+// Format is the version of the stored format that this release writes.
+const Format = 1
+
+// Run is one measurement: variants × targets × artifacts.
+type Run struct {
+	Format int `json:"format"`
+	// ID tells runs apart across machines; their numbers are local.
+	ID string `json:"id"`
+	// Kind is the command that measured it, such as "bench".
+	Kind    string    `json:"kind"`
+	Created time.Time `json:"created"`
+	Hone    string    `json:"hone"`
+	// Incomplete marks a run that was interrupted.
+	Incomplete bool `json:"incomplete,omitempty"`
+	// Imported marks a run from elsewhere, whose binaries are not to be trusted.
+	Imported bool      `json:"imported,omitempty"`
+	Machine  Machine   `json:"machine"`
+	Variants []Variant `json:"variants"`
+	Targets  []Target  `json:"targets"`
+	Warnings []string  `json:"warnings,omitempty"`
+}
+
+// Machine is where a run was measured.
+type Machine struct {
+	OS    string `json:"os"`
+	Arch  string `json:"arch"`
+	CPU   string `json:"cpu,omitempty"`
+	Cores int    `json:"cores"`
+	// Load is the one-minute load average at the start.
+	Load *float64 `json:"load,omitempty"`
+	// Governor is the frequency scaling policy.
+	Governor string `json:"governor,omitempty"`
+}
+
+// Variant is one build of the code.
+type Variant struct {
+	Label      string   `json:"label,omitempty"`
+	GoVersion  string   `json:"go_version,omitempty"`
+	GOOS       string   `json:"goos,omitempty"`
+	GOARCH     string   `json:"goarch,omitempty"`
+	BuildFlags []string `json:"build_flags,omitempty"`
+	// Env holds the variables that change how Go code is built or runs.
+	Env    map[string]string `json:"env,omitempty"`
+	Commit string            `json:"commit,omitempty"`
+	Dirty  bool              `json:"dirty,omitempty"`
+
+	// Modules are the user's own, the current one first.
+	Modules  []Module `json:"modules,omitempty"`
+	GoRoot   string   `json:"goroot,omitempty"`
+	ModCache string   `json:"modcache,omitempty"`
+
+	// Sources maps a file's path to its content's hash, and Binaries does the same for
+	// a package. The content itself may be gone, after an export or a prune.
+	Sources  map[string]string `json:"sources,omitempty"`
+	Binaries map[string]string `json:"binaries,omitempty"`
+	// Evidence is the hash of the compiler's reasons and the types of the hot code.
+	Evidence string `json:"evidence,omitempty"`
+}
+
+// Module is a Go module and its folder.
+type Module struct {
+	Path string `json:"path"`
+	Dir  string `json:"dir"`
+}
+
+// What a target's figures are divided by.
+const (
+	PerOp      = "op"
+	PerRequest = "request"
+	PerTotal   = "total"
+)
+
+// How a target ended.
+const (
+	StatusOK       = "ok"
+	StatusFailed   = "failed"
+	StatusTimedOut = "timeout"
+	StatusSkipped  = "skipped"
+)
+
+// Target is one thing measured under one variant: a benchmark at one CPU count, a program or a server.
+type Target struct {
+	Variant int    `json:"variant"`
+	Package string `json:"package"`
+	Name    string `json:"name"`
+	Procs   int    `json:"procs,omitempty"`
+	// Dir is the package's folder. Its files count as the user's, even in the standard library.
+	Dir      string `json:"dir,omitempty"`
+	Instance string `json:"instance,omitempty"`
+	Per      string `json:"per"`
+	Status   string `json:"status"`
+	// Output is what the target printed as it failed or was skipped.
+	Output string `json:"output,omitempty"`
+
+	// Measured holds the headline figures by unit.
+	Measured map[string]float64 `json:"measured,omitempty"`
+	// Samples are the unprofiled timings, in the order taken.
+	Samples  []Sample   `json:"samples,omitempty"`
+	Profiles []Artifact `json:"profiles,omitempty"`
+	// WaitShare is the share of elapsed time in which the target neither ran nor was ready to run.
+	WaitShare *float64 `json:"wait_share,omitempty"`
+	Warnings  []string `json:"warnings,omitempty"`
+}
+
+// FullName is the name with the CPU count, as go test prints it.
+func (t *Target) FullName() string {
+	if t.Procs <= 1 {
+		return t.Name
+	}
+	return t.Name + "-" + strconv.Itoa(t.Procs)
+}
+
+// Values returns one unit's value in each sample that has it.
+func (t *Target) Values(unit string) []float64 {
+	var values []float64
+	for _, sample := range t.Samples {
+		if value, ok := sample.Values[unit]; ok {
+			values = append(values, value)
+		}
+	}
+	return values
+}
+
+// Units of a benchmark's figures.
+const (
+	UnitTime   = "ns/op"
+	UnitCPU    = "cpu-ns/op"
+	UnitBytes  = "B/op"
+	UnitAllocs = "allocs/op"
+)
+
+// SortUnits puts units in the order of go test: time, throughput, the benchmark's own, then memory.
+func SortUnits(units []string) []string {
+	rank := map[string]int{UnitTime: -3, UnitCPU: -2, "MB/s": -1, UnitBytes: 1, UnitAllocs: 2}
+	slices.SortFunc(units, func(a, b string) int { return cmp.Or(rank[a]-rank[b], cmp.Compare(a, b)) })
+	return units
+}
+
+// Sample is one timing.
+type Sample struct {
+	// Order is the sample's place among all of the run's. Samples of different
+	// variants with the same Block were taken back to back.
+	Order      int                `json:"order"`
+	Block      int                `json:"block"`
+	Iterations int64              `json:"iterations"`
+	Values     map[string]float64 `json:"values"`
+}
+
+// Kinds of profile.
+const (
+	ProfileCPU       = "cpu"
+	ProfileHeap      = "heap"
+	ProfileBlock     = "block"
+	ProfileMutex     = "mutex"
+	ProfileGoroutine = "goroutine"
+)
+
+// What part of a target's life a profile shows.
+const (
+	RoleWindow = "window"
+	RolePeak   = "peak"
+	RoleEnd    = "end"
+)
+
+// Artifact is a stored profile.
+type Artifact struct {
+	Kind    string   `json:"kind"`
+	Role    string   `json:"role"`
+	File    string   `json:"file"`
+	Metrics []string `json:"metrics"`
+	// Divisor is the number of operations or requests that the values cover.
+	Divisor float64 `json:"divisor"`
+	// Rate is the mean bytes or nanoseconds between samples; 1 means that every event was counted.
+	Rate     int64 `json:"rate"`
+	Complete bool  `json:"complete"`
+	// UncountedAllocs are tiny objects that the runtime made but could not place on a line.
+	UncountedAllocs float64 `json:"uncounted_allocs,omitempty"`
+}
+
+// AllocatorLabel is the label of a heap sample that names the runtime function
+// which allocated, since heap profiles leave out the runtime's frames.
+const AllocatorLabel = "allocator"

@@ -1,0 +1,128 @@
+package toolchain
+
+import (
+	"crypto/sha256"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"maps"
+	"os"
+	"path/filepath"
+	"slices"
+
+	"github.com/hone/hone/internal/source"
+)
+
+type overlayFile struct {
+	Replace map[string]string
+}
+
+// readOverlay takes in the user's own -overlay, since go accepts only one.
+func (g *Go) readOverlay(path string) error {
+	abs := func(path string) string {
+		if path == "" || filepath.IsAbs(path) {
+			return path
+		}
+		return filepath.Join(g.Dir, path)
+	}
+	var file overlayFile
+	data, err := os.ReadFile(abs(path))
+	if err == nil {
+		err = json.Unmarshal(data, &file)
+	}
+	if err != nil {
+		return fmt.Errorf("cannot read -overlay %s: %w", path, err)
+	}
+	for original, replacement := range file.Replace {
+		g.overlay[abs(original)] = abs(replacement)
+	}
+	return nil
+}
+
+func (g *Go) writeOverlay() (string, error) {
+	data, err := json.Marshal(overlayFile{g.overlay})
+	if err != nil {
+		return "", err
+	}
+	return g.writeTemporary(data, ".json")
+}
+
+func (g *Go) writeTemporary(content []byte, extension string) (string, error) {
+	path := filepath.Join(g.WorkDir, digest(content)+extension)
+	return path, os.WriteFile(path, content, 0o666)
+}
+
+func digest(content []byte) string { return fmt.Sprintf("%.10x", sha256.Sum256(content)) }
+
+// ReadFile returns a source file as the compiler sees it.
+func (g *Go) ReadFile(path string) ([]byte, error) {
+	if replacement, ok := g.overlay[filepath.FromSlash(path)]; ok {
+		path = replacement
+	}
+	return os.ReadFile(path)
+}
+
+// WithFiles returns a go command that builds as if the files had this content. Nil content removes a file.
+func (g *Go) WithFiles(files map[string][]byte) (*Go, error) {
+	changed := *g
+	changed.overlay = maps.Clone(g.overlay)
+	for path, content := range files {
+		changed.overlay[path] = ""
+		if content != nil {
+			var err error
+			if changed.overlay[path], err = g.writeTemporary(content, filepath.Ext(path)); err != nil {
+				return nil, err
+			}
+		}
+	}
+	return &changed, nil
+}
+
+// WithEditableRoot returns a go command whose GOROOT can be overlaid. Go refuses
+// overlays in the module cache, where downloaded toolchains live, so such a
+// toolchain is reached through a link from hone's cache.
+func (g *Go) WithEditableRoot() (*Go, error) {
+	root := g.Vars["GOROOT"]
+	if _, downloaded := source.Inside(g.Vars["GOMODCACHE"], root); !downloaded {
+		return g, nil
+	}
+	cache, err := CacheDir()
+	if err != nil {
+		return nil, err
+	}
+	link := filepath.Join(cache, "toolchains", g.Vars["GOVERSION"]+"-"+digest([]byte(root))[:8])
+	if err := linkOrCopy(root, link); err != nil {
+		return nil, fmt.Errorf("cannot link to the toolchain %s from hone's cache: %w", root, err)
+	}
+	moved := *g
+	moved.path = filepath.Join(link, "bin", "go")
+	moved.Env = append(slices.Clone(g.Env), "GOROOT="+link, "GOTOOLCHAIN=local")
+	moved.Vars = maps.Clone(g.Vars)
+	moved.Vars["GOROOT"] = link
+	if rest, inside := source.Inside(root, g.Dir); inside {
+		moved.Dir = filepath.Join(link, rest)
+	}
+	return &moved, nil
+}
+
+func linkOrCopy(root, link string) error {
+	if _, err := os.Stat(link); err == nil {
+		return nil
+	}
+	if err := os.MkdirAll(filepath.Dir(link), 0o777); err != nil {
+		return err
+	}
+	if err := os.Symlink(root, link); err == nil || errors.Is(err, os.ErrExist) {
+		return nil
+	}
+	// Windows lets few users make links.
+	staging, err := os.MkdirTemp(filepath.Dir(link), "copy")
+	if err != nil {
+		return err
+	}
+	defer os.RemoveAll(staging)
+	if err := os.CopyFS(staging, os.DirFS(root)); err != nil {
+		return err
+	}
+	return os.Rename(staging, link)
+}

@@ -1,0 +1,144 @@
+package view
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+
+	"github.com/hone/hone/internal/profile"
+	"github.com/hone/hone/internal/source"
+	"github.com/hone/hone/internal/symbol"
+)
+
+// Listing is source code with its cost beside each line.
+type Listing struct {
+	Summary
+	Functions []ListedFunction `json:"functions"`
+	// Omitted counts the functions that the limit left out.
+	Omitted int `json:"omitted"`
+}
+
+// ListedFunction is one function of a Listing.
+type ListedFunction struct {
+	Name string `json:"name"`
+	File string `json:"file"`
+	// Found is false if the source is missing; only lines with a cost are then listed.
+	Found bool `json:"source_found"`
+	Cost
+	Lines []ListedLine `json:"lines"`
+}
+
+// ListedLine is one line of a ListedFunction.
+type ListedLine struct {
+	Line int    `json:"line"`
+	Text string `json:"text"`
+	Cost
+}
+
+// Sources finds the file that a profile names.
+type Sources interface {
+	Find(file, function string) (*source.File, error)
+}
+
+// NewListing lists the functions that name means, costliest first.
+func NewListing(p, base *profile.Profile, q profile.Query, name string, sources Sources) (*Listing, error) {
+	matched, err := p.MatchName(name)
+	if err != nil {
+		return nil, err
+	}
+	startLines := map[Place]int{}
+	for i, function := range p.Functions {
+		if matched[i] {
+			startLines[Place{Name: function.Name, File: function.File}] = int(function.StartLine)
+		}
+	}
+	main, before, summary, err := prepare(p, base, q)
+	if err != nil {
+		return nil, err
+	}
+	// The base's lines are moved to where they would be if the function had not shifted in its file.
+	within := func(byLine bool) func(*selection) grouping[Place] {
+		return func(*selection) grouping[Place] {
+			return func(_ int, function *profile.Function, frame profile.Frame) (Place, bool) {
+				if function == nil {
+					return Place{}, false
+				}
+				place := Place{Name: function.Name, File: function.File}
+				start, listed := startLines[place]
+				if byLine {
+					place.Line = int(frame.Line)
+					if start > 0 && function.StartLine > 0 {
+						place.Line += start - int(function.StartLine)
+					}
+				}
+				return place, listed
+			}
+		}
+	}
+	lineCosts := map[Place]map[int]Cost{}
+	for line, cost := range tallyAgainst(main, before, within(true)) {
+		function := Place{Name: line.Name, File: line.File}
+		if lineCosts[function] == nil {
+			lineCosts[function] = map[int]Cost{}
+		}
+		lineCosts[function][line.Line] = cost
+	}
+	functions := []ListedFunction{}
+	for place, cost := range tallyAgainst(main, before, within(false)) {
+		functions = append(functions, ListedFunction{Name: place.Name, File: place.File, Cost: cost})
+	}
+	slices.SortFunc(functions, func(a, b ListedFunction) int {
+		return cmp.Or(compareCosts(a.Cost, b.Cost, cmp.Or(q.Sort, "cum")), cmp.Compare(a.Name, b.Name), cmp.Compare(a.File, b.File))
+	})
+
+	listing := &Listing{Summary: summary()}
+	listing.Functions, listing.Omitted = limit(functions, q.Limit)
+	for i := range listing.Functions {
+		function := &listing.Functions[i]
+		place := Place{Name: function.Name, File: function.File}
+		warning := function.fill(lineCosts[place], startLines[place], sources)
+		if warning != "" && !slices.Contains(listing.Warnings, warning) {
+			listing.Warnings = append(listing.Warnings, warning)
+		}
+	}
+	if len(functions) == 0 {
+		listing.Warnings = append(listing.Warnings, fmt.Sprintf("%s has no %s in this profile", name, listing.Metric))
+	}
+	return listing, nil
+}
+
+// fill adds the function's lines, and returns a warning if its source is missing or doubtful.
+func (f *ListedFunction) fill(costs map[int]Cost, startLine int, sources Sources) (warning string) {
+	var costly []int
+	for line := range costs {
+		costly = append(costly, line)
+	}
+	slices.Sort(costly)
+	numbers := costly
+	file, err := sources.Find(f.File, f.Name)
+	if err != nil {
+		warning = err.Error()
+	} else {
+		f.Found, warning = true, file.Doubt
+		first, last, matches := file.Extent(f.Name, startLine, costly)
+		if !matches && warning == "" {
+			warning = fmt.Sprintf("%s is not the version that was profiled: %s is not where the profile has it", file.Path, symbol.Brief(f.Name))
+		}
+		for line := first; line <= last; line++ {
+			numbers = append(numbers, line)
+		}
+		slices.Sort(numbers)
+		numbers = slices.Compact(numbers)
+	}
+	for _, number := range numbers {
+		line := ListedLine{Line: number, Cost: costs[number]}
+		if f.BaseCum != nil && line.BaseCum == nil {
+			line.Cost = line.against(Cost{})
+		}
+		if f.Found {
+			line.Text = file.Line(number)
+		}
+		f.Lines = append(f.Lines, line)
+	}
+	return warning
+}
