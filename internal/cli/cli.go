@@ -63,6 +63,12 @@ func Main(args []string, stdin io.Reader, stdout, stderr io.Writer) int {
 	return status
 }
 
+// group is a heading in the help, and its commands.
+type group struct {
+	title    string
+	commands []*cobra.Command
+}
+
 func (a *app) root() *cobra.Command {
 	root := &cobra.Command{
 		Use:   "hone",
@@ -82,14 +88,10 @@ With none, a command takes the newest run. hone FILE is short for hone why FILE.
 	root.SetFlagErrorFunc(func(cmd *cobra.Command, err error) error {
 		return fmt.Errorf("%w; %s --help lists the flags", err, cmd.CommandPath())
 	})
-	for _, group := range []struct {
-		title    string
-		commands []*cobra.Command
-	}{
-		{"Measure:", []*cobra.Command{a.bench()}},
-		{"Understand:", []*cobra.Command{a.why(), a.top(), a.list()}},
-		{"Keep:", []*cobra.Command{a.runs()}},
-	} {
+	groups := []group{{"Measure:", []*cobra.Command{a.bench()}}}
+	groups = append(groups, a.viewGroups()...)
+	groups = append(groups, group{"Keep:", []*cobra.Command{a.runs()}})
+	for _, group := range groups {
 		root.AddGroup(&cobra.Group{ID: group.title, Title: group.title})
 		for _, command := range group.commands {
 			command.GroupID = group.title

@@ -14,6 +14,11 @@ import (
 	"github.com/hone/hone/internal/profile"
 )
 
+// viewGroups are the commands that read profiles.
+func (a *app) viewGroups() []group {
+	return []group{{"Understand:", []*cobra.Command{a.why(), a.top(), a.list()}}}
+}
+
 // viewFlags are the flags that every view shares.
 type viewFlags struct {
 	query  profile.Query

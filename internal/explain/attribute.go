@@ -2,6 +2,7 @@ package explain
 
 import (
 	"go/token"
+	"path"
 	"slices"
 	"strings"
 
@@ -26,12 +27,16 @@ type attribution struct {
 	owned      map[[2]string]bool
 	beforeLoop map[profile.Call]bool
 	inferred   map[frameKey]op
+	// functions names the function of each line.
+	functions map[site]profile.Function
 }
 
 // attribute charges every sample to exactly one group.
 func (e *explainer) attribute() {
 	e.ledger = &ledger{groups: map[groupKey]*group{}, functionCPU: map[string]float64{}}
-	a := &attribution{e, map[[2]string]bool{}, map[profile.Call]bool{}, map[frameKey]op{}}
+	a := &attribution{e, map[[2]string]bool{}, map[profile.Call]bool{}, map[frameKey]op{}, map[site]profile.Function{}}
+	a.nameLines(e.CPU)
+	a.nameLines(e.Heap)
 	var collection float64
 	if e.CPU != nil {
 		collection = a.addCPU()
@@ -40,6 +45,22 @@ func (e *explainer) attribute() {
 		a.addHeap()
 	}
 	a.shareCollection(collection)
+	e.collection = collection
+}
+
+// nameLines picks one function for each line: the one that starts closest above it. A
+// generic function has a name for each instance, and inlining can leave a line with its caller's.
+func (a *attribution) nameLines(p *profile.Profile) {
+	if p == nil {
+		return
+	}
+	for _, frame := range p.Frames.Items {
+		function := p.Functions[frame.Function]
+		at := site{file: function.File, line: int(frame.Line)}
+		if a.functions[at].StartLine < function.StartLine && function.StartLine <= frame.Line {
+			a.functions[at] = function
+		}
+	}
 }
 
 // CPUMetric finds the metric of a CPU profile, and returns -1 for any other kind.
@@ -56,6 +77,7 @@ func (a *attribution) addCPU() (collection float64) {
 	metric, counts := CPUMetric(p), p.MetricIndex("samples")
 	a.cutShare = p.CutShare(metric)
 	var calls []profile.Call
+	mender := a.newMender(p, a.cutShare)
 	for s, value := range p.Values[metric] {
 		if value <= 0 {
 			continue
@@ -67,7 +89,7 @@ func (a *attribution) addCPU() (collection float64) {
 			samples = value / p.Period
 		}
 		a.cpu, a.cpuSamples = a.cpu+time, a.cpuSamples+samples
-		calls = p.AppendCalls(calls[:0], s)
+		calls = mender.mend(p.AppendCalls(calls[:0], s))
 		if has(calls, isCollector) && !has(calls, isForcedCollection) {
 			collection += time
 			continue
@@ -96,13 +118,14 @@ func (a *attribution) addHeap() {
 	p := a.Heap
 	objects, space := p.MetricIndex("alloc_objects"), p.MetricIndex("alloc_space")
 	var calls []profile.Call
+	mender := a.newMender(p, p.CutShare(objects))
 	for s, count := range p.Values[objects] {
 		w := weight{allocs: p.Metrics[objects].Scale(count), bytes: p.Metrics[space].Scale(p.Values[space][s])}
 		if w.allocs <= 0 && w.bytes <= 0 {
 			continue
 		}
 		a.allocs, a.bytes = a.allocs+w.allocs, a.bytes+w.bytes
-		calls = p.AppendCalls(calls[:0], s)
+		calls = mender.mend(p.AppendCalls(calls[:0], s))
 		routine, _, _ := p.Label(s, run.AllocatorLabel)
 		stack := calls
 		for len(stack) > 1 && isRuntimeInternal(stack[0].Function) && !a.owns(stack[0]) {
@@ -150,8 +173,9 @@ func (a *attribution) owns(call profile.Call) bool {
 func (a *attribution) charge(calls []profile.Call, routine string, operation op) charge {
 	c := charge{part: part{routine: routine}}
 	c.op = operation
-	if len(calls) > 0 {
-		c.inner = calls[0]
+	// Some of the runtime's functions go by the name of the package that they serve.
+	if i := slices.IndexFunc(calls, func(c profile.Call) bool { return !isRuntimeFile(c.File) }); len(calls) > 0 {
+		c.inner = calls[max(i, 0)]
 	}
 	if setup, ok := a.setupCall(calls); ok {
 		c.site, c.op = site{setup.Function, setup.File, setup.Line}, opBeforeLoop
@@ -162,6 +186,9 @@ func (a *attribution) charge(calls []profile.Call, routine string, operation op)
 		return ownerlessCharge(c, calls)
 	}
 	c.site = site{calls[owner].Function, calls[owner].File, calls[owner].Line}
+	if function, ok := a.functions[site{file: c.file, line: c.line}]; ok {
+		c.function = function.Name
+	}
 	a.hasSubject = a.hasSubject || slices.ContainsFunc(calls[owner:], func(c profile.Call) bool { return !isTestFile(c.File) && a.owns(c) })
 
 	library := calls[:owner]
@@ -240,6 +267,11 @@ func (a *attribution) shareCollection(collection float64) {
 	}
 	g := a.group(groupKey{op: opCompute, callee: collectorWork})
 	g.gc, g.samples = collection, 1
+}
+
+func isRuntimeFile(file string) bool {
+	dir := "/" + path.Dir(file)
+	return dir == "/runtime" || strings.HasSuffix(dir, "/src/runtime") || strings.Contains(dir, "/internal/runtime/")
 }
 
 func isTestFile(file string) bool { return strings.HasSuffix(file, "_test.go") }

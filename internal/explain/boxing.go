@@ -21,6 +21,30 @@ func (e *explainer) boxedIn(calls []profile.Call) []reason.Diagnostic {
 	})
 }
 
+// mayHaveAllocated checks a value against the runtime functions that were seen to
+// allocate. An integer under 256, for one, is boxed for free.
+func (e *explainer) mayHaveAllocated(g *group, d reason.Diagnostic) bool {
+	file, expr := e.exprAt(d.At.Innermost())
+	if expr == nil {
+		return true
+	}
+	routine := ""
+	switch fact := file.Fact(expr); fact.Kind {
+	case code.KindString, code.KindSlice:
+		routine = "runtime.convT" + fact.Kind
+	case code.KindInteger, code.KindFloat:
+		routine = fmt.Sprint("runtime.convT", 8*fact.Size)
+	default:
+		return true
+	}
+	for p, w := range g.parts {
+		if p.routine == routine && w.allocs > 0 {
+			return true
+		}
+	}
+	return false
+}
+
 func (e *explainer) boxing(g *group) verdict {
 	v := verdict{
 		kind:   finding.Boxing,
@@ -36,6 +60,9 @@ func (e *explainer) boxing(g *group) verdict {
 	if len(boxed) == 0 {
 		return v
 	}
+	if seen := slices.DeleteFunc(slices.Clone(boxed), func(d reason.Diagnostic) bool { return !e.mayHaveAllocated(g, d) }); len(seen) > 0 {
+		boxed = seen
+	}
 	var names []string
 	isSlice := false
 	for _, d := range boxed {
@@ -49,7 +76,7 @@ func (e *explainer) boxing(g *group) verdict {
 		}
 	}
 	way := e.trace(boxed[0])
-	v.evidence, v.files, v.column = append(e.inliningEvidence(g), way.steps...), way.files, boxed[0].At.Innermost().Column
+	v.evidence, v.files, v.column = append(e.inliningEvidence(g, way), way.steps...), way.files, boxed[0].At.Innermost().Column
 	v.cause = fmt.Sprintf("%s is converted to an interface. That needs a copy on the heap, because %s.", names[0], way.because())
 	if len(names) > 1 {
 		v.cause = fmt.Sprintf("%s are converted to interfaces. Each needs a copy on the heap, because %s.", units.List(names, "and"), way.because())

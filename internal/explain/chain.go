@@ -33,6 +33,8 @@ type chain struct {
 	// captured is true if a closure carries it, and branch is the first step that runs only sometimes.
 	captured bool
 	branch   *finding.Evidence
+	// depth is the least depth of inlining on the way: 1 if it reaches the function that was compiled.
+	depth int
 }
 
 type tracer struct {
@@ -48,6 +50,9 @@ func (e *explainer) trace(d reason.Diagnostic) chain {
 	for next := &d; next != nil && len(t.seen) < mostHops; {
 		t.seen = append(t.seen, *next)
 		next = t.follow(*next)
+	}
+	if t.end.kind.isAssumed() {
+		t.addCertainWay(d)
 	}
 	return t.chain
 }
@@ -71,18 +76,27 @@ func (t *tracer) follow(d reason.Diagnostic) *reason.Diagnostic {
 	if len(steps) == 0 {
 		return nil
 	}
+	if len(t.seen) == 1 {
+		t.depth = len(d.At)
+		for _, step := range steps {
+			t.depth = min(t.depth, len(step.At))
+			t.noteBranch(d.At, step.At)
+		}
+	}
 	final := steps[len(steps)-1]
 	asInterface := false
 	for _, step := range steps[:len(steps)-1] {
+		// Functions that call each other are analysed together, so a flow can go on past a return.
+		if step.Why == whyReturn && len(step.At) == 1 && d.Code == reason.Escapes && t.inSameFunction(d.At[0], step.At[0]) {
+			t.returned(step)
+			return nil
+		}
 		if asInterface = asInterface || step.Why == whyInterface; t.tell(step, asInterface) {
 			asInterface = false
 		}
 		if t.end.kind != endUnknown {
 			return nil
 		}
-	}
-	if len(t.seen) == 1 {
-		t.noteBranch(final)
 	}
 	switch {
 	case final.Why == whyTooLarge:
@@ -108,14 +122,14 @@ func (t *tracer) tell(step reason.Step, asInterface bool) bool {
 	switch assigns := strings.HasPrefix(step.Why, "assign"); {
 	case step.Why == whyCaptured:
 		t.captured = true
-		t.note(at, "%s is captured by a closure", step.Expr)
+		t.note(at, "%s is captured by a closure", unqualified(step.Expr))
 	case assigns && strings.HasPrefix(step.Expr, "~r"):
 		return false
 	case isCall && (assigns || step.Why == whyCall) && file.Callee(call).Name != "" && file.Callee(call).Object != code.ObjectBuiltin:
 		t.passed(at, file.Callee(call).Name, asInterface)
-	case assigns && len(step.At) == 1:
+	case assigns && (len(step.At) == 1 || t.Owns("", at.File)):
 		target := assignedAt(file, at)
-		if target == nil || at.Line == t.seen[len(t.seen)-1].At.Innermost().Line {
+		if target == nil || slices.ContainsFunc(t.seen[len(t.seen)-1].At, func(p reason.Position) bool { return p.File == at.File && p.Line == at.Line }) {
 			return false
 		}
 		t.note(at, "assigned to %s", file.Text(target))
@@ -142,16 +156,16 @@ func (t *tracer) passed(at reason.Position, function string, asInterface bool) {
 	}
 }
 
-func (t *tracer) noteBranch(step reason.Step) {
-	at := step.At.Outermost()
+func (t *tracer) noteBranch(origin, step reason.Place) {
+	if len(step) < len(origin) || t.branch != nil {
+		return
+	}
+	made, at := origin.Innermost(), step[len(origin)-1]
 	file := t.Code.File(at.File)
-	if nodes := file.Enclosing(file.Pos(at.Line, at.Column)); len(nodes) > 0 {
-		origin := t.seen[0].At.Outermost()
-		made := file.Pos(origin.Line, origin.Column)
-		common := slices.IndexFunc(nodes, func(n ast.Node) bool { return n.Pos() <= made && made < n.End() })
-		if at.File == origin.File && common > 0 && isConditional(file, nodes[0], nodes[common]) {
-			t.branch = new(t.evidenceAt(at.File, at.Line, ""))
-		}
+	nodes, pos := file.Enclosing(file.Pos(at.Line, at.Column)), file.Pos(made.Line, made.Column)
+	common := slices.IndexFunc(nodes, func(n ast.Node) bool { return n.Pos() <= pos && pos < n.End() })
+	if at.File == made.File && common > 0 && isConditional(file, nodes[0], nodes[common]) {
+		t.branch = new(t.evidenceAt(at.File, at.Line, ""))
 	}
 }
 
@@ -184,7 +198,7 @@ func (t *tracer) intoHolder(holder string, step reason.Step) *reason.Diagnostic 
 				inFunction := file.LineOf(function.Pos()) <= line && line <= file.LineOf(function.End())
 				if inFunction && d.Code == reason.Escapes && d.Subject() == name && !t.hasSeen(d) {
 					if shape := t.shapeOf(d); shape == shapeVariable {
-						t.note(d.At.Innermost(), "%s is itself on the heap", name)
+						t.note(d.At.Innermost(), "%s is itself on the heap", unqualified(name))
 					}
 					return &d
 				}
@@ -192,7 +206,7 @@ func (t *tracer) intoHolder(holder string, step reason.Step) *reason.Diagnostic 
 		}
 	}
 	if !isObject && !strings.HasPrefix(name, "~") && !strings.HasPrefix(name, ".") && !strings.HasPrefix(name, "{") {
-		t.end = ending{kind: endOuterVariable, name: name}
+		t.end = ending{kind: endOuterVariable, name: unqualified(name)}
 	}
 	return nil
 }

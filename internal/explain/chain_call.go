@@ -87,7 +87,7 @@ func argumentIndex(file *code.File, call *ast.CallExpr, flow reason.Flow, steps 
 			return i - 1
 		}
 	}
-	source, index := strings.TrimLeft(flow.From, "&*"), unknownIndex
+	source, index := unqualified(strings.TrimLeft(flow.From, "&*")), unknownIndex
 	for i, operand := range operands {
 		if name, ok := ast.Unparen(operand).(*ast.Ident); ok && name.Name == source {
 			return i - 1
@@ -123,7 +123,7 @@ func (t *tracer) leakOf(callee code.Fact, argument int) *reason.Diagnostic {
 		diagnostics, _ := file.Reasons(line)
 		for _, d := range diagnostics {
 			parameter, to := d.Leak()
-			if d.Code != reason.Leaks || !slices.Contains(names, parameter) || strings.HasPrefix(to, "~r") || slices.Contains(results, to) || t.hasSeen(d) {
+			if d.Code != reason.Leaks || !slices.Contains(names, unqualified(parameter)) || strings.HasPrefix(to, "~r") || slices.Contains(results, unqualified(to)) || t.hasSeen(d) {
 				continue
 			}
 			if best != nil {
@@ -139,6 +139,9 @@ func (t *tracer) leakOf(callee code.Fact, argument int) *reason.Diagnostic {
 	}
 	return best
 }
+
+// unqualified drops the package that the compiler puts before a variable from elsewhere.
+func unqualified(name string) string { return name[strings.LastIndexByte(name, '.')+1:] }
 
 func dereferences(leak reason.Diagnostic) int {
 	_, text, _ := strings.Cut(leak.Message, "derefs=")

@@ -37,6 +37,9 @@ const (
 	endOpaqueCall
 )
 
+// isAssumed reports whether the value may in truth not outlive the call, so that a rewrite could keep it on the stack.
+func (k endKind) isAssumed() bool { return k >= endInterfaceCall || k == endUnknown }
+
 func (t *tracer) returned(step reason.Step) {
 	at := step.At.Innermost()
 	file := t.Code.File(at.File)

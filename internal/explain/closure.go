@@ -16,8 +16,8 @@ func (e *explainer) closure(d reason.Diagnostic, way chain) verdict {
 	v.advice = "Pass what it needs as arguments to a function that captures nothing, or make the closure once and reuse it."
 	switch {
 	case e.shapeOf(d) == shapeVariable:
-		v.cause = fmt.Sprintf("The variable %s moves to the heap because a closure shares it. The closure escapes because %s.", d.Subject(), way.because())
-		v.advice = fmt.Sprintf("Keep %s in a struct that already exists, or pass it to the function as an argument if the closure only reads it.", d.Subject())
+		v.cause = fmt.Sprintf("The variable %s moves to the heap because a closure shares it. The closure escapes because %s.", e.nameOf(d), way.because())
+		v.advice = fmt.Sprintf("Keep %s in a struct that already exists, or pass it to the function as an argument if the closure only reads it.", e.nameOf(d))
 	case d.Subject() != "func literal":
 		v.cause = fmt.Sprintf("The method value %s is a closure over its receiver. It is allocated because %s.", d.Subject(), way.because())
 		v.advice = "Take the method value once and keep it, or pass the receiver itself."

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/hone/hone/internal/finding"
+	"github.com/hone/hone/internal/profile"
 	"github.com/hone/hone/internal/reason"
 	"github.com/hone/hone/internal/symbol"
 	"github.com/hone/hone/internal/units"
@@ -45,7 +46,10 @@ func (e *explainer) object(g *group) verdict {
 	way := e.trace(d)
 	switch shape := e.shapeOf(d); {
 	case d.Has(whyTooLarge):
-		v = e.tooLarge(g, d, shape)
+		v, way.depth = e.tooLarge(g, d, shape), len(d.At)
+	case g.callee != "" && way.depth > len(d.At)-e.libraryDepth(g) && way.end.kind != endUnknown:
+		// It escapes without ever leaving the library.
+		return e.libraryAlloc(g)
 	case shape == shapeBox:
 		return e.boxing(g)
 	case shape == shapeConversion:
@@ -55,7 +59,10 @@ func (e *explainer) object(g *group) verdict {
 	default:
 		v = e.escape(g, d, way)
 	}
-	v.evidence = append(e.inliningEvidence(g), v.evidence...)
+	v.evidence = append(e.inliningEvidence(g, way), v.evidence...)
+	if size := e.sizeOf(d); e.HeapRate == 1 && e.Uncounted == 0 && 0 < size && size < g.largest() && g.largest() <= tinyBlock && len(escapes) == 1 {
+		v.cause += " The compiler has joined it with small values on the lines that follow, into one allocation."
+	}
 	if g.callee == "" {
 		v.column = d.At.Innermost().Column
 	}
@@ -90,7 +97,7 @@ func (e *explainer) escape(g *group, d reason.Diagnostic, way chain) verdict {
 	switch {
 	case libraryAdvice(g.callee) != "" && way.end.kind != endInterfaceCall:
 		v.advice = libraryAdvice(g.callee)
-	case shape == shapeVariable && way.branch != nil:
+	case shape == shapeVariable && way.branch != nil && way.end.kind.isAssumed():
 		v.advice = fmt.Sprintf("It escapes in a branch, at line %d, but is allocated whether or not that runs. If the branch only reads it, copy it there and use the copy.", way.branch.Line)
 	case g.op == opMakeMap && way.end.kind != endInterfaceCall:
 		v.advice = "Make the map only when it is first needed, or keep one and clear it between uses."
@@ -106,13 +113,18 @@ func (e *explainer) escape(g *group, d reason.Diagnostic, way chain) verdict {
 	return v
 }
 
-// inliningEvidence says where code came from when the finding's line is not where it was compiled.
-func (e *explainer) inliningEvidence(g *group) (evidence []finding.Evidence) {
+// libraryDepth counts the library's frames that are inlined into the group's line.
+func (e *explainer) libraryDepth(g *group) int {
+	return slices.IndexFunc(g.mainFrame(), func(c profile.Call) bool { return c.File == g.file && c.Line == g.line })
+}
+
+// inliningEvidence names the inlined constructor that made a value, or the callers that its way leads out through.
+func (e *explainer) inliningEvidence(g *group, way chain) (evidence []finding.Evidence) {
 	calls := g.mainFrame()
 	if g.callee != "" {
 		return []finding.Evidence{e.evidenceAt(calls[0].File, calls[0].Line, "made in %s, which is inlined here", symbol.Brief(calls[0].Function))}
 	}
-	for i := 1; i < len(calls); i++ {
+	for i := 1; i <= len(calls)-max(way.depth, 1); i++ {
 		evidence = append(evidence, e.evidenceAt(calls[i].File, calls[i].Line, "%s is inlined here", symbol.Brief(calls[i-1].Function)))
 	}
 	return evidence

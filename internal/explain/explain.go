@@ -62,11 +62,13 @@ func Findings(subject Subject) Result {
 	e := &explainer{Subject: subject}
 	e.attribute()
 	result := Result{Findings: []finding.Finding{}, CPUSamples: e.cpuSamples, Warnings: e.warnings()}
+	e.foldInlinedConstructors()
 	for _, g := range e.ordered {
 		if !e.isNoise(g) {
 			result.Findings = append(result.Findings, e.explain(g)...)
 		}
 	}
+	result.Findings = e.join(result.Findings)
 	if e.Uncounted > 0 {
 		result.Findings = append(result.Findings, e.uncounted())
 	}
@@ -127,9 +129,9 @@ func (e *explainer) judge(g *group) verdict {
 	}
 }
 
-// isNoise drops the few objects that the runtime and the test harness allocate by themselves.
+// isNoise drops emptied groups, and the few objects that the runtime and the test harness allocate by themselves.
 func (e *explainer) isNoise(g *group) bool {
-	return g.site == (site{}) && g.samples == 0 && (g.allocs < 0.001 || g.allocs < e.allocs/1000 && g.bytes < e.bytes/1000)
+	return len(g.parts) == 0 && g.gc == 0 || g.site == (site{}) && g.samples == 0 && (g.allocs < 0.001 || g.allocs < e.allocs/1000 && g.bytes < e.bytes/1000)
 }
 
 func (e *explainer) finding(g *group, v verdict) finding.Finding {
@@ -143,10 +145,7 @@ func (e *explainer) finding(g *group, v verdict) finding.Finding {
 	f.Key = fmt.Sprintf("%.6x", sha256.Sum256(fmt.Append(nil, v.kind, g.op, g.function, g.callee, g.subject(), cmp.Or(f.Source, fmt.Sprint(g.line)))))
 	if e.cpu > 0 {
 		share := (g.cpu + g.gc) / e.cpu
-		f.CPUShare, f.GCShare = &share, new(g.gc/e.cpu)
-		if e.cpuSamples > 0 {
-			f.CPUShareError = new(shareError(share, float64(e.cpuSamples)))
-		}
+		f.CPUShare, f.GCShare, f.CPUShareError = &share, new(g.gc/e.cpu), e.errorOf(share)
 	}
 	if e.Heap != nil {
 		f.Allocs, f.Bytes, f.LargestBytes = &g.allocs, &g.bytes, g.largest()
@@ -160,9 +159,13 @@ func (e *explainer) finding(g *group, v verdict) finding.Finding {
 
 const z95 = 1.96
 
-// shareError is half the width of Wilson's interval for a share of n samples.
-func shareError(share, n float64) float64 {
-	return z95 * math.Sqrt(max(share*(1-share), 0)/n+z95*z95/(4*n*n)) / (1 + z95*z95/n)
+// errorOf is half the width of Wilson's interval for a share of the CPU samples, or nil if their number is unknown.
+func (e *explainer) errorOf(share float64) *float64 {
+	n := float64(e.cpuSamples)
+	if n == 0 {
+		return nil
+	}
+	return new(z95 * math.Sqrt(max(share*(1-share), 0)/n+z95*z95/(4*n*n)) / (1 + z95*z95/n))
 }
 
 func (e *explainer) warnings() (warnings []string) {

@@ -41,6 +41,10 @@ func (e *explainer) sliceGrowth(g *group) verdict {
 		} else if strings.HasPrefix(g.callee, "bytes.") {
 			v.advice = "Call Grow with the expected size before writing, or keep the buffer and Reset it between uses."
 		}
+		if grow := earlierGrow(file, callOn(file, g.line, g.callee)); grow != nil {
+			v.evidence = []finding.Evidence{e.evidenceAt(g.file, file.LineOf(grow.Pos()), "%s reserves less than is written", file.Text(grow))}
+			v.advice = "Reserve more: leave room for what is written beyond that estimate."
+		}
 		return v
 	}
 	call := builtinOn(file, g.line, "append")
@@ -64,11 +68,32 @@ func (e *explainer) sliceGrowth(g *group) verdict {
 	}
 	if fact.Object == code.ObjectLocal {
 		v.evidence = []finding.Evidence{e.evidenceAt(g.file, fact.DeclLine, "%s starts here", name)}
-		if count, bound := expectedCount(file, call, fact); count != "" && len(call.Args) == 2 && !call.Ellipsis.IsValid() {
+		if made := builtinOn(file, fact.DeclLine, "make"); made != nil && len(made.Args) == 3 {
+			v.evidence[0].Text = fmt.Sprintf("%s starts here, with room for %s", name, file.Text(made.Args[2]))
+			v.advice = fmt.Sprintf("Make %s with more capacity, or keep it between uses and empty it with [:0].", name)
+		} else if count, bound := expectedCount(file, call, fact); count != "" && len(call.Args) == 2 && !call.Ellipsis.IsValid() {
 			v.advice = fmt.Sprintf("Reserve room before the loop: %s = slices.Grow(%[1]s, %s), or make it with that capacity.%s", name, count, bound)
 		}
 	}
 	return v
+}
+
+// earlierGrow finds a call of Grow on the receiver of write, further up in its function.
+func earlierGrow(file *code.File, write *ast.CallExpr) *ast.CallExpr {
+	if write == nil {
+		return nil
+	}
+	method, isMethod := write.Fun.(*ast.SelectorExpr)
+	body := bodyAround(file.Parents(write))
+	if !isMethod || body == nil {
+		return nil
+	}
+	for node := range ast.Preorder(body) {
+		if call, ok := node.(*ast.CallExpr); ok && call.Pos() < write.Pos() && file.Text(call.Fun) == file.Text(method.X)+".Grow" {
+			return call
+		}
+	}
+	return nil
 }
 
 func isVariable(expr ast.Expr) bool {

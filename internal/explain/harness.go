@@ -26,7 +26,7 @@ func (e *explainer) asHarness(g *group, v verdict) verdict {
 		return v
 	}
 	forced := slices.ContainsFunc(v.files, func(file string) bool { return !isTestFile(file) && e.Owns("", file) })
-	if !isTestFile(g.file) || forced || !e.hasSubject && symbol.Package(callees[0]) != "testing" {
+	if !isTestFile(g.file) || forced || !e.hasSubject && !e.callsSubject(g) && symbol.Package(callees[0]) != "testing" {
 		return v
 	}
 	v.kind = finding.Harness
@@ -41,6 +41,23 @@ func (e *explainer) asHarness(g *group, v verdict) verdict {
 	v.cause = "The benchmark's own work, timed along with the code under test. " + v.cause
 	v.advice = "Unless real callers do the same, prepare it once before the loop and reuse it."
 	return v
+}
+
+// callsSubject finds code under test that is too quick to have been sampled.
+func (e *explainer) callsSubject(g *group) bool {
+	file := e.Code.File(g.file)
+	function, ok := first[*ast.FuncDecl](file.Enclosing(file.Pos(g.line, 1)))
+	if !ok {
+		return false
+	}
+	for node := range ast.Preorder(function) {
+		if call, ok := node.(*ast.CallExpr); ok && len(loopsAround(file, call)) > 0 {
+			if callee := file.Callee(call); callee.Name != "" && callee.DeclFile != "" && !isTestFile(callee.DeclFile) && e.Owns("", callee.DeclFile) {
+				return true
+			}
+		}
+	}
+	return false
 }
 
 func (e *explainer) beforeLoop() verdict {
@@ -73,14 +90,7 @@ func isBeforeLoop(file *code.File, line int) bool {
 	if len(nodes) == 0 {
 		return false
 	}
-	var body *ast.BlockStmt
-	for _, node := range file.Parents(nodes[0]) {
-		if function, ok := node.(*ast.FuncDecl); ok && body == nil {
-			body = function.Body
-		} else if literal, ok := node.(*ast.FuncLit); ok && body == nil {
-			body = literal.Body
-		}
-	}
+	body := bodyAround(append(nodes[:1:1], file.Parents(nodes[0])...))
 	if body == nil {
 		return false
 	}

@@ -13,6 +13,8 @@ import (
 
 // routines says in words what the runtime functions that the compiler calls are for.
 var routines = []struct{ prefixes, activity, advice string }{
+	{"mapaccess1_faststr mapaccess2_faststr mapassign_faststr", "hashing and looking up strings in a map",
+		"Look each key up once and keep the result. For a few fixed keys a switch is quicker."},
 	{"mapaccess", "looking up keys in a map", "Look each key up once and keep the result. If the keys are small, dense integers, a slice is far quicker."},
 	{"mapassign", "storing keys in a map", "Write to the map less often. If the keys are small, dense integers, a slice is far quicker."},
 	{"mapdelete mapclear", "removing keys from a map", "Remove less often, or use a slice if the keys are small, dense integers."},
@@ -69,7 +71,7 @@ func (e *explainer) hotSpot(g *group) verdict {
 	switch callee := callees[main]; {
 	case callee != "":
 		v.cause += e.insideLibrary(g, callee)
-		v.advice = cmp.Or(callAdvice(callee, g), fmt.Sprintf("Call %s less often or on less data. hone top --focus %s shows where its time goes.", symbol.Brief(callee), symbol.ShellWord(symbol.Short(callee))))
+		v.advice = callAdvice(callee, g)
 	case v.advice == "":
 		if whole := e.functionCPU[g.function]; whole > 1.5*g.cpu {
 			v.cause += fmt.Sprintf(" All of %s takes %s.", name, units.Percent(whole/e.cpu))
@@ -116,10 +118,13 @@ func isSystemCall(function string) bool {
 }
 
 func callAdvice(callee string, g *group) string {
-	system := 0.0
+	var system, nested float64
 	for p, w := range g.parts {
 		if isSystemCall(p.inner.Function) {
 			system += w.cpu
+		}
+		if p.callee == callee && p.inner.Function != callee && !p.inner.Inlined {
+			nested += w.cpu
 		}
 	}
 	switch name := symbol.Brief(callee); {
@@ -133,6 +138,16 @@ func callAdvice(callee string, g *group) string {
 		return "Take the lock less often, or split the data so that goroutines do not share one."
 	case isForcedCollection(callee):
 		return "Remove the call, and let the collector choose its own time."
+	case strings.HasPrefix(name, "reflect."):
+		return "Reflection is far slower than typed code. Work out what you can once for each type, or handle the commonest types directly."
+	case strings.HasPrefix(name, "strings.(*Builder).Write") || strings.HasPrefix(name, "bytes.(*Buffer).Write") || strings.HasPrefix(name, "bufio.(*Writer).Write"):
+		return "Write fewer, larger pieces."
+	case strings.HasPrefix(name, "atomic."):
+		return "If several goroutines write this value, let each keep its own and add them up at the end."
+	case strings.HasPrefix(name, "time.Now") || strings.HasPrefix(name, "time.Since"):
+		return "Read the clock once for each batch of work."
+	case nested < g.cpu/2:
+		return fmt.Sprintf("%s does little but its job, so only calling it less often or on less data will help.", name)
 	}
-	return ""
+	return fmt.Sprintf("Call it less often, or see where its time goes: hone top --focus %s", symbol.ShellWord(symbol.Short(callee)))
 }

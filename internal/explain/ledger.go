@@ -77,6 +77,7 @@ type ledger struct {
 	ordered []*group
 
 	cpu, allocs, bytes float64
+	collection         float64
 	cpuSamples         int64
 	cutShare           float64
 	// hasSubject is true if anything ran in the user's code outside test files.

@@ -17,7 +17,7 @@ func (e *explainer) libraryAlloc(g *group) verdict {
 	name := symbol.Brief(g.callee)
 	v := verdict{kind: finding.LibraryAlloc, cause: name + " allocates inside.", evidence: e.innerEvidence(g)}
 	v.advice = cmp.Or(libraryAdvice(g.callee),
-		fmt.Sprintf("Call %s less often, keep its result if the input repeats, or look for a form of it that fills storage you pass in.", name))
+		fmt.Sprintf("Call %s less often, or look for a form of it that reuses storage. If it only computes a result, keep that for inputs that repeat.", name))
 	file := e.Code.File(g.file)
 	if call := callOn(file, g.line, g.callee); call != nil {
 		v.column = file.ColumnOf(call.Lparen)

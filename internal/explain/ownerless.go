@@ -56,6 +56,11 @@ func (e *explainer) ownerless(g *group) verdict {
 		v.advice = "Look at a heap profile of the same run."
 	case runtimeWork:
 		v.cause = "The runtime's own work, on no goroutine of yours. Most often this is the scheduler, as goroutines block, wake and look for work."
+		if e.collection > g.cpu {
+			v.cause = "The runtime's own work, on no goroutine of yours: mostly scheduling and waking threads, which each garbage collection also causes."
+			v.advice = "Allocate less first, and see what is left."
+			break
+		}
 		v.advice = "If this is large, hand work between goroutines in bigger batches, or use fewer of them."
 	case cutStack:
 		v.cause = "These stacks were so deep that the runtime cut off their outer frames, and your line with them."

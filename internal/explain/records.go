@@ -135,6 +135,8 @@ func (e *explainer) nameOf(d reason.Diagnostic) string {
 	switch shape := e.shapeOf(d); {
 	case shape == shapeClosure && d.Subject() == "func literal":
 		return "the function literal"
+	case shape == shapeVariable:
+		return unqualified(d.Subject())
 	case shape == shapeArguments:
 		return "the slice of variadic arguments"
 	case shape == shapeBox && expr != nil:

@@ -61,7 +61,8 @@ func upTo(g *group) string {
 }
 
 // explainCopy adds why a string's copy is on the heap: it escapes, or it is too long for the stack.
-func (e *explainer) explainCopy(g *group, v *verdict, copyName string, of shape) {
+// It returns how an escape ends.
+func (e *explainer) explainCopy(g *group, v *verdict, copyName string, of shape) endKind {
 	escapes, known := e.escapesIn(g.mainFrame(), of)
 	switch {
 	case e.Heap != nil && e.HeapRate == 1 && g.allocs == 0:
@@ -69,11 +70,17 @@ func (e *explainer) explainCopy(g *group, v *verdict, copyName string, of shape)
 	case len(escapes) > 0:
 		way := e.trace(escapes[0])
 		v.cause += fmt.Sprintf(" %s is on the heap because %s.", copyName, way.because())
-		v.evidence, v.files = append(e.inliningEvidence(g), way.steps...), way.files
+		v.evidence, v.files = append(e.inliningEvidence(g, way), way.steps...), way.files
+		return way.end.kind
 	case known && g.largest() > stackBuffer:
-		v.cause += fmt.Sprintf(" %s does not escape. It is on the heap for its size: it takes up to %s, and the stack keeps room for only %d.",
-			copyName, units.Bytes(float64(g.largest())), stackBuffer)
+		elements := "bytes"
+		if g.routine() == "runtime.stringtoslicerune" {
+			elements = "runes"
+		}
+		v.cause += fmt.Sprintf(" %s does not escape. It is on the heap for its size: it takes up to %s, and the stack keeps room for only %d %s.",
+			copyName, units.Bytes(float64(g.largest())), stackBuffer, elements)
 	}
+	return endUnknown
 }
 
 func (e *explainer) conversion(g *group) verdict {
@@ -112,7 +119,9 @@ func (e *explainer) conversion(g *group) verdict {
 	default:
 		v.advice = "Keep working on the string, or append it to a buffer that is reused."
 	}
-	e.explainCopy(g, &v, "The copy", shapeConversion)
+	if end := e.explainCopy(g, &v, "The copy", shapeConversion); routine == "runtime.slicebytetostring" && !end.isAssumed() {
+		v.advice = "A string that is kept needs bytes of its own. If the same ones repeat, look them up in a map of those already made; or convert the whole input once and slice that."
+	}
 	return v
 }
 

@@ -178,3 +178,19 @@ func conversionsOn(file *code.File, line int) (found []*ast.CallExpr) {
 	}
 	return found
 }
+
+// bodyAround returns the body of the innermost function among a node's parents, or nil.
+func bodyAround(parents []ast.Node) *ast.BlockStmt {
+	for i, node := range parents {
+		switch function := node.(type) {
+		case *ast.FuncDecl:
+			return function.Body
+		case *ast.FuncLit:
+			// The position of a function literal itself is in the function around it.
+			if i > 1 || function.Body.Pos() < parents[0].Pos() {
+				return function.Body
+			}
+		}
+	}
+	return nil
+}

@@ -118,7 +118,11 @@ func pick(findings []finding.Finding, limit int) (shown, rest []finding.Finding)
 	const leastShare = 0.01
 	total := sum(findings)
 	for _, f := range findings {
-		matters := value(f.CPUShare) >= leastShare && value(f.CPUShare) > value(f.CPUShareError) ||
+		least := leastShare
+		if f.Kind == finding.HotSpot {
+			least *= 3 // with no cause to remove, a small one is not worth reading
+		}
+		matters := value(f.CPUShare) >= least && value(f.CPUShare) > value(f.CPUShareError) ||
 			value(f.Bytes) >= max(leastShare*value(total.Bytes), 0.05) || value(f.Allocs) >= max(leastShare*value(total.Allocs), 0.0005)
 		if limit == 0 || matters && len(shown) < limit {
 			shown = append(shown, f)

@@ -92,13 +92,20 @@ func (f *File) Extent(function string, startLine int, sampled []int) (first, las
 		sampled = []int{max(startLine, 1)}
 	}
 	low, high := sampled[0], sampled[len(sampled)-1]
-	allCode := !slices.ContainsFunc(sampled, func(line int) bool {
+	blank := func(line int) bool {
 		text := strings.TrimSpace(f.Line(line))
 		return text == "" || strings.HasPrefix(text, "//")
-	})
+	}
+	var allCode bool
 	fits := func(node ast.Node) bool {
 		first, last = f.fset.PositionFor(node.Pos(), false).Line, f.fset.PositionFor(node.End(), false).Line
-		return first <= low && high <= last && (startLine == 0 || startLine == first)
+		if startLine != 0 && startLine != first {
+			return false
+		}
+		// Inlining can leave an instruction with the line of another function, even in another file.
+		own := slices.DeleteFunc(slices.Clone(sampled), func(line int) bool { return line < first || line > last })
+		allCode = !slices.ContainsFunc(own, blank)
+		return startLine != 0 || 2*len(own) > len(sampled)
 	}
 	declared := f.declarations(function)
 	if slices.ContainsFunc(declared, fits) {
@@ -117,5 +124,5 @@ func (f *File) Extent(function string, startLine int, sampled []int) (first, las
 	}
 	const margin = 2
 	unplaceable := len(declared) == 0 && (f.syntax == nil || startLine == 0 || strings.HasSuffix(function, ".init"))
-	return max(low-margin, 1), min(high+margin, len(f.lines)), allCode && unplaceable
+	return max(low-margin, 1), min(high+margin, len(f.lines)), unplaceable && !slices.ContainsFunc(sampled, blank)
 }

@@ -3,11 +3,13 @@ package bench
 import (
 	"errors"
 	"fmt"
+	"math"
 	"slices"
 	"time"
 
 	"github.com/hone/hone/internal/profile"
 	"github.com/hone/hone/internal/run"
+	"github.com/hone/hone/internal/units"
 )
 
 // measure times and profiles one benchmark at each CPU count. If it is interrupted
@@ -55,9 +57,13 @@ func (j *job) profile(m *meter, target *run.Target) error {
 		return err
 	}
 	if !c.agrees(allocs, bytes, j.countsTiny) {
-		target.Warnings = append(target.Warnings, fmt.Sprintf(
-			"What this benchmark allocates varies from run to run. The timed runs made %.4g to %.4g B/op; the totals and lines here are from the counted run.",
-			slices.Min(m.bytes), slices.Max(m.bytes)))
+		// The runtime's own few objects differ from one run to the next, and are not worth a remark.
+		const fewBytes = 4 << 10
+		if math.Abs(c.bytes-bytes)*float64(m.n) > fewBytes {
+			target.Warnings = append(target.Warnings, fmt.Sprintf(
+				"What this benchmark allocates varies from run to run. The timed runs made %s to %s per op; the totals and lines here are from the counted run.",
+				units.Bytes(slices.Min(m.bytes)), units.Bytes(slices.Max(m.bytes))))
+		}
 		allocs = c.allocs
 		target.Measured[run.UnitAllocs], target.Measured[run.UnitBytes] = c.allocs, c.bytes
 	}

@@ -1,0 +1,146 @@
+package e2e
+
+import (
+	"fmt"
+	"io/fs"
+	"os"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+	"testing"
+
+	"github.com/hone/hone/internal/finding"
+)
+
+// expectation is a "// want KIND[?] [allocs=N] [bytes=N] "phrase"..." comment. With "?" the finding may be absent.
+type expectation struct {
+	file, text string
+	line       int
+}
+
+func (e expectation) optional() bool { return strings.HasSuffix(strings.Fields(e.text)[0], "?") }
+
+func (e expectation) matches(f finding.Finding) bool {
+	if f.File != e.file || f.Line != e.line || string(f.Kind) != strings.TrimSuffix(strings.Fields(e.text)[0], "?") {
+		return false
+	}
+	for _, figure := range regexp.MustCompile(`(allocs|bytes)=([\d.]+)`).FindAllStringSubmatch(e.text, -1) {
+		want, _ := strconv.ParseFloat(figure[2], 64)
+		// Tiny objects also bear the unused ends of the blocks that they share.
+		if figure[1] == "allocs" && (!near(*f.Allocs, want, 0.011) || !f.AllocsExact) || figure[1] == "bytes" && !near(*f.Bytes, want, 0.15) {
+			return false
+		}
+	}
+	told := f.Cause + " " + f.Advice
+	for _, step := range f.Evidence {
+		told += fmt.Sprintf(" %s:%d %s", step.File, step.Line, step.Text)
+	}
+	return !slices.ContainsFunc(regexp.MustCompile(`"(\\.|[^"])*"`).FindAllString(e.text, -1), func(quoted string) bool {
+		phrase, _ := strconv.Unquote(quoted)
+		return !strings.Contains(told, phrase)
+	})
+}
+
+func expectationsIn(t *testing.T, dir string) (all []expectation) {
+	err := fs.WalkDir(os.DirFS(dir), ".", func(path string, entry fs.DirEntry, err error) error {
+		if err != nil || entry.IsDir() {
+			return err
+		}
+		content, err := fs.ReadFile(os.DirFS(dir), path)
+		for i, line := range strings.Split(string(content), "\n") {
+			for _, text := range strings.Split(line, "// want ")[1:] {
+				all = append(all, expectation{path, text, i + 1})
+			}
+		}
+		return err
+	})
+	if err != nil || len(all) == 0 {
+		t.Fatalf("no expectations in %s: %v", dir, err)
+	}
+	return all
+}
+
+func checkAddsUp(t *testing.T, target finding.Target) {
+	t.Helper()
+	var allocs, bytes, cpu float64
+	for _, f := range target.Findings {
+		allocs, bytes = allocs+*f.Allocs, bytes+*f.Bytes
+		if f.CPUShare != nil {
+			cpu += *f.CPUShare
+		}
+	}
+	if want := target.Measured; !near(allocs, *want["allocs/op"], 0.02) || !near(bytes, *want["B/op"], 0.02) {
+		t.Errorf("%s: the lines add up to %v allocs and %v B, but the totals are %v and %v", target.Name, allocs, bytes, *want["allocs/op"], *want["B/op"])
+	}
+	if cpu != 0 && !near(cpu, 1, 1e-6) {
+		t.Errorf("%s: the CPU shares add up to %v", target.Name, cpu)
+	}
+}
+
+func TestEachKindFiresWhereItShouldAndNowhereElse(t *testing.T) {
+	const dir = "testdata/kinds"
+	eachToolchain(t, func(t *testing.T, env ...string) {
+		u := in(t, dir).with(env...)
+		measured := u.hone("bench", "-benchtime=200x", "-count=2", "--json")
+		var findings []finding.Finding
+		for _, target := range measured.report().Targets {
+			checkAddsUp(t, target)
+			findings = append(findings, target.Findings...)
+		}
+		expectations := expectationsIn(t, dir)
+		for _, e := range expectations {
+			if !e.optional() && !slices.ContainsFunc(findings, e.matches) {
+				there := slices.DeleteFunc(slices.Clone(findings), func(f finding.Finding) bool { return f.File != e.file || f.Line != e.line })
+				t.Errorf("%s:%d: want %s\ngot %+v", e.file, e.line, e.text, there)
+			}
+		}
+		for _, f := range findings {
+			if *f.Allocs > 0.02 && f.File != "" && !slices.ContainsFunc(expectations, func(e expectation) bool { return e.matches(f) }) {
+				t.Errorf("%s:%d: unexpected %s, %v allocs, %v B: %s", f.File, f.Line, f.Kind, *f.Allocs, *f.Bytes, f.Cause)
+			}
+		}
+		if again := u.hone("why", "--json"); again.stdout != measured.stdout {
+			t.Error("hone why does not repeat what hone bench said")
+		}
+	})
+}
+
+func TestExampleHandlerLeadsWithItsPattern(t *testing.T) {
+	t.Parallel()
+	findings := in(t, "..").hone("bench", "./examples/handler", "-count=1", "--json").target("BenchmarkWelcome").Findings
+	if first := findings[0]; first.Kind != finding.RepeatedSetup || !strings.Contains(first.Source, "regexp.MatchString") {
+		t.Errorf("the first finding is %+v", first)
+	}
+	for _, kind := range []finding.Kind{finding.Harness, finding.StringBuild, finding.Formatting, finding.Boxing, finding.LibraryAlloc} {
+		if !slices.ContainsFunc(findings, func(f finding.Finding) bool { return f.Kind == kind && *f.Allocs > 0.5 }) {
+			t.Errorf("there is no %s finding", kind)
+		}
+	}
+}
+
+func TestExampleStreamShowsBothEscapesAndThenTheSize(t *testing.T) {
+	t.Parallel()
+	example := in(t, "../examples/stream")
+	source := example.read("redact.go")
+	u := inModule(t, "redact.go", source, "redact_test.go", example.read("redact_test.go"))
+	allocating := func() (kinds []finding.Kind) {
+		for _, f := range u.hone("bench", "-benchtime=1000x", "-count=1", "--json").target("BenchmarkRedact").Findings {
+			if *f.Allocs > 0.5 {
+				kinds = append(kinds, f.Kind)
+			}
+		}
+		return kinds
+	}
+	if got := allocating(); !slices.Equal(got, []finding.Kind{finding.Escape, finding.Escape}) {
+		t.Errorf("before the edit: %v", got)
+	}
+	u.hone("why").says("made in bytes.NewReader", "passed to io.ReadFull", "reaches r.Read")
+	u.write("redact.go", strings.NewReplacer(
+		"io.ReadFull(input, window[filled:])", "input.Read(window[filled:])", "err != nil", "err == io.EOF || filled+n < len(window)").Replace(source))
+	if got := allocating(); !slices.Equal(got, []finding.Kind{finding.VariableSize}) {
+		t.Errorf("after the edit: %v", got)
+	}
+	u.hone("list", "Redact", "@1", "--metric", "alloc_objects").says("io.ReadFull(input").lacks("input.Read", "warning")
+	u.hone("top", "--base", "@1", "--metric", "alloc_objects").says("2 → 1 (-50%) per op", "gone")
+}

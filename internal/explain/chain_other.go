@@ -1,0 +1,100 @@
+package explain
+
+import (
+	"go/ast"
+	"go/token"
+	"slices"
+	"strings"
+
+	"github.com/hone/hone/internal/code"
+	"github.com/hone/hone/internal/reason"
+)
+
+// addCertainWay looks for a second way to the heap. The compiler reports only the first
+// that it finds, and advice to close that one is false if the value is also returned or stored.
+func (t *tracer) addCertainWay(d reason.Diagnostic) {
+	subject, byAddress := unqualified(d.Subject()), t.shapeOf(d) == shapeVariable
+	var holders []string
+	for _, flow := range d.Flows {
+		// Past a dereference or a field, a variable holds something other than the value itself.
+		if slices.ContainsFunc(flow.Steps, func(s reason.Step) bool { return s.Why == whyCall || strings.HasSuffix(s.Why, "element") }) {
+			break
+		}
+		holders = append(holders, unqualified(flow.To))
+	}
+	for depth, at := range d.At {
+		file := t.Code.File(at.File)
+		for _, use := range references(file, at, func(expr ast.Expr) bool {
+			if address, ok := expr.(*ast.UnaryExpr); ok && address.Op == token.AND && byAddress {
+				name, ok := address.X.(*ast.Ident)
+				return ok && name.Name == subject && depth == len(d.At)-1
+			}
+			name, ok := expr.(*ast.Ident)
+			return ok && slices.Contains(holders, name.Name) && isReference(file.Fact(name))
+		}) {
+			place := reason.Place{{File: at.File, Line: file.LineOf(use.Pos()), Column: file.ColumnOf(use.Pos())}}
+			before := t.chain
+			switch use := use.(type) {
+			case *ast.ReturnStmt:
+				if depth > 0 {
+					continue
+				}
+				t.chain = chain{depth: 1}
+				t.returned(reason.Step{At: place})
+			case *ast.AssignStmt:
+				if kind := storeKind(file, use.Lhs[0]); kind == endThroughPointer && !isThroughPointer(file, use.Lhs[0]) {
+					continue
+				}
+				t.chain = chain{depth: depth + 1}
+				t.stored(reason.Step{Why: "assign", At: place})
+			}
+			if len(before.steps) > 0 {
+				other := before.steps[0]
+				other.Text = "also " + other.Text + ", which alone would put it on the heap"
+				t.steps, t.files = append(t.steps, other), append(t.files, before.files...)
+			}
+			return
+		}
+	}
+}
+
+func isReference(fact code.Fact) bool {
+	return slices.Contains([]string{code.KindPointer, code.KindSlice, code.KindMap, code.KindInterface, code.KindFunc, code.KindString}, fact.Kind)
+}
+
+// isThroughPointer tells p.field, where p is a pointer that was passed in, from a field of a local struct.
+func isThroughPointer(file *code.File, target ast.Expr) bool {
+	selector, ok := target.(*ast.SelectorExpr)
+	return ok && file.Fact(selector.X).Kind == code.KindPointer && file.Fact(selector.X).Object == code.ObjectParameter
+}
+
+// references returns the statements after a position, in its function, that return or assign a matching expression.
+func references(file *code.File, at reason.Position, matches func(ast.Expr) bool) (uses []ast.Stmt) {
+	pos := file.Pos(at.Line, at.Column)
+	body := bodyAround(file.Enclosing(pos))
+	if body == nil {
+		return nil
+	}
+	ast.Inspect(body, func(node ast.Node) bool {
+		switch node := node.(type) {
+		case *ast.FuncLit:
+			return false
+		case *ast.ReturnStmt:
+			if node.Pos() > pos && slices.ContainsFunc(node.Results, matches) {
+				uses = append(uses, node)
+			}
+		case *ast.AssignStmt:
+			if node.Pos() > pos && len(node.Lhs) == 1 && matches(node.Rhs[0]) {
+				uses = append(uses, node)
+			}
+		}
+		return true
+	})
+	return uses
+}
+
+func (t *tracer) inSameFunction(a, b reason.Position) bool {
+	file := t.Code.File(a.File)
+	body := bodyAround(file.Enclosing(file.Pos(a.Line, a.Column)))
+	return a.File == b.File && body != nil && body == bodyAround(file.Enclosing(file.Pos(b.Line, b.Column)))
+}

@@ -1,0 +1,92 @@
+package pprof_test
+
+import (
+	"bytes"
+	"strings"
+	"testing"
+	"testing/iotest"
+
+	reference "github.com/google/pprof/profile"
+	"pgregory.net/rapid"
+
+	"github.com/hone/hone/internal/format/pprof"
+	"github.com/hone/hone/internal/profile"
+	"github.com/hone/hone/internal/testenv/randomprofile"
+	"github.com/hone/hone/internal/view"
+)
+
+func TestReadAgreesWithPprofHoweverTheBytesArrive(t *testing.T) {
+	rapid.Check(t, func(t *rapid.T) {
+		want := randomprofile.Draw(t)
+		randomprofile.Equal(t, randomprofile.Read(t, want), want)
+		got, err := pprof.Read(iotest.OneByteReader(bytes.NewReader(randomprofile.Encode(t, want))), 0)
+		if err != nil {
+			t.Fatal(err)
+		}
+		randomprofile.Equal(t, got, want)
+	})
+}
+
+func TestPprofReadsWhatWriteWrites(t *testing.T) {
+	rapid.Check(t, func(t *rapid.T) {
+		original := randomprofile.Read(t, randomprofile.Draw(t))
+		var written bytes.Buffer
+		if err := pprof.Write(&written, original); err != nil {
+			t.Fatal(err)
+		}
+		parsed, err := reference.Parse(&written)
+		if err != nil {
+			t.Fatal(err)
+		}
+		randomprofile.Equal(t, original, parsed)
+	})
+}
+
+func TestDropFramesAgreesWithPprof(t *testing.T) {
+	rapid.Check(t, func(t *rapid.T) {
+		want := randomprofile.Draw(t)
+		want.DropFrames = rapid.SampledFrom([]string{`runtime\..*`, `lib\..*`, `operator\(\)`, `main\.`}).Draw(t, "drop")
+		want.KeepFrames = rapid.SampledFrom([]string{"", `lib\.Parse`}).Draw(t, "keep")
+		got := randomprofile.Read(t, want)
+		if err := want.RemoveUninteresting(); err != nil {
+			t.Fatal(err)
+		}
+		randomprofile.Equal(t, got, want)
+	})
+}
+
+func TestDamagedInputIsRefusedOrSafeToUse(t *testing.T) {
+	rapid.Check(t, func(t *rapid.T) {
+		data := randomprofile.Encode(t, randomprofile.Draw(t))
+		for range 30 {
+			damaged := bytes.Clone(data)
+			damaged[rapid.IntRange(0, len(data)-1).Draw(t, "at")] = rapid.Byte().Draw(t, "byte")
+			damaged = damaged[:len(data)-rapid.IntRange(0, len(data)-1).Draw(t, "cut")]
+			p, err := pprof.Read(bytes.NewReader(damaged), 0)
+			if err != nil {
+				continue
+			}
+			if _, err := view.NewTop(p, nil, profile.Query{By: "line", Filter: profile.Filter{Hide: "lib", Tags: []string{"route=a"}}}); err != nil {
+				t.Fatalf("a profile that was accepted cannot be shown: %v", err)
+			}
+		}
+	})
+}
+
+func TestStackLimit(t *testing.T) {
+	for depth, wantErr := range map[int]bool{profile.MaxStackDepth: false, profile.MaxStackDepth + 1: true} {
+		p := &reference.Profile{SampleType: []*reference.ValueType{{Type: "samples"}}, Location: []*reference.Location{{ID: 1}}}
+		p.Sample = []*reference.Sample{{Value: []int64{1}}}
+		for range depth {
+			p.Sample[0].Location = append(p.Sample[0].Location, p.Location[0])
+		}
+		var encoded bytes.Buffer
+		if err := p.WriteUncompressed(&encoded); err != nil {
+			t.Fatal(err)
+		}
+		_, err := pprof.Read(&encoded, 0)
+		if (err != nil) != wantErr || wantErr && !strings.Contains(err.Error(), "100000 frames") {
+			t.Errorf("depth %d: err = %v", depth, err)
+		}
+	}
+}
