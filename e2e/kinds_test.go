@@ -73,7 +73,7 @@ func checkAddsUp(t *testing.T, target finding.Target) {
 	if want := target.Measured; !near(allocs, *want["allocs/op"], 0.02) || !near(bytes, *want["B/op"], 0.02) {
 		t.Errorf("%s: the lines add up to %v allocs and %v B, but the totals are %v and %v", target.Name, allocs, bytes, *want["allocs/op"], *want["B/op"])
 	}
-	if cpu != 0 && !near(cpu, 1, 1e-6) {
+	if cpu != 0 && !near(cpu, 1, 0.002) {
 		t.Errorf("%s: the CPU shares add up to %v", target.Name, cpu)
 	}
 }

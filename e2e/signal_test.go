@@ -38,7 +38,7 @@ func TestCtrlCKeepsWhatWasMeasured(t *testing.T) {
 	cmd := u.start(append([]string{"bench"}, quick...)...)
 	pid := u.awaitFile("pid")
 	_ = cmd.Process.Signal(os.Interrupt)
-	u.finish(cmd, 130).says("BenchmarkFirst", "interrupted", "Saved as @1")
+	u.finish(cmd, 130).says("BenchmarkFirst", "cut short", "Saved as @1")
 	awaitGone(t, pid)
 	u.hasRuns(1)
 	u.hone("runs").says("(incomplete)")
@@ -61,5 +61,39 @@ func TestKilledHoneLeavesNoRunAndTheNextClearsUp(t *testing.T) {
 	u.hasRuns(1)
 	if ignore := u.read(".hone/.gitignore"); ignore != "*\n" {
 		t.Errorf(".gitignore = %q", ignore)
+	}
+}
+
+func TestSignalsReachTheProgramOnceAndKeepItsProfiles(t *testing.T) {
+	t.Parallel()
+	for _, c := range []struct {
+		name, mode, says string
+		signal           syscall.Signal
+		// A terminal sends Ctrl-C to the whole process group.
+		toGroup bool
+		status  int
+	}{
+		{"Ctrl-C", "wait", "exit status 130", syscall.SIGINT, true, 130},
+		{"SIGTERM to hone", "wait", "exit status 143", syscall.SIGTERM, false, 143},
+		{"Ctrl-C, handled", "handler", "signals: 1", syscall.SIGINT, true, 0},
+		{"SIGINT to hone, handled", "handler", "signals: 1", syscall.SIGINT, false, 0},
+	} {
+		t.Run(c.name, func(t *testing.T) {
+			t.Parallel()
+			u, notes := in(t, endings), in(t, t.TempDir())
+			cmd := u.command(honeBinary, "run", ".", c.mode, filepath.Join(notes.dir, "pid"))
+			cmd.SysProcAttr = &syscall.SysProcAttr{Setpgid: true}
+			if err := cmd.Start(); err != nil {
+				t.Fatal(err)
+			}
+			pid, target := notes.awaitFile("pid"), cmd.Process.Pid
+			if c.toGroup {
+				target = -target
+			}
+			_ = syscall.Kill(target, c.signal)
+			u.finish(cmd, c.status).says(c.says).lacks("missing", "incomplete")
+			awaitGone(t, pid)
+			u.keptProfiles(c.status)
+		})
 	}
 }

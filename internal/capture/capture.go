@@ -63,6 +63,9 @@ func Begin(ctx context.Context, kind string, options Options) (*Recording, error
 	return &Recording{Draft: draft, Run: r, ctx: ctx, options: options, profiles: map[string]*profile.Profile{}}, nil
 }
 
+// Context ends when the measurement is interrupted.
+func (r *Recording) Context() context.Context { return r.ctx }
+
 // Close removes the temporary files.
 func (r *Recording) Close() { r.Discard() }
 
@@ -76,7 +79,7 @@ func (r *Recording) UseBuild(g *toolchain.Go, graph *toolchain.Graph) *toolchain
 	v := &r.Run.Variants[0]
 	v.GoVersion, v.GOOS, v.GOARCH = g.Vars["GOVERSION"], g.Vars["GOOS"], g.Vars["GOARCH"]
 	v.GoRoot, v.ModCache = filepath.ToSlash(g.Vars["GOROOT"]), filepath.ToSlash(g.Vars["GOMODCACHE"])
-	v.BuildFlags, v.Env = g.Flags, g.RecordedEnv()
+	v.BuildFlags, v.Env = r.options.BuildFlags, g.RecordedEnv()
 	current := source.ModuleRoot(r.options.Dir)
 	for _, m := range graph.MainModules() {
 		at := len(v.Modules)
@@ -85,13 +88,27 @@ func (r *Recording) UseBuild(g *toolchain.Go, graph *toolchain.Graph) *toolchain
 		}
 		v.Modules = slices.Insert(v.Modules, at, run.Module{Path: m.Path, Dir: filepath.ToSlash(m.Dir)})
 	}
-	if len(v.Modules) > 0 {
+	// A program that the user asks for by name is theirs to study, wherever its module is kept.
+	if root := graph.Roots; len(root) == 1 && root[0].Name == "main" && root[0].Module != nil && !root[0].Module.Main && !root[0].Standard {
+		v.Modules = slices.Insert(v.Modules, 0, run.Module{Path: root[0].Module.Path, Dir: filepath.ToSlash(root[0].Module.Dir)})
+	} else if len(v.Modules) > 0 {
 		v.Commit, v.Dirty = toolchain.Commit(r.ctx, v.Modules[0].Dir)
 	}
 	compiler := toolchain.NewCompiler(g, graph)
 	compiler.OnCompile = func(pkg string) { r.options.Progress("asking the compiler about "+pkg, 0) }
 	r.evidence = code.NewBuild(r.ctx, compiler)
 	return compiler
+}
+
+// UseCheckout notes that the program was built elsewhere. Its evidence comes from the
+// source around the working folder, as far as that matches the profiles.
+func (r *Recording) UseCheckout(finder *source.Finder, checkout *code.Checkout) {
+	v, roots := &r.Run.Variants[0], finder.Roots()
+	v.Foreign, v.GoRoot, v.ModCache = true, filepath.ToSlash(roots.GoRoot), filepath.ToSlash(roots.ModCache)
+	for _, m := range roots.Main {
+		v.Modules = append(v.Modules, run.Module{Path: m.Path, Dir: filepath.ToSlash(m.Dir)})
+	}
+	r.evidence = checkout
 }
 
 // AddBinary stores the executable of a package.

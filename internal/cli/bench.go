@@ -42,6 +42,7 @@ It takes go's build flags, such as -tags and -gcflags, and the flags of go test:
 		Example: "  hone bench\n  hone bench ./... --bench Encode\n  hone bench encoding/csv -bench=Read -count=20 --save before",
 	}
 	f := &benchFlags{captureFlags: addCaptureFlags(cmd, formatBench), files: map[string]*string{}}
+	addBuildFlags(cmd, &f.options.BuildFlags)
 	flags := cmd.Flags()
 	flags.StringVar(&f.Bench, "bench", ".", "run the benchmarks that match `regexp`")
 	flags.StringVar(&f.Tests, "run", "", "first run the tests that match `regexp`")

@@ -88,7 +88,7 @@ With none, a command takes the newest run. hone FILE is short for hone why FILE.
 	root.SetFlagErrorFunc(func(cmd *cobra.Command, err error) error {
 		return fmt.Errorf("%w; %s --help lists the flags", err, cmd.CommandPath())
 	})
-	groups := []group{{"Measure:", []*cobra.Command{a.bench()}}}
+	groups := []group{{"Measure:", []*cobra.Command{a.bench(), a.run(), a.attach(), a.load()}}}
 	groups = append(groups, a.viewGroups()...)
 	groups = append(groups, group{"Keep:", []*cobra.Command{a.runs()}})
 	for _, group := range groups {
@@ -115,6 +115,9 @@ func normalize(root *cobra.Command, args []string) []string {
 		args = append([]string{"why"}, args...)
 	}
 	cmd, _, _ := root.Find(args)
+	if cmd.DisableFlagParsing {
+		return args
+	}
 	cmd.InitDefaultHelpFlag()
 	cmd.InitDefaultVersionFlag()
 	normalized := append([]string{}, args...)

@@ -41,7 +41,13 @@ func newChecker(graph *toolchain.Graph, arch string, read func(string) ([]byte, 
 	return &checker{graph, sizes, read, token.NewFileSet(), map[*toolchain.Package]*types.Package{}, map[*toolchain.Package]*checked{}}
 }
 
-func (c *checker) facts(file string, start, end int) ([]Fact, bool) {
+func (c *checker) facts(file string, start, end int) (facts []Fact, ok bool) {
+	// The checker is that of the Go which built hone, and code for a later one may make it panic.
+	defer func() {
+		if recover() != nil {
+			facts, ok = nil, false
+		}
+	}()
 	p := c.graph.PackageOf(file)
 	if p == nil {
 		return nil, false
@@ -57,7 +63,7 @@ func (c *checker) facts(file string, start, end int) ([]Fact, bool) {
 		return nil, false
 	}
 	offset := c.fset.File(syntax.Pos()).Offset
-	facts := []Fact{}
+	facts = []Fact{}
 	for _, decl := range syntax.Decls {
 		if offset(decl.Pos()) < start || offset(decl.Pos()) >= end {
 			continue

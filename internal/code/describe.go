@@ -88,6 +88,8 @@ func hasSize(t types.Type) bool {
 	switch u := t.Underlying().(type) {
 	case *types.Basic:
 		return u.Kind() != types.Invalid && u.Info()&types.IsUntyped == 0
+	case *types.Union:
+		return false
 	case *types.Array:
 		return hasSize(u.Elem())
 	case *types.Struct:

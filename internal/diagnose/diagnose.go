@@ -56,10 +56,10 @@ func (q Request) Run(ctx context.Context, r *store.Run) (*finding.Report, error)
 	}
 	report := &finding.Report{Run: new(r.Ref()), Incomplete: r.Incomplete, Warnings: append([]string{}, r.Warnings...)}
 	if r.Incomplete {
-		report.Warnings = append(report.Warnings, "This run was interrupted, so it is incomplete.")
+		report.Warnings = append(report.Warnings, "This run was cut short, so it is incomplete.")
 	}
-	local := newCheckout(ctx, q.Loader.Finder(r))
-	defer local.close()
+	local := code.NewCheckout(ctx, q.Loader.Finder(r))
+	defer local.Close()
 	codes := map[int]*code.Code{}
 	for _, t := range targets {
 		variant := &r.Variants[t.Variant]
@@ -71,7 +71,7 @@ func (q Request) Run(ctx context.Context, r *store.Run) (*finding.Report, error)
 			if err != nil {
 				return nil, err
 			}
-			local.add(p)
+			local.Add(p)
 			return q.filtered(p, report)
 		}, codes[t.Variant])
 		if err != nil {
@@ -83,7 +83,7 @@ func (q Request) Run(ctx context.Context, r *store.Run) (*finding.Report, error)
 }
 
 // storedCode falls back on the checkout for a run that was exported without its source.
-func storedCode(r *store.Run, variant *run.Variant, local *checkout) *code.Code {
+func storedCode(r *store.Run, variant *run.Variant, local *code.Checkout) *code.Code {
 	replay := &code.Replay{ReadSource: func(file string) ([]byte, bool) { return r.Object(variant.Sources[file]) }}
 	if encoded, ok := r.Object(variant.Evidence); ok && json.Unmarshal(encoded, &replay.Recording) == nil {
 		return code.New(replay)
@@ -107,6 +107,10 @@ func (q Request) files(ctx context.Context, specs []string) (*finding.Report, er
 	if err != nil {
 		return nil, err
 	}
+	specs = slices.Clone(specs)
+	for i, spec := range specs {
+		specs[i] = input.Describe(spec)
+	}
 	var cpu, heap []*profile.Profile
 	for i, p := range profiles {
 		switch {
@@ -122,8 +126,8 @@ func (q Request) files(ctx context.Context, specs []string) (*finding.Report, er
 	}
 	report := &finding.Report{Warnings: []string{}}
 	finder := q.Loader.Finder()
-	local := newCheckout(ctx, finder)
-	defer local.close()
+	local := code.NewCheckout(ctx, finder)
+	defer local.Close()
 	var merged [2]*profile.Profile
 	for i, kind := range [][]*profile.Profile{cpu, heap} {
 		if len(kind) == 0 {
@@ -132,7 +136,7 @@ func (q Request) files(ctx context.Context, specs []string) (*finding.Report, er
 		if merged[i], err = profile.Merge(kind...); err != nil {
 			return nil, err
 		}
-		local.add(merged[i])
+		local.Add(merged[i])
 		if merged[i], err = q.filtered(merged[i], report); err != nil {
 			return nil, err
 		}
@@ -145,8 +149,8 @@ func (q Request) files(ctx context.Context, specs []string) (*finding.Report, er
 	if len(specs) > 3 {
 		name = fmt.Sprintf("%d profiles", len(specs))
 	}
-	target := explain.Bare(name, merged[0], merged[1], modules, code.New(local), local.shorten)
-	target.Warnings = append(target.Warnings, local.doubts...)
+	target := explain.Bare(name, merged[0], merged[1], modules, code.New(local), local.Shorten)
+	target.Warnings = append(target.Warnings, local.Doubts...)
 	report.Targets = []finding.Target{q.ranked(target)}
 	return report, nil
 }

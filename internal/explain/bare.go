@@ -17,35 +17,23 @@ import (
 func Bare(name string, cpu, heap *profile.Profile, modules []string, c *code.Code, shorten func(string) string) finding.Target {
 	subject := Subject{CPU: cpu, Heap: heap, Code: c, Shorten: shorten}
 	report := finding.Target{Name: name, Per: run.PerTotal, Status: run.StatusOK, Measured: map[string]*float64{}}
-	var functions []profile.Function
 	if cpu != nil {
-		functions = append(functions, cpu.Functions...)
 		if metric := CPUMetric(cpu); cpu.Metrics[metric].Nanoseconds() > 0 {
-			report.Measured["cpu_ns"] = new(cpu.Total(metric) * cpu.Metrics[metric].Nanoseconds())
+			report.Measured[run.UnitCPUTime] = new(cpu.Total(metric) * cpu.Metrics[metric].Nanoseconds())
 		}
 		if cpu.DurationNanos > 0 {
-			report.Measured["real_ns"] = new(float64(cpu.DurationNanos))
+			report.Measured[run.UnitReal] = new(float64(cpu.DurationNanos))
 		}
 	}
 	if heap != nil {
-		functions = append(functions, heap.Functions...)
 		subject.HeapRate = max(heap.Period, 1)
-		report.Measured["alloc_bytes"] = new(heap.Total(heap.MetricIndex("alloc_space")))
-		report.Measured["allocs"] = new(heap.Total(heap.MetricIndex("alloc_objects")))
+		report.Measured[run.UnitAllocated] = new(heap.Total(heap.MetricIndex("alloc_space")))
+		report.Measured[run.UnitObjects] = new(heap.Total(heap.MetricIndex("alloc_objects")))
 	}
-	subject.Owns = GuessOwner(functions, modules)
+	subject.Owns = guessOwner(subject, modules)
 	result := Findings(subject)
 	report.Findings, report.CPUSamples, report.Warnings = result.Findings, result.CPUSamples, append([]string{}, result.Warnings...)
-	for i := range report.Findings {
-		// Even at a rate of 1, Go's own profiler misses most tiny objects.
-		if f := &report.Findings[i]; f.LargestBytes <= tinyBlock {
-			f.AllocsExact = false
-		}
-	}
-	if slices.ContainsFunc(result.Findings[:min(len(result.Findings), 10)], func(f finding.Finding) bool { return f.File != "" && f.Source == "" }) {
-		report.Warnings = append(report.Warnings, "Some of the source is missing here, or has changed. Run in the checkout that was profiled, "+
-			"hone adds each line's text, the compiler's reason for each escape, and fixes that fit the code.")
-	}
+	qualifyForeign(&report)
 	if cpu == nil {
 		report.Warnings = append(report.Warnings, "With no CPU profile, findings are ranked by bytes.")
 	} else if heap == nil {
@@ -54,10 +42,24 @@ func Bare(name string, cpu, heap *profile.Profile, modules []string, c *code.Cod
 	return report
 }
 
-// GuessOwner tells the user's code from libraries in a profile that does not say. It takes
+// qualifyForeign says what is less sure about a program that hone did not build.
+func qualifyForeign(report *finding.Target) {
+	if slices.ContainsFunc(report.Findings[:min(len(report.Findings), 10)], func(f finding.Finding) bool { return f.File != "" && f.Source == "" }) {
+		report.Warnings = append(report.Warnings, "Some of the source is missing here, or has changed. Run in the checkout that was profiled, "+
+			"hone adds each line's text, the compiler's reason for each escape, and fixes that fit the code.")
+	}
+}
+
+// guessOwner tells the user's code from libraries in a profile that does not say. It takes
 // the narrowest guess that fits anything: package main and the modules at hand, else
 // whatever is neither standard nor a dependency, else whatever is not standard, else all but the runtime.
-func GuessOwner(functions []profile.Function, modules []string) func(function, file string) bool {
+func guessOwner(subject Subject, modules []string) func(function, file string) bool {
+	var functions []profile.Function
+	for _, p := range []*profile.Profile{subject.CPU, subject.Heap} {
+		if p != nil {
+			functions = append(functions, p.Functions...)
+		}
+	}
 	isLocal := func(f profile.Function) bool {
 		pkg := strings.TrimSuffix(symbol.Package(f.Name), "_test")
 		return slices.ContainsFunc(modules, func(module string) bool { return pkg == module || strings.HasPrefix(pkg, module+"/") })

@@ -60,7 +60,7 @@ func (e *explainer) object(g *group) verdict {
 		v = e.escape(g, d, way)
 	}
 	v.evidence = append(e.inliningEvidence(g, way), v.evidence...)
-	if size := e.sizeOf(d); e.HeapRate == 1 && e.Uncounted == 0 && 0 < size && size < g.largest() && g.largest() <= tinyBlock && len(escapes) == 1 {
+	if size := e.sizeOf(d); e.CountsTiny && 0 < size && size < g.largest() && g.largest() <= tinyBlock && len(escapes) == 1 {
 		v.cause += " The compiler has joined it with small values on the lines that follow, into one allocation."
 	}
 	if g.callee == "" {
@@ -100,7 +100,7 @@ func (e *explainer) escape(g *group, d reason.Diagnostic, way chain) verdict {
 	case shape == shapeVariable && way.branch != nil && way.end.kind.isAssumed():
 		v.advice = fmt.Sprintf("It escapes in a branch, at line %d, but is allocated whether or not that runs. If the branch only reads it, copy it there and use the copy.", way.branch.Line)
 	case g.op == opMakeMap && way.end.kind != endInterfaceCall:
-		v.advice = "Make the map only when it is first needed, or keep one and clear it between uses."
+		v.advice = "Keep one map and clear it between uses; or, if it holds only a few entries, use a slice."
 	case isSlice && way.end.kind == endReturned:
 		v.advice = fmt.Sprintf("Let the caller of %s pass in a slice to append to, and reuse that between calls.", way.end.name)
 	case isSlice && slices.Contains([]endKind{endGlobal, endThroughPointer, endMap, endAppended}, way.end.kind):

@@ -24,6 +24,8 @@ type Subject struct {
 	CPU, Heap *profile.Profile
 	// HeapRate is the mean bytes between heap samples; 1 means that all were counted.
 	HeapRate int64
+	// CountsTiny is true if objects under 16 bytes were each recorded. Go's own profiler misses most.
+	CountsTiny bool
 	// Uncounted is the number of tiny objects that the heap profile misses.
 	Uncounted float64
 
@@ -149,7 +151,7 @@ func (e *explainer) finding(g *group, v verdict) finding.Finding {
 	}
 	if e.Heap != nil {
 		f.Allocs, f.Bytes, f.LargestBytes = &g.allocs, &g.bytes, g.largest()
-		f.AllocsExact = e.HeapRate == 1 && (e.Uncounted == 0 || g.sizes[tinyBlock] == 0)
+		f.AllocsExact = e.HeapRate == 1 && (e.CountsTiny || g.sizes[tinyBlock] == 0)
 		if e.HeapRate > 1 && g.heapSamples > 0 {
 			f.AllocsError = new(z95 / math.Sqrt(g.heapSamples))
 		}

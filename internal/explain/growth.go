@@ -155,6 +155,9 @@ func (e *explainer) mapGrowth(g *group) verdict {
 		v.cause = fmt.Sprintf("%s allocates its table on the first insertion. It never holds more than %d entries.", name, smallMap)
 		v.advice = "For so few entries a short slice is cheaper; or keep the map and clear it between uses."
 		return v
+	case entries >= largestTable*7/8 && e.HeapRate > 1:
+		// The number of tables comes from a ratio of counts, which samples give too roughly.
+		v.cause += " It grew to many hundreds of entries or more."
 	case entries > 0:
 		v.cause += fmt.Sprintf(" It reached room for about %s entries.", units.Number(entries))
 	}

@@ -76,7 +76,7 @@ func (e *explainer) hotSpot(g *group) verdict {
 		if whole := e.functionCPU[g.function]; whole > 1.5*g.cpu {
 			v.cause += fmt.Sprintf(" All of %s takes %s.", name, units.Percent(whole/e.cpu))
 		}
-		v.advice = fmt.Sprintf("hone sees no waste here, so only doing it less often will help. hone list %s shows the lines around it.", symbol.ShellWord(symbol.Ending(g.function)))
+		v.advice = fmt.Sprintf("hone knows no specific fix: do this less often, or on less data. hone list %s shows the lines around it.", symbol.ShellWord(symbol.Ending(g.function)))
 	}
 	return v
 }

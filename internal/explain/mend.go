@@ -24,7 +24,7 @@ func (a *attribution) newMender(p *profile.Profile, cutShare float64) mender {
 	m := mender{a.owns, map[string]*way{}}
 	var calls []profile.Call
 	for s := 0; cutShare > 0 && s < p.Len(); s++ {
-		calls = p.AppendCalls(calls[:0], s)
+		calls = stackOf(p, s, calls)
 		owner := slices.IndexFunc(calls, a.owns)
 		for i := owner - 1; i >= 0; i-- {
 			known, seen := m.callers[calls[i].Function]

@@ -18,16 +18,21 @@ import (
 )
 
 // mostlyWaiting is the share of elapsed time past which waiting, not the CPU, is the story.
-const mostlyWaiting = 0.5
+const mostlyWaiting, onlyWaiting = 0.5, 0.9
 
 // Stored explains one target of a run. load reads one of its profiles.
 func Stored(t *run.Target, v *run.Variant, load func(run.Artifact) (*profile.Profile, error), c *code.Code) (finding.Target, error) {
 	report := finding.Target{
 		Name: t.Name, Package: t.Package, Procs: t.Procs, Per: t.Per, Status: t.Status, Output: t.Output,
-		Measured: map[string]*float64{}, Samples: len(t.Samples), Spread: spread(t.Values(run.UnitTime)), WaitShare: t.WaitShare,
+		Measured: map[string]*float64{}, Samples: len(t.Samples), Spread: spread(t.Values(run.UnitTime)), WaitShare: t.WaitShare, Load: t.Load,
 	}
 	if t.Per == run.PerOp {
 		for _, unit := range []string{run.UnitTime, run.UnitCPU, run.UnitBytes, run.UnitAllocs} {
+			report.Measured[unit] = nil
+		}
+	}
+	if t.Per == run.PerTotal && !v.Foreign && t.Load == nil {
+		for _, unit := range []string{run.UnitReal, run.UnitUser, run.UnitSystem, run.UnitPeakMemory, run.UnitExitCode, run.UnitGCCycles, run.UnitGCShare} {
 			report.Measured[unit] = nil
 		}
 	}
@@ -44,7 +49,7 @@ func Stored(t *run.Target, v *run.Variant, load func(run.Artifact) (*profile.Pro
 		Shorten: func(file string) string { return source.Shorten(file, mainDir, v.GoRoot, v.ModCache) },
 	}
 	for _, artifact := range t.Profiles {
-		if artifact.Kind != run.ProfileCPU && (artifact.Kind != run.ProfileHeap || artifact.Role == run.RolePeak) {
+		if artifact.Role != run.RoleWindow || artifact.Kind != run.ProfileCPU && artifact.Kind != run.ProfileHeap {
 			continue
 		}
 		p, err := load(artifact)
@@ -56,18 +61,48 @@ func Stored(t *run.Target, v *run.Variant, load func(run.Artifact) (*profile.Pro
 			subject.CPU = p
 		case HasAllocations(p):
 			subject.Heap, subject.HeapRate, subject.Uncounted = p, artifact.Rate, artifact.UncountedAllocs/artifact.Divisor
+			subject.CountsTiny = t.Per == run.PerOp && artifact.UncountedAllocs == 0
 		}
+	}
+	if v.Foreign {
+		var modules []string
+		for _, m := range v.Modules {
+			modules = append(modules, m.Path)
+		}
+		subject.Owns = guessOwner(subject, modules)
 	}
 	// Shares of the little CPU that a waiting target uses would point at the wrong lines.
 	if t.WaitShare != nil && *t.WaitShare > mostlyWaiting {
 		report.Waiting = fmt.Sprintf("This mostly waits: for %s of the time it sleeps or is blocked. Making its code quicker will change little; look at what it waits for.",
 			units.Percent(*t.WaitShare))
-		subject.CPU = nil
+		// A program that mostly waits may still have done work worth looking at.
+		if t.Per == run.PerOp || *t.WaitShare > onlyWaiting {
+			subject.CPU = nil
+		}
 	}
 	result := Findings(subject)
 	report.Findings, report.CPUSamples = result.Findings, result.CPUSamples
 	report.Warnings = append(append([]string{}, t.Warnings...), result.Warnings...)
+	if v.Foreign {
+		qualifyForeign(&report)
+	}
 	return report, nil
+}
+
+// CollectionShare is the share of a CPU profile that is garbage collection, if there are samples enough to tell.
+func CollectionShare(cpu *profile.Profile) (share float64, ok bool) {
+	const fewestSamples = 20
+	metric, counts := CPUMetric(cpu), cpu.MetricIndex("samples")
+	if metric < 0 || counts < 0 || cpu.Total(counts) < fewestSamples {
+		return 0, false
+	}
+	var calls []profile.Call
+	for s, value := range cpu.Values[metric] {
+		if calls = cpu.AppendCalls(calls[:0], s); has(calls, isCollector) {
+			share += cpu.Metrics[metric].Scale(value)
+		}
+	}
+	return share / max(cpu.Total(metric), 1), true
 }
 
 // HasAllocations reports whether a profile is a heap profile that findings can use.

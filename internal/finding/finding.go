@@ -1,6 +1,8 @@
 // Package finding holds the plain types of hone's main output.
 package finding
 
+import "github.com/hone/hone/internal/run"
+
 // Kind is the cause of a cost.
 type Kind string
 
@@ -86,6 +88,8 @@ type Target struct {
 	Samples    int      `json:"samples"`
 	CPUSamples int64    `json:"cpu_samples"`
 	WaitShare  *float64 `json:"wait_share"`
+	// Load is the traffic that hone sent, if it sent any.
+	Load *run.Load `json:"load,omitempty"`
 	// Waiting is set if the target mostly waits, and says so.
 	Waiting string `json:"waiting,omitempty"`
 

@@ -8,12 +8,14 @@ import (
 	"io/fs"
 	"path/filepath"
 	"runtime"
+	"slices"
 	"strings"
 
 	"golang.org/x/sync/errgroup"
 
 	"github.com/hone/hone/internal/format"
 	"github.com/hone/hone/internal/profile"
+	"github.com/hone/hone/internal/remote"
 	"github.com/hone/hone/internal/run"
 	"github.com/hone/hone/internal/source"
 	"github.com/hone/hone/internal/store"
@@ -28,6 +30,8 @@ type Loader struct {
 	SourcePath []string
 	// Metric and Bench choose among the profiles of a stored run.
 	Metric, Bench string
+	// Seconds, if set, is how long a server is asked to record for.
+	Seconds int
 }
 
 // Origin says where a profile came from.
@@ -45,6 +49,8 @@ type Loaded struct {
 	Origin
 	Profile *profile.Profile
 	Finder  *source.Finder
+	// Runs are the stored runs among the sources.
+	Runs []*store.Run
 }
 
 // IsRun reports whether a SOURCE names a stored run.
@@ -53,27 +59,31 @@ func IsRun(spec string) bool { return strings.HasPrefix(spec, "@") }
 // Load reads and merges sources. With none it takes the newest run that has the profile needed.
 func (l *Loader) Load(specs []string) (*Loaded, error) {
 	var runs []*store.Run
-	var files []string
+	var files, roles []string
 	for _, spec := range specs {
 		if !IsRun(spec) {
 			files = append(files, spec)
 			continue
 		}
-		r, err := l.OpenRun(spec)
+		ref, role, _ := strings.Cut(spec, ":")
+		if !slices.Contains([]string{"", run.RoleStart, run.RolePeak, run.RoleEnd}, role) {
+			return nil, fmt.Errorf("a run can be followed by :start, :peak or :end, not :%s", role)
+		}
+		r, err := l.OpenRun(ref)
 		if err != nil {
 			return nil, err
 		}
-		runs = append(runs, r)
+		runs, roles = append(runs, r), append(roles, role)
 	}
 	if len(specs) == 0 {
-		r, err := l.NewestRun(func(t *run.Target) bool { return l.artifactOf(t) != nil })
+		r, err := l.NewestRun(func(t *run.Target) bool { return l.artifactOf(t, "") != nil })
 		if err != nil {
 			return nil, err
 		}
-		runs = append(runs, r)
+		runs, roles = append(runs, r), append(roles, "")
 	}
-	loaded := &Loaded{Origin: Origin{Per: run.PerTotal}, Finder: l.Finder(runs...)}
-	profiles, err := l.fromRuns(runs, len(files) == 0, &loaded.Origin)
+	loaded := &Loaded{Origin: Origin{Per: run.PerTotal}, Finder: l.Finder(runs...), Runs: runs}
+	profiles, err := l.fromRuns(runs, roles, len(files) == 0, &loaded.Origin)
 	if err != nil {
 		return nil, err
 	}
@@ -81,7 +91,9 @@ func (l *Loader) Load(specs []string) (*Loaded, error) {
 	if err != nil {
 		return nil, err
 	}
-	loaded.Sources = append(loaded.Sources, files...)
+	for _, file := range files {
+		loaded.Sources = append(loaded.Sources, Describe(file))
+	}
 	loaded.Profile, err = profile.Merge(append(profiles, fromFiles...)...)
 	return loaded, err
 }
@@ -90,7 +102,10 @@ func (l *Loader) Load(specs []string) (*Loaded, error) {
 func (l *Loader) ReadAll(specs []string) ([]*profile.Profile, error) {
 	profiles := make([]*profile.Profile, len(specs))
 	var group errgroup.Group
-	group.SetLimit(runtime.GOMAXPROCS(0))
+	// Servers must all record over the same time.
+	if !slices.ContainsFunc(specs, remote.IsURL) {
+		group.SetLimit(runtime.GOMAXPROCS(0))
+	}
 	usesStdin := false
 	for i, spec := range specs {
 		if spec == "-" && usesStdin {
@@ -112,6 +127,9 @@ func (l *Loader) read(spec string) (*profile.Profile, error) {
 			return nil, fmt.Errorf("cannot read standard input: %w", err)
 		}
 		return p, nil
+	}
+	if remote.IsURL(spec) {
+		return l.fetch(spec)
 	}
 	p, err := format.ReadFile(spec, l.Limit)
 	if errors.Is(err, fs.ErrNotExist) {

@@ -67,10 +67,10 @@ func (l *Loader) Targets(r *store.Run) ([]*run.Target, error) {
 	return nil, cmp.Or(err, fmt.Errorf("nothing in %s matches --bench %q; it has %s", r.Ref(), l.Bench, strings.Join(names, ", ")))
 }
 
-// artifactOf returns the target's first profile that has the metric asked for, or nil.
-func (l *Loader) artifactOf(t *run.Target) *run.Artifact {
+// artifactOf returns the target's first profile that has the metric asked for, and the role if one is given, or nil.
+func (l *Loader) artifactOf(t *run.Target, role string) *run.Artifact {
 	for i, artifact := range t.Profiles {
-		if l.Metric == "" || artifact.Kind == l.Metric || slices.Contains(artifact.Metrics, l.Metric) {
+		if (role == "" || role == artifact.Role) && (l.Metric == "" || artifact.Kind == l.Metric || slices.Contains(artifact.Metrics, l.Metric)) {
 			return &t.Profiles[i]
 		}
 	}
@@ -79,20 +79,20 @@ func (l *Loader) artifactOf(t *run.Target) *run.Artifact {
 
 // fromRuns reads one profile for each selected target. With divide it is per operation,
 // and the same target in several runs is averaged rather than added.
-func (l *Loader) fromRuns(runs []*store.Run, divide bool, origin *Origin) ([]*profile.Profile, error) {
+func (l *Loader) fromRuns(runs []*store.Run, roles []string, divide bool, origin *Origin) ([]*profile.Profile, error) {
 	type pool struct {
 		profiles []*profile.Profile
 		divisor  float64
 	}
 	pools, order, pers := map[string]*pool{}, []string{}, map[string]bool{}
-	for _, r := range runs {
+	for i, r := range runs {
 		targets, err := l.Targets(r)
 		if err != nil {
 			return nil, err
 		}
-		found := false
+		found, ref := false, r.Ref()
 		for _, t := range targets {
-			artifact := l.artifactOf(t)
+			artifact := l.artifactOf(t, roles[i])
 			if artifact == nil {
 				continue
 			}
@@ -106,13 +106,18 @@ func (l *Loader) fromRuns(runs []*store.Run, divide bool, origin *Origin) ([]*pr
 				origin.Targets = append(origin.Targets, t.Name)
 			}
 			pools[key].profiles, pools[key].divisor = append(pools[key].profiles, p), pools[key].divisor+artifact.Divisor
-			found, pers[t.Per] = true, true
-			origin.Per = t.Per
+			// What is in use at one moment is not a cost of each request.
+			if origin.Per = t.Per; artifact.Role != run.RoleWindow {
+				origin.Per, ref = run.PerTotal, r.Ref()+":"+artifact.Role
+			}
+			found, pers[origin.Per] = true, true
 		}
-		if !found {
+		if !found && roles[i] != "" {
+			return nil, fmt.Errorf("%s has no profile from its %s with that metric", ref, roles[i])
+		} else if !found {
 			return nil, missingMetric(r, targets, l.Metric)
 		}
-		origin.Sources = append(origin.Sources, r.Ref())
+		origin.Sources = append(origin.Sources, ref)
 	}
 	if !divide || len(pers) > 1 {
 		origin.Per = run.PerTotal

@@ -51,3 +51,10 @@ func field(path, name string) string {
 	}
 	return ""
 }
+
+// PeakMemory is the most memory that a running process has had resident, or 0 where the system does not say.
+func PeakMemory(pid int) int64 {
+	var kibibytes int64
+	_, _ = fmt.Sscan(field(fmt.Sprintf("/proc/%d/status", pid), "VmHWM"), &kibibytes)
+	return kibibytes << 10
+}

@@ -5,7 +5,9 @@ package proc
 import (
 	"os"
 	"os/exec"
+	"runtime"
 	"syscall"
+	"time"
 )
 
 func isolate(cmd *exec.Cmd) {
@@ -24,8 +26,51 @@ func Kill(cmd *exec.Cmd) error {
 // DumpStacks makes a Go program print its goroutines and exit.
 func DumpStacks(cmd *exec.Cmd) error { return cmd.Process.Signal(syscall.SIGQUIT) }
 
-// Inherit passes a file to the child, and returns the number by which the child knows it.
-func Inherit(cmd *exec.Cmd, file *os.File) (uintptr, error) {
+// inherit passes a file to the child, and returns the number by which the child knows it.
+func inherit(cmd *exec.Cmd, file *os.File) (uintptr, error) {
 	cmd.ExtraFiles = append(cmd.ExtraFiles, file)
 	return uintptr(2 + len(cmd.ExtraFiles)), nil
+}
+
+// OwnCPUTime is the CPU time that hone has used.
+func OwnCPUTime() time.Duration {
+	var usage syscall.Rusage
+	_ = syscall.Getrusage(syscall.RUSAGE_SELF, &usage)
+	return time.Duration(usage.Utime.Nano() + usage.Stime.Nano())
+}
+
+// Foreground returns a command that stays in hone's own process group, so that the
+// terminal treats it as the program that the user started.
+func Foreground(name string, args ...string) *exec.Cmd {
+	cmd := exec.Command(name, args...)
+	cmd.SysProcAttr = &syscall.SysProcAttr{}
+	dieWithParent(cmd.SysProcAttr)
+	return cmd
+}
+
+// Terminate asks a child to end.
+func Terminate(cmd *exec.Cmd) error { return cmd.Process.Signal(syscall.SIGTERM) }
+
+// ExitStatus is a child's status as a shell gives it: 128+N after signal N.
+func ExitStatus(state *os.ProcessState) int {
+	if status, ok := state.Sys().(syscall.WaitStatus); ok && status.Signaled() {
+		return 128 + int(status.Signal())
+	}
+	return state.ExitCode()
+}
+
+// Relayed lists the signals that a wrapper passes on to its child.
+var Relayed = []os.Signal{syscall.SIGINT, syscall.SIGTERM, syscall.SIGHUP, syscall.SIGQUIT, syscall.SIGUSR1, syscall.SIGUSR2}
+
+// PeakMemoryAtExit is a child's peak resident memory, or 0 where that cannot be trusted:
+// on Linux the figure starts from its parent's.
+func PeakMemoryAtExit(state *os.ProcessState) int64 {
+	usage, ok := state.SysUsage().(*syscall.Rusage)
+	switch {
+	case !ok || runtime.GOOS == "linux":
+		return 0
+	case runtime.GOOS == "darwin":
+		return int64(usage.Maxrss) //nolint:unconvert // It has 32 bits on some systems.
+	}
+	return int64(usage.Maxrss) << 10 //nolint:unconvert // Likewise.
 }

@@ -16,7 +16,8 @@ type Progress struct {
 	stage    string
 	deadline time.Time
 	stop     chan struct{}
-	stopped  bool
+	// drawn is true while the line is on screen. Erasing at other times could erase a program's own output.
+	stopped, drawn bool
 }
 
 // NewProgress starts the line. With a nil writer it shows nothing.
@@ -28,10 +29,14 @@ func NewProgress(out io.Writer, width int) *Progress {
 	return p
 }
 
-// Update sets the stage, and the time left, or 0 if that is unknown.
+// Update sets the stage, and the time left, or 0 if that is unknown. An empty stage clears the line.
 func (p *Progress) Update(stage string, left time.Duration) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
+	if stage == "" && p.drawn && !p.stopped {
+		p.drawn = false
+		_, _ = io.WriteString(p.out, eraseLine)
+	}
 	p.stage, p.deadline = stage, time.Time{}
 	if left > 0 {
 		p.deadline = time.Now().Add(left)
@@ -45,7 +50,9 @@ func (p *Progress) Stop() {
 	if !p.stopped {
 		p.stopped = true
 		close(p.stop)
-		_, _ = io.WriteString(p.out, eraseLine)
+		if p.drawn {
+			_, _ = io.WriteString(p.out, eraseLine)
+		}
 	}
 }
 
@@ -71,6 +78,7 @@ func (p *Progress) draw(spinner byte) {
 	if p.stopped || p.stage == "" {
 		return
 	}
+	p.drawn = true
 	left := ""
 	if !p.deadline.IsZero() {
 		left = fmt.Sprintf(", about %v left", max(time.Until(p.deadline).Round(time.Second), time.Second))

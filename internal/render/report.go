@@ -3,7 +3,6 @@ package render
 import (
 	"cmp"
 	"fmt"
-	"maps"
 	"slices"
 	"strings"
 
@@ -42,7 +41,10 @@ func (p *Printer) target(name string, t finding.Target, limit int) {
 		}
 		return
 	}
-	p.Line("%s   %s", p.bold(name), strings.Join(figures(t), "   "))
+	p.headline(name, t)
+	if t.Load != nil {
+		p.loadSummary(t.Load)
+	}
 	if t.Waiting != "" {
 		p.Line("")
 		p.prose("", "", t.Waiting)
@@ -56,59 +58,16 @@ func (p *Printer) target(name string, t finding.Target, limit int) {
 		p.Line("")
 		p.prose("    ", "", fmt.Sprintf("%s more: %s. --limit 0 shows them.", units.Number(float64(len(rest))), cost(sum(rest), t.Per)))
 	}
-	if len(t.Warnings) > 0 {
+	warnings := t.Warnings
+	if t.Load != nil {
+		warnings = slices.Concat(warnings, t.Load.Warnings)
+	}
+	if len(warnings) > 0 {
 		p.Line("")
 	}
-	for _, warning := range t.Warnings {
+	for _, warning := range warnings {
 		p.prose("    ", p.caution("Note: "), warning)
 	}
-}
-
-// figures writes a target's headline.
-func figures(t finding.Target) (parts []string) {
-	for _, unit := range run.SortUnits(slices.Collect(maps.Keys(t.Measured))) {
-		if t.Measured[unit] == nil {
-			continue
-		}
-		switch value := *t.Measured[unit]; unit {
-		case run.UnitTime:
-			parts = append(parts, units.Duration(value)+"/op"+spread(t))
-		case run.UnitCPU:
-			parts = append(parts, units.Duration(value)+" CPU/op")
-		case run.UnitBytes:
-			parts = append(parts, units.Bytes(withoutNoise(value, 0.05))+"/op")
-		case run.UnitAllocs:
-			parts = append(parts, units.Number(withoutNoise(value, 0.0005))+" allocs/op")
-		case "alloc_bytes":
-			parts = append(parts, units.Bytes(value)+" allocated")
-		default:
-			if name, isTime := strings.CutSuffix(unit, "_ns"); isTime {
-				parts = append(parts, units.Duration(value)+" "+strings.Replace(name, "cpu", "CPU", 1))
-			} else {
-				parts = append(parts, units.Number(value)+" "+unit)
-			}
-		}
-	}
-	return parts
-}
-
-// withoutNoise hides the few objects that the runtime allocates during millions of iterations.
-func withoutNoise(value, floor float64) float64 {
-	if value < floor {
-		return 0
-	}
-	return value
-}
-
-func spread(t finding.Target) string {
-	const enoughForInterval = 6
-	switch {
-	case t.Spread == nil:
-		return " (1 sample)"
-	case t.Samples < enoughForInterval:
-		return fmt.Sprintf(" ±%s (%d samples)", units.Percent(*t.Spread), t.Samples)
-	}
-	return " ±" + units.Percent(*t.Spread)
 }
 
 func value(figure *float64) float64 { return *cmp.Or(figure, new(0.0)) }

@@ -55,6 +55,8 @@ type Variant struct {
 	Commit string            `json:"commit,omitempty"`
 	Dirty  bool              `json:"dirty,omitempty"`
 
+	// Foreign marks a program that hone did not build. Which code is the user's is then a guess.
+	Foreign bool `json:"foreign,omitempty"`
 	// Modules are the user's own, the current one first.
 	Modules  []Module `json:"modules,omitempty"`
 	GoRoot   string   `json:"goroot,omitempty"`
@@ -108,6 +110,8 @@ type Target struct {
 	// Samples are the unprofiled timings, in the order taken.
 	Samples  []Sample   `json:"samples,omitempty"`
 	Profiles []Artifact `json:"profiles,omitempty"`
+	// Load is the traffic that hone sent, if it sent any.
+	Load *Load `json:"load,omitempty"`
 	// WaitShare is the share of elapsed time in which the target neither ran nor was ready to run.
 	WaitShare *float64 `json:"wait_share,omitempty"`
 	Warnings  []string `json:"warnings,omitempty"`
@@ -147,6 +151,31 @@ func SortUnits(units []string) []string {
 	return units
 }
 
+// Units of a program's or a server's figures.
+const (
+	UnitReal       = "real_ns"
+	UnitUser       = "user_ns"
+	UnitSystem     = "system_ns"
+	UnitCPUTime    = "cpu_ns"
+	UnitPeakMemory = "max_rss_bytes"
+	UnitExitCode   = "exit_code"
+	UnitGCCycles   = "gc_cycles"
+	UnitGCShare    = "gc_cpu_share"
+	UnitAllocated  = "alloc_bytes"
+	UnitObjects    = "allocs"
+	UnitPeakHeap   = "peak_heap_bytes"
+	UnitLiveHeap   = "inuse_bytes"
+	UnitGoroutines = "goroutines"
+
+	UnitRate           = "rps"
+	UnitMedianLatency  = "p50_ns"
+	UnitTailLatency    = "p99_ns"
+	UnitErrorShare     = "error_share"
+	UnitRequestCPU     = "cpu-ns/request"
+	UnitRequestBytes   = "B/request"
+	UnitRequestObjects = "allocs/request"
+)
+
 // Sample is one timing.
 type Sample struct {
 	// Order is the sample's place among all of the run's. Samples of different
@@ -169,6 +198,7 @@ const (
 // What part of a target's life a profile shows.
 const (
 	RoleWindow = "window"
+	RoleStart  = "start"
 	RolePeak   = "peak"
 	RoleEnd    = "end"
 )

@@ -44,7 +44,8 @@ func (c *Compiler) logDir(g *Go, u unit) (string, error) {
 // inputsDigest changes whenever the compiler's decisions about a unit could.
 func (c *Compiler) inputsDigest(g *Go, u unit) string {
 	var inputs bytes.Buffer
-	fmt.Fprintln(&inputs, u, g.Flags, c.userCompilerFlags(u.path))
+	// The work folder's name is new each time, and decides nothing.
+	fmt.Fprintln(&inputs, u, strings.ReplaceAll(fmt.Sprint(g.Flags), g.WorkDir, ""), c.userCompilerFlags(u.path))
 	for _, name := range append([]string{"GOROOT", "GOVERSION", "GOOS", "GOARCH"}, buildVars...) {
 		fmt.Fprintln(&inputs, g.Vars[name])
 	}

@@ -3,14 +3,10 @@ package toolchain
 import (
 	"crypto/sha256"
 	"encoding/json"
-	"errors"
 	"fmt"
 	"maps"
 	"os"
 	"path/filepath"
-	"slices"
-
-	"github.com/hone/hone/internal/source"
 )
 
 type overlayFile struct {
@@ -76,53 +72,4 @@ func (g *Go) WithFiles(files map[string][]byte) (*Go, error) {
 		}
 	}
 	return &changed, nil
-}
-
-// WithEditableRoot returns a go command whose GOROOT can be overlaid. Go refuses
-// overlays in the module cache, where downloaded toolchains live, so such a
-// toolchain is reached through a link from hone's cache.
-func (g *Go) WithEditableRoot() (*Go, error) {
-	root := g.Vars["GOROOT"]
-	if _, downloaded := source.Inside(g.Vars["GOMODCACHE"], root); !downloaded {
-		return g, nil
-	}
-	cache, err := CacheDir()
-	if err != nil {
-		return nil, err
-	}
-	link := filepath.Join(cache, "toolchains", g.Vars["GOVERSION"]+"-"+digest([]byte(root))[:8])
-	if err := linkOrCopy(root, link); err != nil {
-		return nil, fmt.Errorf("cannot link to the toolchain %s from hone's cache: %w", root, err)
-	}
-	moved := *g
-	moved.path = filepath.Join(link, "bin", "go")
-	moved.Env = append(slices.Clone(g.Env), "GOROOT="+link, "GOTOOLCHAIN=local")
-	moved.Vars = maps.Clone(g.Vars)
-	moved.Vars["GOROOT"] = link
-	if rest, inside := source.Inside(root, g.Dir); inside {
-		moved.Dir = filepath.Join(link, rest)
-	}
-	return &moved, nil
-}
-
-func linkOrCopy(root, link string) error {
-	if _, err := os.Stat(link); err == nil {
-		return nil
-	}
-	if err := os.MkdirAll(filepath.Dir(link), 0o777); err != nil {
-		return err
-	}
-	if err := os.Symlink(root, link); err == nil || errors.Is(err, os.ErrExist) {
-		return nil
-	}
-	// Windows lets few users make links.
-	staging, err := os.MkdirTemp(filepath.Dir(link), "copy")
-	if err != nil {
-		return err
-	}
-	defer os.RemoveAll(staging)
-	if err := os.CopyFS(staging, os.DirFS(root)); err != nil {
-		return err
-	}
-	return os.Rename(staging, link)
 }

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/hone/hone/internal/capture"
 	"github.com/hone/hone/internal/profile"
 	"github.com/hone/hone/internal/run"
 	"github.com/hone/hone/internal/symbol"
@@ -168,8 +169,7 @@ func (c *census) profile(p *process, resolve func(string) string) *profile.Profi
 		profile.Metric{Name: "alloc_objects", Unit: "count"}, profile.Metric{Name: "alloc_space", Unit: "bytes"})
 	var counts, bytes rounder
 	for _, a := range c.allocations {
-		// Go 1.27 calls its allocator directly for new objects, and the profiler omits that frame.
-		allocator, pcs := "runtime.newobject", a.pcs
+		allocator, pcs := capture.DirectAllocator, a.pcs
 		if i := slices.IndexFunc(pcs, func(pc uint64) bool { return !symbol.IsRuntime(p.frames[pc].Function) }); i > 0 {
 			allocator, pcs = p.frames[pcs[i-1]].Function, pcs[i:]
 		}

@@ -100,24 +100,16 @@ func (b Binary) command(ctx context.Context, output io.Writer, flags ...string) 
 func startProcess(ctx context.Context, binary Binary, pattern string, timeout time.Duration) (*process, error) {
 	p := &process{events: make(chan *event), timeout: timeout, frames: map[uint64]rawFrame{}, exited: make(chan struct{})}
 	p.cmd = binary.command(ctx, &p.output, "-test.run=^$", "-test.bench="+pattern, "-test.benchtime=1x")
-	childOrders, orders, err := os.Pipe()
+	pipes, err := proc.NewPipes(p.cmd)
 	if err != nil {
 		return nil, err
 	}
-	defer childOrders.Close()
-	events, childEvents, err := os.Pipe()
-	if err != nil {
-		return nil, err
-	}
-	defer childEvents.Close()
-	ordersFD, ordersErr := proc.Inherit(p.cmd, childOrders)
-	eventsFD, eventsErr := proc.Inherit(p.cmd, childEvents)
 	debug := strings.TrimSuffix(fmt.Sprintf("GODEBUG=profstackdepth=%d,%s", stackDepth, os.Getenv("GODEBUG")), ",")
-	p.cmd.Env = append(p.cmd.Env, fmt.Sprint("HONE_AGENT=", ordersFD, " ", eventsFD), debug)
-	if err := errors.Join(ordersErr, eventsErr, p.cmd.Start()); err != nil {
-		return nil, fmt.Errorf("cannot start the test binary: %w", errors.Join(err, orders.Close(), events.Close()))
+	p.cmd.Env = append(p.cmd.Env, "HONE_AGENT="+pipes.Numbers, debug)
+	if err := pipes.Start(); err != nil {
+		return nil, fmt.Errorf("cannot start the test binary: %w", err)
 	}
-	p.orders = orders
+	p.orders = pipes.Orders
 	go func() {
 		p.exitErr = p.cmd.Wait()
 		// Anything that the benchmark left running would disturb the next one.
@@ -125,9 +117,9 @@ func startProcess(ctx context.Context, binary Binary, pattern string, timeout ti
 		close(p.exited)
 	}()
 	go func() {
-		defer events.Close()
+		defer pipes.Events.Close()
 		defer close(p.events)
-		for decoder := json.NewDecoder(events); ; {
+		for decoder := json.NewDecoder(pipes.Events); ; {
 			e := new(event)
 			if decoder.Decode(e) != nil {
 				return

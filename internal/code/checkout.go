@@ -1,4 +1,4 @@
-package diagnose
+package code
 
 import (
 	"context"
@@ -8,39 +8,42 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/hone/hone/internal/code"
 	"github.com/hone/hone/internal/profile"
 	"github.com/hone/hone/internal/reason"
 	"github.com/hone/hone/internal/source"
 	"github.com/hone/hone/internal/toolchain"
 )
 
-// checkout is evidence from the source at hand, for a profile that was taken elsewhere.
+// Checkout is evidence from the source at hand, for a profile that was taken elsewhere.
 // A file that contradicts the profile counts as missing: its lines would give false causes.
-type checkout struct {
+type Checkout struct {
 	ctx    context.Context
 	finder *source.Finder
 	// sampled holds the lines that the profiles have, by file and function.
 	sampled map[string]map[profile.Function][]int
 	files   map[string]*source.File
-	doubts  []string
+	// Doubts names the user's files that were found to have changed.
+	Doubts []string
 
 	workDir string
-	build   code.Evidence
+	build   Evidence
 	tried   bool
 }
 
-func newCheckout(ctx context.Context, finder *source.Finder) *checkout {
-	return &checkout{ctx: ctx, finder: finder, sampled: map[string]map[profile.Function][]int{}, files: map[string]*source.File{}}
+// NewCheckout returns the evidence around a finder. The caller must Close it.
+func NewCheckout(ctx context.Context, finder *source.Finder) *Checkout {
+	return &Checkout{ctx: ctx, finder: finder, sampled: map[string]map[profile.Function][]int{}, files: map[string]*source.File{}}
 }
 
-func (c *checkout) close() {
+// Close removes the temporary files.
+func (c *Checkout) Close() {
 	if c.workDir != "" {
 		_ = os.RemoveAll(c.workDir)
 	}
 }
 
-func (c *checkout) add(p *profile.Profile) {
+// Add notes a profile, against which files are checked. It must come before any question about them.
+func (c *Checkout) Add(p *profile.Profile) {
 	for _, frame := range p.Frames.Items {
 		function := p.Functions[frame.Function]
 		if c.sampled[function.File] == nil {
@@ -51,7 +54,7 @@ func (c *checkout) add(p *profile.Profile) {
 }
 
 // file returns the local copy of a file, or nil.
-func (c *checkout) file(name string) *source.File {
+func (c *Checkout) file(name string) *source.File {
 	if found, done := c.files[name]; done {
 		return found
 	}
@@ -68,8 +71,8 @@ func (c *checkout) file(name string) *source.File {
 		lines := slices.Compact(slices.Sorted(slices.Values(c.sampled[name][function])))
 		if _, _, matches := found.Extent(function.Name, int(function.StartLine), lines); !matches || found.Doubt != "" {
 			const mostDoubts = 3
-			if len(c.doubts) < mostDoubts {
-				c.doubts = append(c.doubts, c.shortenLocal(found.Path)+" is not the version that was profiled, so hone did not use it.")
+			if len(c.Doubts) < mostDoubts && c.isUsers(found.Path) {
+				c.Doubts = append(c.Doubts, c.shortenLocal(found.Path)+" is not the version that was profiled, so hone did not use it.")
 			}
 			found = nil
 		}
@@ -78,7 +81,16 @@ func (c *checkout) file(name string) *source.File {
 	return found
 }
 
-func (c *checkout) shorten(name string) string {
+// Local returns the path here of a file that matches the profile, and otherwise its name unchanged.
+func (c *Checkout) Local(name string) string {
+	if found := c.file(name); found != nil {
+		return filepath.ToSlash(found.Path)
+	}
+	return name
+}
+
+// Shorten gives the name by which a report calls a file.
+func (c *Checkout) Shorten(name string) string {
 	if found := c.file(name); found != nil {
 		return c.shortenLocal(found.Path)
 	}
@@ -88,7 +100,7 @@ func (c *checkout) shorten(name string) string {
 	return name
 }
 
-func (c *checkout) shortenLocal(path string) string {
+func (c *Checkout) shortenLocal(path string) string {
 	roots, mainDir := c.finder.Roots(), ""
 	if len(roots.Main) > 0 {
 		mainDir = roots.Main[0].Dir
@@ -97,7 +109,7 @@ func (c *checkout) shortenLocal(path string) string {
 }
 
 // built loads, once, the packages of the main modules that the profiles run through.
-func (c *checkout) built() code.Evidence {
+func (c *Checkout) built() Evidence {
 	if c.tried {
 		return c.build
 	}
@@ -110,7 +122,7 @@ func (c *checkout) built() code.Evidence {
 	for name, functions := range c.sampled {
 		for function := range functions {
 			found, err := c.finder.Find(name, function.Name)
-			if err == nil && slices.ContainsFunc(roots.Main, func(m source.Module) bool { return isIn(m.Dir, found.Path) }) {
+			if err == nil && c.isUsers(found.Path) {
 				dirs[filepath.Dir(found.Path)], tests = true, tests || strings.HasSuffix(name, "_test.go")
 			}
 			break
@@ -128,33 +140,35 @@ func (c *checkout) built() code.Evidence {
 	if err != nil {
 		return nil
 	}
-	c.build = code.NewBuild(c.ctx, toolchain.NewCompiler(g, graph))
+	c.build = NewBuild(c.ctx, toolchain.NewCompiler(g, graph))
 	return c.build
 }
 
-func isIn(dir, path string) bool {
-	rest, inside := source.Inside(dir, path)
-	return inside && !strings.HasPrefix(rest, "vendor/")
+func (c *Checkout) isUsers(path string) bool {
+	return slices.ContainsFunc(c.finder.Roots().Main, func(m source.Module) bool {
+		rest, inside := source.Inside(m.Dir, path)
+		return inside && !strings.HasPrefix(rest, "vendor/")
+	})
 }
 
-// Source implements code.Evidence.
-func (c *checkout) Source(name string) ([]byte, bool) {
+// Source implements Evidence.
+func (c *Checkout) Source(name string) ([]byte, bool) {
 	if found := c.file(name); found != nil {
 		return found.Content, true
 	}
 	return nil, false
 }
 
-// Reasons implements code.Evidence.
-func (c *checkout) Reasons(name string) ([]reason.Diagnostic, bool) {
+// Reasons implements Evidence.
+func (c *Checkout) Reasons(name string) ([]reason.Diagnostic, bool) {
 	if c.file(name) == nil || c.built() == nil {
 		return nil, false
 	}
 	return c.build.Reasons(filepath.ToSlash(c.file(name).Path))
 }
 
-// Types implements code.Evidence.
-func (c *checkout) Types(name string, start, end int) ([]code.Fact, bool) {
+// Types implements Evidence.
+func (c *Checkout) Types(name string, start, end int) ([]Fact, bool) {
 	if c.file(name) == nil || c.built() == nil {
 		return nil, false
 	}
