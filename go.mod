@@ -10,10 +10,12 @@ require (
 	github.com/spf13/cobra v1.10.2
 	github.com/spf13/pflag v1.1.0
 	github.com/valyala/fasthttp v1.80.0
+	golang.org/x/arch v0.34.0
 	golang.org/x/mod v0.43.0
 	golang.org/x/perf v0.0.0-20260908200009-22c9c6c9d4da
 	golang.org/x/sync v0.25.0
 	golang.org/x/term v0.49.0
+	golang.org/x/text v0.44.0
 	golang.org/x/tools v0.53.0
 	google.golang.org/protobuf v1.36.12
 	pgregory.net/rapid v1.3.0

@@ -4,7 +4,9 @@ package e2e
 
 import (
 	"io"
+	"os/exec"
 	"slices"
+	"strings"
 	"syscall"
 	"testing"
 	"time"
@@ -47,6 +49,50 @@ func BenchmarkTopBesidePprof(b *testing.B) {
 	for _, metric := range []string{"inuse_space", "alloc_space"} {
 		b.Run(metric, func(b *testing.B) {
 			race(b, in(b, "."), []string{"top", "--metric=" + metric, file}, testenv.Pprof(b), "-top", "-symbolize=none", "-sample_index="+metric, file)
+		})
+	}
+}
+
+func BenchmarkGraphBesidePprof(b *testing.B) {
+	testenv.Tool(b, "dot")
+	file := testenv.Data(b, "large", "compiler-cpu.pb.gz")
+	race(b, in(b, "."), []string{"graph", file}, testenv.Pprof(b), "-svg", "-symbolize=none", file)
+}
+
+// The peer is pprof -raw alone, which is only the first step towards a flame graph, unless FlameGraph's scripts are on the PATH.
+func BenchmarkFlameBesidePprof(b *testing.B) {
+	file, pprof := testenv.Data(b, "large", "compiler-cpu.pb.gz"), testenv.Pprof(b)
+	b.Run("raw", func(b *testing.B) {
+		race(b, in(b, "."), []string{"flame", file}, pprof, "-raw", "-symbolize=none", file)
+	})
+	b.Run("scripts", func(b *testing.B) {
+		if _, err := exec.LookPath("flamegraph.pl"); err != nil {
+			b.Skip(err)
+		}
+		race(b, in(b, "."), []string{"flame", file}, "sh", "-c", `"$0" -raw -symbolize=none "$1" | stackcollapse-go.pl | flamegraph.pl`, pprof, file)
+	})
+}
+
+func BenchmarkHeapFlameBesideTop(b *testing.B) {
+	file := testenv.Data(b, "large", "compiler-heap.pb.gz")
+	for _, metric := range []string{"inuse_space", "alloc_space"} {
+		b.Run(metric, func(b *testing.B) {
+			race(b, in(b, "."), []string{"flame", "--metric=" + metric, file}, honeBinary, "top", "--metric="+metric, file)
+		})
+	}
+}
+
+func BenchmarkMergeBesidePprof(b *testing.B) {
+	u := in(b, b.TempDir())
+	var parts []string
+	for name := range strings.FieldsSeq(u.tool("tar", "xvf", testenv.Data(b, "large", "compiler-cpu-parts.tar"))) {
+		if !strings.HasSuffix(name, "/") {
+			parts = append(parts, name)
+		}
+	}
+	for ours, theirs := range map[string]string{"top": "-top", "export": "-proto"} {
+		b.Run(ours, func(b *testing.B) {
+			race(b, in(b, u.dir), append([]string{ours}, parts...), testenv.Pprof(b), append([]string{theirs, "-symbolize=none"}, parts...)...)
 		})
 	}
 }

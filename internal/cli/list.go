@@ -22,7 +22,7 @@ NAME is a full function name, an ending such as '(*Cache).Get', or a regular exp
 		Example: "  hone list Parse\n  hone list '(*Cache).Get' cpu.pprof\n  hone list Parse --metric alloc_objects",
 		Args:    nameThenSources,
 	}
-	flags := a.addViewFlags(cmd, 10)
+	flags := a.addProfileFlags(cmd, 10)
 	refuse(cmd, "it always shows lines", "by")
 	cmd.RunE = func(_ *cobra.Command, args []string) error {
 		loaded, base, err := flags.load(args[1:])
@@ -33,14 +33,7 @@ NAME is a full function name, an ending such as '(*Cache).Get', or a regular exp
 		if err != nil {
 			return err
 		}
-		a.warn(listing.Warnings)
-		return a.write(flags.output, result{
-			json: struct {
-				input.Origin
-				*view.Listing
-			}{loaded.Origin, listing},
-			text: func(p *render.Printer) { p.Listing(loaded.Origin, listing) },
-		})
+		return a.show(flags, loaded.Origin, listing.Summary, listing, func(p *render.Printer) { p.Listing(loaded.Origin, listing) }, nil)
 	}
 	return cmd
 }
@@ -52,7 +45,7 @@ func nameThenSources(cmd *cobra.Command, args []string) error {
 	// A program's binary often has the name of one of its functions, but no dot in it.
 	info, err := os.Stat(args[0])
 	isFile := err == nil && info.Mode().IsRegular() && (strings.ContainsAny(args[0], `./\`) || len(args) > 1 && !isSource(args[1]))
-	if !isFile && !input.IsRun(args[0]) && args[0] != "-" {
+	if !isFile && !input.IsRun(args[0]) && args[0] != "-" && !strings.Contains(args[0], "://") {
 		return nil
 	}
 	name := "NAME"

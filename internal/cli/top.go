@@ -5,7 +5,6 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/hone/hone/internal/input"
 	"github.com/hone/hone/internal/render"
 	"github.com/hone/hone/internal/view"
 )
@@ -20,7 +19,7 @@ Flat is the cost of the code itself. Cum adds everything that it calls.
 Several sources are merged.`,
 		Example: "  hone top\n  hone top --metric alloc_space --by line\n  hone top cpu.pprof --sort cum --focus Decode\n  hone top @8 --base @7",
 	}
-	flags := a.addViewFlags(cmd, 20, formatCSV)
+	flags := a.addProfileFlags(cmd, 20, formatCSV)
 	cmd.RunE = func(_ *cobra.Command, args []string) error {
 		loaded, base, err := flags.load(args)
 		if err != nil {
@@ -30,15 +29,8 @@ Several sources are merged.`,
 		if err != nil {
 			return err
 		}
-		a.warn(top.Warnings)
-		return a.write(flags.output, result{
-			json: struct {
-				input.Origin
-				*view.Top
-			}{loaded.Origin, top},
-			text:  func(p *render.Printer) { p.Top(loaded.Origin, top) },
-			other: map[string]func(io.Writer) error{formatCSV: func(w io.Writer) error { return render.TopCSV(w, top) }},
-		})
+		return a.show(flags, loaded.Origin, top.Summary, top, func(p *render.Printer) { p.Top(loaded.Origin, top) },
+			map[string]func(io.Writer) error{formatCSV: func(w io.Writer) error { return render.TopCSV(w, top) }})
 	}
 	return cmd
 }

@@ -1,8 +1,12 @@
 package cli
 
 import (
+	"bytes"
+	"errors"
 	"fmt"
+	"io"
 	"regexp"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -11,12 +15,19 @@ import (
 
 	"github.com/hone/hone/internal/format"
 	"github.com/hone/hone/internal/input"
+	"github.com/hone/hone/internal/objfile"
 	"github.com/hone/hone/internal/profile"
+	"github.com/hone/hone/internal/render"
+	"github.com/hone/hone/internal/units"
+	"github.com/hone/hone/internal/view"
 )
 
 // viewGroups are the commands that read profiles.
 func (a *app) viewGroups() []group {
-	return []group{{"Understand:", []*cobra.Command{a.why(), a.top(), a.list()}}}
+	return []group{
+		{"Understand:", []*cobra.Command{a.why(), a.top(), a.list(), a.peek(), a.traces(), a.tags(), a.disasm(), a.graph(), a.flame()}},
+		{"Work with other tools:", []*cobra.Command{a.export(), a.pprof()}},
+	}
 }
 
 // viewFlags are the flags that every view shares.
@@ -25,6 +36,24 @@ type viewFlags struct {
 	loader input.Loader
 	bases  []string
 	output *output
+	// binaryPath and binary are the executable that the user gave, if any.
+	binaryPath string
+	binary     *objfile.Binary
+	// undivided asks for a run's figures as they were recorded, not per operation.
+	undivided bool
+}
+
+// addProfileFlags is addViewFlags for the commands that call load.
+func (a *app) addProfileFlags(cmd *cobra.Command, limit int, formats ...string) *viewFlags {
+	v := a.addViewFlags(cmd, limit, formats...)
+	cmd.Flags().StringVar(&v.binaryPath, "binary", "", "the Go `executable` that was profiled, for instructions and for a profile that has only addresses")
+	return v
+}
+
+// writes replaces the formats that a command offers. The first is the default.
+func (v *viewFlags) writes(cmd *cobra.Command, formats ...string) {
+	v.output.formats = formats
+	cmd.Flag("format").Usage = "output `format`: " + units.List(formats, "or")
 }
 
 func (a *app) addViewFlags(cmd *cobra.Command, limit int, formats ...string) *viewFlags {
@@ -57,6 +86,11 @@ func (v *viewFlags) check() error {
 	if v.query.Limit < 0 {
 		return fmt.Errorf("--limit takes 0 or more, not %d", v.query.Limit)
 	}
+	for _, fraction := range []float64{v.query.NodeFraction, v.query.EdgeFraction} {
+		if !(fraction >= 0 && fraction <= 1) {
+			return fmt.Errorf("a fraction is from 0 to 1, such as 0.01 for 1%%, not %v", fraction)
+		}
+	}
 	return v.output.check()
 }
 
@@ -65,10 +99,13 @@ func (v *viewFlags) load(sources []string) (loaded *input.Loaded, base *profile.
 	if err := v.check(); err != nil {
 		return nil, nil, err
 	}
-	if loaded, err = v.loader.Load(sources); err != nil || len(v.bases) == 0 {
+	if sources, err = v.takeBinary(sources); err != nil {
+		return nil, nil, err
+	}
+	if loaded, err = v.loadNamed(sources); err != nil || len(v.bases) == 0 {
 		return loaded, nil, err
 	}
-	before, err := v.loader.Load(v.bases)
+	before, err := v.loadNamed(v.bases)
 	if err != nil {
 		return nil, nil, err
 	}
@@ -76,6 +113,57 @@ func (v *viewFlags) load(sources []string) (loaded *input.Loaded, base *profile.
 		return nil, nil, fmt.Errorf("the base's figures are per %s and the others are per %s, so they cannot be compared; give two runs or two files", before.Per, loaded.Per)
 	}
 	return loaded, before.Profile, nil
+}
+
+// takeBinary opens the executable of --binary, or one given before or after the profiles, as pprof allows.
+func (v *viewFlags) takeBinary(sources []string) (profiles []string, err error) {
+	if last := len(sources) - 1; last > 0 && v.binaryPath == "" {
+		if objfile.IsExecutable(sources[0]) {
+			v.binaryPath, sources = sources[0], sources[1:]
+		} else if objfile.IsExecutable(sources[last]) {
+			v.binaryPath, sources = sources[last], sources[:last]
+		}
+	}
+	if v.binaryPath != "" {
+		v.binary, err = objfile.Open(v.binaryPath)
+	}
+	return sources, err
+}
+
+// loadNamed loads sources, and takes from the binary the names that they lack.
+func (v *viewFlags) loadNamed(sources []string) (*input.Loaded, error) {
+	loaded, err := v.loader.Load(sources)
+	if err != nil {
+		return nil, err
+	}
+	if v.undivided {
+		if loaded.Profile, err = loaded.Profile.Undivided(); err != nil {
+			return nil, err
+		}
+	}
+	if p := loaded.Profile; v.binary != nil {
+		loaded.Profile, err = v.binary.Symbolize(p, false)
+	} else if len(p.Functions) == 0 && len(p.Locations) > 0 {
+		p.Warnings = append(p.Warnings, "the profile has addresses but no names; for a Go program, --binary supplies them")
+	}
+	return loaded, err
+}
+
+// show writes a view as text or, beside its origin, as JSON.
+func (a *app) show(v *viewFlags, origin input.Origin, summary view.Summary, data any, text func(*render.Printer), other map[string]func(io.Writer) error) error {
+	a.warn(summary.Warnings)
+	return a.write(v.output, result{json: joined{origin, data}, text: text, other: other})
+}
+
+// joined is two objects written as one.
+type joined [2]any
+
+func (j joined) MarshalJSON() ([]byte, error) {
+	var first, second bytes.Buffer
+	if err := errors.Join(render.JSON(&first, j[0]), render.JSON(&second, j[1])); err != nil {
+		return nil, err
+	}
+	return slices.Concat(bytes.TrimSuffix(first.Bytes(), []byte("}\n")), []byte(","), second.Bytes()[1:]), nil
 }
 
 // refuse rejects shared flags that mean nothing to a command, rather than ignoring them.

@@ -10,10 +10,10 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"sync"
 
 	"github.com/klauspost/compress/gzip"
 
-	"github.com/hone/hone/internal/format/pprof"
 	"github.com/hone/hone/internal/profile"
 )
 
@@ -40,6 +40,9 @@ func ReadFile(path string, limit int64) (*profile.Profile, error) {
 	if err != nil {
 		return nil, fmt.Errorf("cannot read %s: %w", path, err)
 	}
+	for i, warning := range p.Warnings {
+		p.Warnings[i] = path + ": " + warning
+	}
 	return p, nil
 }
 
@@ -61,31 +64,58 @@ func unzippedSize(file io.ReaderAt, size int64) int64 {
 }
 
 func read(r io.Reader, sizeHint, limit int64) (*profile.Profile, error) {
-	content := bufio.NewReaderSize(r, 64<<10)
+	kit := kits.Get().(*kit)
+	content := kit.file
+	content.Reset(r)
 	if head, _ := content.Peek(2); bytes.Equal(head, gzipMagic) {
-		unzipped, err := unzipAhead(content)
-		if err != nil {
-			return nil, err
+		if err := kit.zip.Reset(content); err != nil {
+			return nil, describeGzip(err)
 		}
-		defer unzipped.Close()
-		content = bufio.NewReader(unzipped)
+		content = kit.unzipped
+		if 0 < sizeHint && sizeHint < chunkSize {
+			content.Reset(unzipper{&kit.zip})
+		} else {
+			ahead := unzipAhead(&kit.zip)
+			defer ahead.Close()
+			content.Reset(ahead)
+		}
 	}
 	head, err := content.Peek(512)
-	if err != nil && err != io.EOF {
+	if err != nil && !errors.Is(err, io.EOF) {
 		return nil, err
 	}
-	if err := refuseOtherFormats(head); err != nil {
+	decode, err := decoderFor(head)
+	if err != nil {
 		return nil, err
 	}
-	return pprof.Read(&limited{content, limit, limit}, int(min(sizeHint, limit, 1<<30)))
+	p, err := decode(&limited{content, limit, limit}, int(min(sizeHint, limit, 1<<30)))
+	if err == nil {
+		// After an error, another core may still be unzipping with the kit.
+		kits.Put(kit)
+	}
+	return p, err
+}
+
+// kit is the buffers for one file. When hundreds are merged, making them would cost more than reading.
+type kit struct {
+	file, unzipped *bufio.Reader
+	zip            gzip.Reader
+}
+
+var kits = sync.Pool{New: func() any { return &kit{file: bufio.NewReaderSize(nil, 64<<10), unzipped: bufio.NewReader(nil)} }}
+
+type unzipper struct{ zip *gzip.Reader }
+
+func (u unzipper) Read(buffer []byte) (int, error) {
+	n, err := u.zip.Read(buffer)
+	if errors.Is(err, io.EOF) {
+		return n, err
+	}
+	return n, describeGzip(err)
 }
 
 // unzipAhead inflates on another core, one chunk ahead of the reader.
-func unzipAhead(r io.Reader) (io.ReadCloser, error) {
-	zip, err := gzip.NewReader(r)
-	if err != nil {
-		return nil, describeGzip(err)
-	}
+func unzipAhead(zip *gzip.Reader) io.ReadCloser {
 	reader, writer := io.Pipe()
 	go func() {
 		chunks := bufio.NewWriterSize(writer, chunkSize)
@@ -95,7 +125,7 @@ func unzipAhead(r io.Reader) (io.ReadCloser, error) {
 		}
 		writer.CloseWithError(describeGzip(err))
 	}()
-	return reader, nil
+	return reader
 }
 
 func describeGzip(err error) error {

@@ -40,6 +40,12 @@ func intern[T comparable, I int32 | uint32](index map[T]I, table *[]T, value T) 
 	return i
 }
 
+// Metric adds a metric and returns its index. It must come before the first sample.
+func (b *Builder) Metric(m Metric) int {
+	b.p.Metrics, b.p.Values = append(b.p.Metrics, m), append(b.p.Values, nil)
+	return len(b.p.Metrics) - 1
+}
+
 // String returns the index of a label's key, text or unit.
 func (b *Builder) String(s string) uint32 { return intern(b.strings, &b.p.Strings, s) }
 
@@ -86,6 +92,11 @@ func (b *Builder) Add(stack []uint32, labels []Label, values ...int64) {
 	for m, value := range values {
 		b.p.Values[m] = append(b.p.Values[m], value)
 	}
+}
+
+// Label returns a label with a text.
+func (b *Builder) Label(key, text string) Label {
+	return Label{Key: b.String(key), Text: b.String(text)}
 }
 
 // Stack returns the locations for a list of calls, leaf first, which have no addresses.

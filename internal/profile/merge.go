@@ -2,8 +2,10 @@ package profile
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
 	"math"
+	"runtime"
 	"slices"
 )
 
@@ -36,12 +38,47 @@ func Merge(profiles ...*Profile) (*Profile, error) {
 	for i := range metrics {
 		metrics[i] = commonScale(metrics[i], profiles)
 	}
+	merged := addUp(info, metrics, profiles, runtime.GOMAXPROCS(0))
+	merged.DefaultMetric = first.DefaultMetric
+	var bases []*Profile
+	divided := slices.ContainsFunc(profiles, func(p *Profile) bool { return p.recorded != nil })
+	for _, p := range profiles {
+		if divided {
+			merged.recorded = append(merged.recorded, p.asRecorded()...)
+		}
+		merged.Warnings = append(merged.Warnings, p.Warnings...)
+		if p.Base != nil {
+			bases = append(bases, p.Base)
+		}
+	}
+	if len(bases) == 0 {
+		return merged, nil
+	}
+	if len(bases) < len(profiles) {
+		return nil, errors.New("some of the profiles hold a before and an after and some do not, so they cannot be merged")
+	}
+	var err error
+	merged.Base, err = Merge(bases...)
+	return merged, err
+}
+
+// addUp gives half of a long list to another core. The order of samples is the same either way.
+func addUp(info Info, metrics []Metric, profiles []*Profile, cores int) *Profile {
+	const worthSplitting = 16
 	b := NewBuilder(info, metrics...)
+	if cores > 1 && len(profiles) >= worthSplitting {
+		half, rest := len(profiles)/2, make(chan *Profile)
+		go func() { rest <- addUp(info, metrics, profiles[half:], cores/2) }()
+		for _, p := range profiles[:half] {
+			b.addProfile(p)
+		}
+		b.addProfile(<-rest)
+		return b.p
+	}
 	for _, p := range profiles {
 		b.addProfile(p)
 	}
-	b.p.DefaultMetric = first.DefaultMetric
-	return b.p, nil
+	return b.p
 }
 
 // nanoseconds gives the size of each unit of time, which differs between profilers.
@@ -73,14 +110,20 @@ func commonScale(m Metric, profiles []*Profile) Metric {
 			m = other
 		}
 	}
-	if mixed && m.Divisor != 0 && sum > 0 {
+	// Decimal fractions and units of time are whole multiples of each other, and then add up exactly.
+	exact := sum/m.step() < 1<<52 && !slices.ContainsFunc(profiles, func(p *Profile) bool {
+		factor := p.Metrics[p.column(m)].step() / m.step()
+		return math.Abs(factor-math.Round(factor)) > 1e-12*factor
+	})
+	if mixed && !exact && m.Divisor != 0 && sum > 0 {
 		m.Divisor *= (1 << 52) / (sum / m.step())
 	}
 	return m
 }
 
-func (b *Builder) addProfile(p *Profile) {
-	locations := b.addLocations(p)
+func (b *Builder) addProfile(p *Profile) { b.addSamples(p, b.addLocations(p, nil)) }
+
+func (b *Builder) addSamples(p *Profile, locations []uint32) {
 	columns := make([][]int64, len(b.p.Metrics))
 	factors := make([]float64, len(b.p.Metrics))
 	for i, m := range b.p.Metrics {
@@ -108,12 +151,10 @@ func (b *Builder) addProfile(p *Profile) {
 	}
 }
 
-// addLocations copies p's tables, and returns the new index of each location.
-func (b *Builder) addLocations(p *Profile) []uint32 {
+// addLocations copies the locations that are used, or all if that is nil, and returns the new index of each.
+func (b *Builder) addLocations(p *Profile, used []bool) []uint32 {
+	// One more than each function's new index, once it has one.
 	functions := make([]uint32, len(p.Functions))
-	for i, function := range p.Functions {
-		functions[i] = b.Function(function)
-	}
 	mappings := make([]int32, len(p.Mappings))
 	for i, mapping := range p.Mappings {
 		mappings[i] = b.Mapping(mapping)
@@ -121,9 +162,15 @@ func (b *Builder) addLocations(p *Profile) []uint32 {
 	locations := make([]uint32, len(p.Locations))
 	var frames []Frame
 	for i, location := range p.Locations {
+		if used != nil && !used[i] {
+			continue
+		}
 		frames = append(frames[:0], p.Frames.Row(i)...)
-		for j := range frames {
-			frames[j].Function = functions[frames[j].Function]
+		for j, frame := range frames {
+			if functions[frame.Function] == 0 {
+				functions[frame.Function] = b.Function(p.Functions[frame.Function]) + 1
+			}
+			frames[j].Function = functions[frame.Function] - 1
 		}
 		if location.Mapping != NoMapping {
 			location.Mapping = mappings[location.Mapping]

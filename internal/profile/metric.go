@@ -77,13 +77,13 @@ func (p *Profile) hasData(metric int) bool {
 // Total is what shares are taken of. As in pprof it adds magnitudes, and for a
 // saved difference it counts only the base.
 func (p *Profile) Total(metric int) float64 {
-	mayBeDifference := slices.Contains(p.Strings, baseLabel)
+	mayBeDifference := slices.Contains(p.Strings, BaseLabel)
 	var all, base int64
 	for s, value := range p.Values[metric] {
 		value = max(value, -value)
 		all += value
 		if mayBeDifference {
-			if text, _, _ := p.Label(s, baseLabel); text == "true" {
+			if text, _, _ := p.Label(s, BaseLabel); text == "true" {
 				base += value
 			}
 		}
@@ -91,16 +91,29 @@ func (p *Profile) Total(metric int) float64 {
 	return p.Metrics[metric].Scale(cmp.Or(base, all))
 }
 
-const baseLabel = "pprof::base"
+// BaseLabel marks the samples of a saved difference that came from its base.
+const BaseLabel = "pprof::base"
 
 // DividedBy returns the profile with every value divided by n.
 func (p *Profile) DividedBy(n float64) *Profile {
 	divided := *p
+	divided.recorded = p.asRecorded()
 	divided.Metrics = slices.Clone(p.Metrics)
 	for i, m := range p.Metrics {
 		divided.Metrics[i].Divisor = cmp.Or(m.Divisor, 1) * n
 	}
 	return &divided
+}
+
+// Undivided undoes DividedBy, also after a merge, for formats that hold only whole numbers.
+// It knows nothing of any other change made since.
+func (p *Profile) Undivided() (*Profile, error) { return Merge(p.asRecorded()...) }
+
+func (p *Profile) asRecorded() []*Profile {
+	if p.recorded == nil {
+		return []*Profile{p}
+	}
+	return p.recorded
 }
 
 // SampleChance is the chance that Go's heap profiler records an object of the given

@@ -10,6 +10,9 @@ import "path"
 // MaxStackDepth is the most locations that one stack may hold.
 const MaxStackDepth = 100_000
 
+// KernelSuffix ends the name of a kernel function, by the convention of folded stacks.
+const KernelSuffix = "_[k]"
+
 // Profile is a set of stacks, each with a value for every metric.
 type Profile struct {
 	Metrics       []Metric
@@ -28,6 +31,13 @@ type Profile struct {
 	// Strings holds the keys, values and units of labels. Entry 0 is empty.
 	Strings []string
 
+	// Base is the "before" of a file that holds both sides of a comparison.
+	Base *Profile
+	// Warnings say what the reader skipped.
+	Warnings []string
+	// recorded is the profiles that DividedBy and Merge made this one from.
+	recorded []*Profile
+
 	Info
 }
 
@@ -39,6 +49,8 @@ type Info struct {
 	DurationNanos int64
 	Comments      []string
 	DocURL        string
+	// DropFrames and KeepFrames are patterns for Pruned. They are kept for names that a binary supplies later.
+	DropFrames, KeepFrames string
 }
 
 // Rows is a list of variable-length rows in one array.

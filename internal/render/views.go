@@ -64,7 +64,7 @@ func change(before, after float64) string {
 
 // costColumns returns the headings and cells for a cost, which differ when there is a base.
 func costColumns(s view.Summary, shares bool) (headings []string, row func(view.Cost) []string) {
-	figure := func(value float64) string {
+	cell := func(value float64) string {
 		if value == 0 {
 			return "."
 		}
@@ -78,16 +78,16 @@ func costColumns(s view.Summary, shares bool) (headings []string, row func(view.
 				if pair != [2]float64{} {
 					changed = change(pair[0], pair[1])
 				}
-				row = append(row, figure(pair[0]), figure(pair[1]), changed)
+				row = append(row, cell(pair[0]), cell(pair[1]), changed)
 			}
 			return row
 		}
 	case shares:
 		return []string{"flat", "flat%", "cum", "cum%"}, func(c view.Cost) []string {
-			return []string{figure(c.Flat), share(c.Flat, s.Total), figure(c.Cum), share(c.Cum, s.Total)}
+			return []string{cell(c.Flat), share(c.Flat, s.Total), cell(c.Cum), share(c.Cum, s.Total)}
 		}
 	}
-	return []string{"flat", "cum"}, func(c view.Cost) []string { return []string{figure(c.Flat), figure(c.Cum)} }
+	return []string{"flat", "cum"}, func(c view.Cost) []string { return []string{cell(c.Flat), cell(c.Cum)} }
 }
 
 // Top writes the table of a Top.
@@ -148,7 +148,11 @@ func (p *Printer) Listing(origin input.Origin, listing *view.Listing) {
 	headings, costs := costColumns(listing.Summary, false)
 	for _, function := range listing.Functions {
 		p.Line("\n%s  %s", p.bold(shortName(function.Name)), p.place(function.File))
-		p.Line("%s flat, %s cum (%s)", units.Value(function.Flat, listing.Unit), units.Value(function.Cum, listing.Unit), share(function.Cum, listing.Total))
+		if function.BaseCum != nil {
+			p.Line("flat %s, cum %s", figure(function.Self(), listing.Summary), figure(function.Whole(), listing.Summary))
+		} else {
+			p.Line("%s flat, %s cum (%s)", units.Value(function.Flat, listing.Unit), units.Value(function.Cum, listing.Unit), share(function.Cum, listing.Total))
+		}
 		rows := [][]styled{cells(p.dim, headings...)}
 		for _, line := range function.Lines {
 			style := plain

@@ -42,15 +42,18 @@ type Sources interface {
 
 // NewListing lists the functions that name means, costliest first.
 func NewListing(p, base *profile.Profile, q profile.Query, name string, sources Sources) (*Listing, error) {
-	matched, err := p.MatchName(name)
+	functionsMeant, err := matchName(p, base, name)
 	if err != nil {
 		return nil, err
 	}
-	startLines := map[Place]int{}
-	for i, function := range p.Functions {
-		if matched[i] {
-			startLines[Place{Name: function.Name, File: function.File}] = int(function.StartLine)
+	// The base may have been built in another folder, so a function goes by its name where that is enough.
+	startLines, files := map[Place]int{}, map[string]string{}
+	for _, function := range functionsMeant {
+		place := Place{Name: function.Name, File: function.File}
+		if _, known := files[function.Name]; function.inBase && known {
+			continue
 		}
+		startLines[place], files[function.Name] = int(function.StartLine), function.File
 	}
 	main, before, summary, err := prepare(p, base, q)
 	if err != nil {
@@ -64,6 +67,9 @@ func NewListing(p, base *profile.Profile, q profile.Query, name string, sources 
 					return Place{}, false
 				}
 				place := Place{Name: function.Name, File: function.File}
+				if _, listed := startLines[place]; !listed {
+					place.File = files[function.Name]
+				}
 				start, listed := startLines[place]
 				if byLine {
 					place.Line = int(frame.Line)
@@ -141,4 +147,26 @@ func (f *ListedFunction) fill(costs map[int]Cost, startLine int, sources Sources
 		f.Lines = append(f.Lines, line)
 	}
 	return warning
+}
+
+// meant is a function that a NAME argument means.
+type meant struct {
+	profile.Function
+	inBase bool
+}
+
+// matchName looks in the base too, which may have functions that are now gone. The base's come last.
+func matchName(p, base *profile.Profile, name string) ([]meant, error) {
+	both := profile.Profile{Functions: p.Functions}
+	if base = cmp.Or(base, p.Base); base != nil {
+		both.Functions = slices.Concat(p.Functions, base.Functions)
+	}
+	matched, err := both.MatchName(name)
+	var functions []meant
+	for i := range matched {
+		if matched[i] {
+			functions = append(functions, meant{both.Functions[i], i >= len(p.Functions)})
+		}
+	}
+	return functions, err
 }

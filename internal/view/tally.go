@@ -8,35 +8,50 @@ import (
 // A location without symbols is passed with a nil function.
 type grouping[K comparable] func(location int, function *profile.Function, frame profile.Frame) (K, bool)
 
-// tally adds up a metric by group. A sample counts once towards a group's cum,
-// however often recursion repeats the group in its stack.
-func tally[K comparable](s *selection, groupOf grouping[K]) map[K]Cost {
-	// Group 0 collects the frames that belong to none.
-	keys, ids := make([]K, 1), map[K]uint32{}
-	id := func(key K, ok bool) uint32 {
-		if !ok {
-			return 0
-		}
-		if ids[key] == 0 {
-			ids[key] = uint32(len(keys))
-			keys = append(keys, key)
-		}
-		return ids[key]
+// index numbers the groups of one or more profiles. Group 0 collects the frames that belong to none.
+type index[K comparable] struct {
+	keys []K
+	ids  map[K]uint32
+}
+
+func newIndex[K comparable]() *index[K] { return &index[K]{make([]K, 1), map[K]uint32{}} }
+
+func (x *index[K]) id(key K, ok bool) uint32 {
+	if !ok {
+		return 0
 	}
+	id := x.ids[key]
+	if id == 0 {
+		id = uint32(len(x.keys))
+		x.ids[key], x.keys = id, append(x.keys, key)
+	}
+	return id
+}
+
+// group returns a row for each location: the groups of its frames, of which there is at least one.
+func (x *index[K]) group(p *profile.Profile, groupOf grouping[K]) *profile.Rows[uint32] {
 	var groups profile.Rows[uint32]
-	for l := range s.Locations {
-		frames := s.Frames.Row(l)
+	for l := range p.Locations {
+		frames := p.Frames.Row(l)
 		if len(frames) == 0 {
-			groups.Items = append(groups.Items, id(groupOf(l, nil, profile.Frame{})))
+			groups.Items = append(groups.Items, x.id(groupOf(l, nil, profile.Frame{})))
 		}
 		for _, frame := range frames {
-			groups.Items = append(groups.Items, id(groupOf(l, &s.Functions[frame.Function], frame)))
+			groups.Items = append(groups.Items, x.id(groupOf(l, &p.Functions[frame.Function], frame)))
 		}
 		groups.Add()
 	}
+	return &groups
+}
 
+// tally adds up a metric by group. A sample counts once towards a group's cum,
+// however often recursion repeats the group in its stack.
+func tally[K comparable](s *selection, groupOf grouping[K]) map[K]Cost {
+	index := newIndex[K]()
+	groups := index.group(s.Profile, groupOf)
+	keys := index.keys
 	costs := map[K]Cost{}
-	for i, sum := range accumulate(s, &groups, len(keys)) {
+	for i, sum := range accumulate(s, groups, len(keys)) {
 		if i > 0 && (sum.flat != 0 || sum.cum != 0) {
 			costs[keys[i]] = Cost{Flat: s.scale(sum.flat), Cum: s.scale(sum.cum)}
 		}

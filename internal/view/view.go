@@ -2,7 +2,9 @@
 package view
 
 import (
+	"cmp"
 	"fmt"
+	"math"
 
 	"github.com/hone/hone/internal/profile"
 )
@@ -33,7 +35,7 @@ func (s *selection) scale(value int64) float64 {
 	return s.Metrics[s.metric].Scale(value) * s.factor
 }
 
-// prepare applies the query to a profile and, if base is not nil, to that too.
+// prepare applies the query to a profile and, if there is a base, to that too.
 // Call the returned function for the summary once the view's own work is done:
 // part of it is computed meanwhile.
 func prepare(p, base *profile.Profile, q profile.Query) (main, before *selection, summary func() Summary, err error) {
@@ -45,18 +47,25 @@ func prepare(p, base *profile.Profile, q profile.Query) (main, before *selection
 	if err != nil {
 		return nil, nil, nil, err
 	}
+	if q.NoInlines {
+		filtered = filtered.WithoutInlines()
+	}
 	m := p.Metrics[metric]
-	s := Summary{Metric: m.Name, Unit: m.Unit, Total: p.Total(metric), Warnings: append([]string{}, warnings...)}
+	s := Summary{Metric: m.Name, Unit: m.Unit, Total: p.Total(metric), Warnings: append(append([]string{}, p.Warnings...), warnings...)}
 	if note != "" {
 		s.Warnings = append(s.Warnings, note)
 	}
 	if !q.IsZero() {
 		s.Filtered = new(filtered.Total(metric))
 	}
-	if base != nil {
-		if before, s.BaseTotal, err = prepareBase(base, m, q.Filter); err != nil {
+	if q.Relative {
+		s.Total = filtered.Total(metric)
+	}
+	if base = cmp.Or(base, p.Base); base != nil {
+		if before, s.BaseTotal, err = prepareBase(base, m, q); err != nil {
 			return nil, nil, nil, err
 		}
+		s.Warnings = append(s.Warnings, base.Warnings...)
 	}
 	cut := make(chan float64, 1)
 	go func() { cut <- p.CutShare(metric) }()
@@ -66,7 +75,7 @@ func prepare(p, base *profile.Profile, q profile.Query) (main, before *selection
 	}, nil
 }
 
-func prepareBase(base *profile.Profile, m profile.Metric, filter profile.Filter) (*selection, *float64, error) {
+func prepareBase(base *profile.Profile, m profile.Metric, q profile.Query) (*selection, *float64, error) {
 	metric := base.MetricIndex(m.Name)
 	if metric < 0 {
 		return nil, nil, fmt.Errorf("the base has no metric %q, only %s", m.Name, base.MetricNames())
@@ -79,9 +88,12 @@ func prepareBase(base *profile.Profile, m profile.Metric, filter profile.Filter)
 		factor = other.Nanoseconds() / m.Nanoseconds()
 	}
 	// A name that only the newer profile has is no mistake in the base.
-	filtered, _, err := filter.Lenient().Apply(base)
+	filtered, _, err := q.Lenient().Apply(base)
 	if err != nil {
 		return nil, nil, err
+	}
+	if q.NoInlines {
+		filtered = filtered.WithoutInlines()
 	}
 	return &selection{filtered, metric, factor}, new(base.Total(metric) * factor), nil
 }
@@ -107,3 +119,60 @@ func (c Cost) change() (flat, cum float64) {
 	}
 	return c.Flat - *c.BaseFlat, c.Cum - *c.BaseCum
 }
+
+// Amount is one figure, and that of the base if there is one.
+type Amount struct {
+	Value float64  `json:"value"`
+	Base  *float64 `json:"base_value,omitempty"`
+}
+
+// Change is the value less its base, if it has one.
+func (a Amount) Change() float64 {
+	if a.Base == nil {
+		return a.Value
+	}
+	return a.Value - *a.Base
+}
+
+// Size is the larger magnitude of the two, so that what is gone still takes room in a picture.
+func (a Amount) Size() float64 {
+	if a.Base == nil {
+		return math.Abs(a.Value)
+	}
+	return max(math.Abs(a.Value), math.Abs(*a.Base))
+}
+
+// Self is the flat cost.
+func (c Cost) Self() Amount { return Amount{c.Flat, c.BaseFlat} }
+
+// Whole is the cumulative cost.
+func (c Cost) Whole() Amount { return Amount{c.Cum, c.BaseCum} }
+
+// Whole is the total.
+func (s Summary) Whole() Amount { return Amount{s.Total, s.BaseTotal} }
+
+// sides is the main selection and then, if there is one, the base.
+type sides []*selection
+
+// pair holds a stored sum for each of the sides.
+type pair [2]int64
+
+func sidesOf(main, base *selection) sides {
+	if base == nil {
+		return sides{main}
+	}
+	return sides{main, base}
+}
+
+func (s sides) amount(sums pair) Amount {
+	amount := Amount{Value: s[0].scale(sums[0])}
+	if len(s) > 1 {
+		amount.Base = new(s[1].scale(sums[1]))
+	}
+	return amount
+}
+
+func costOf(flat, cum Amount) Cost { return Cost{flat.Value, cum.Value, flat.Base, cum.Base} }
+
+// compareAmounts puts the larger change first.
+func compareAmounts(a, b Amount) int { return cmp.Compare(math.Abs(b.Change()), math.Abs(a.Change())) }

@@ -3,6 +3,7 @@ package pprof
 import (
 	"errors"
 	"fmt"
+	"slices"
 
 	"github.com/hone/hone/internal/profile"
 )
@@ -66,11 +67,11 @@ func (d *decoder) resolve() (*profile.Profile, error) {
 	}
 	r.resolveLocations(p, r.resolveFunctions(p), r.resolveMappings(p))
 	r.resolveStacks(p)
-	drop, keep := r.text(d.header[fieldDropFrames]), r.text(d.header[fieldKeepFrames])
+	p.DropFrames, p.KeepFrames = r.text(d.header[fieldDropFrames]), r.text(d.header[fieldKeepFrames])
 	if r.err != nil {
 		return nil, r.err
 	}
-	return dropFrames(p, drop, keep)
+	return p.Pruned()
 }
 
 func (r *resolver) metric(fields [11]uint64) profile.Metric {
@@ -78,10 +79,14 @@ func (r *resolver) metric(fields [11]uint64) profile.Metric {
 }
 
 // indexByID maps the first field of each record to its position. Unlike pprof it
-// accepts ID 0, which the .NET profiler writes.
+// accepts ID 0. The .NET profiler writes that for every function, and refers to them by position.
 func (r *resolver) indexByID(records [][11]uint64, kind string) map[uint64]uint32 {
 	index := make(map[uint64]uint32, len(records))
+	unnumbered := len(records) > 1 && !slices.ContainsFunc(records, func(fields [11]uint64) bool { return fields[1] != 0 })
 	for i, fields := range records {
+		if unnumbered {
+			fields[1] = uint64(i + 1)
+		}
 		if _, taken := index[fields[1]]; taken {
 			r.fail("two of its %ss have the ID %d", kind, fields[1])
 		}

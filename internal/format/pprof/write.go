@@ -14,6 +14,15 @@ import (
 // fractional values are rounded. Like the reader it works on the columns, since
 // building pprof's object graph first would cost more than a whole merge.
 func Write(w io.Writer, p *profile.Profile) error {
+	zip := gzip.NewWriter(w)
+	if _, err := zip.Write(Encode(p)); err != nil {
+		return err
+	}
+	return zip.Close()
+}
+
+// Encode returns p as profile.proto, not zipped.
+func Encode(p *profile.Profile) []byte {
 	e := &encoder{index: map[string]uint64{}}
 	e.text("")
 	for _, m := range p.Metrics {
@@ -42,16 +51,13 @@ func Write(w io.Writer, p *profile.Profile) error {
 	e.scalar(fieldTime, uint64(p.TimeNanos))
 	e.scalar(fieldDuration, uint64(p.DurationNanos))
 	e.scalar(fieldDefaultType, e.text(p.DefaultMetric))
+	e.scalar(fieldDropFrames, e.text(p.DropFrames))
+	e.scalar(fieldKeepFrames, e.text(p.KeepFrames))
 	e.scalar(fieldDocURL, e.text(p.DocURL))
 	for _, comment := range p.Comments {
 		e.scalar(fieldComment, e.text(comment))
 	}
-
-	zip := gzip.NewWriter(w)
-	if _, err := zip.Write(append(e.out, e.strings...)); err != nil {
-		return err
-	}
-	return zip.Close()
+	return append(e.out, e.strings...)
 }
 
 type encoder struct {

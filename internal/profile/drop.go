@@ -1,17 +1,16 @@
-package pprof
+package profile
 
 import (
 	"fmt"
 	"regexp"
 	"slices"
 	"strings"
-
-	"github.com/hone/hone/internal/profile"
 )
 
-// dropFrames obeys a file's drop_frames and keep_frames: a function that matches
+// Pruned obeys DropFrames and KeepFrames: a function that matches
 // the first and not the second is removed, with everything that it calls.
-func dropFrames(p *profile.Profile, drop, keep string) (*profile.Profile, error) {
+func (p *Profile) Pruned() (*Profile, error) {
+	drop, keep := p.DropFrames, p.KeepFrames
 	if drop == "" {
 		return p, nil
 	}
@@ -32,7 +31,7 @@ func dropFrames(p *profile.Profile, drop, keep string) (*profile.Profile, error)
 	// A stack ends at a location with a dropped frame. It keeps the location only
 	// if that frame was inlined into one that stays.
 	ends, excluded := make([]bool, len(p.Locations)), make([]bool, len(p.Locations))
-	var frames profile.Rows[profile.Frame]
+	var frames Rows[Frame]
 	for l := range p.Locations {
 		row := p.Frames.Row(l)
 		for i, frame := range slices.Backward(row) {

@@ -1,0 +1,20 @@
+package cli
+
+import (
+	"github.com/spf13/cobra"
+
+	"github.com/hone/hone/internal/pprofcli"
+)
+
+func (a *app) pprof() *cobra.Command {
+	return &cobra.Command{
+		Use:                "pprof [pprof's flags] [binary] SOURCE...",
+		Short:              "Take pprof's command line, or open its shell",
+		DisableFlagParsing: true,
+		RunE: func(_ *cobra.Command, args []string) error {
+			return pprofcli.Run(args, pprofcli.Host{
+				Stdin: a.stdin, Stdout: a.stdout, Stderr: a.stderr, Loader: a.loader(), Printer: a.printer, Binaries: findBinaries,
+			})
+		},
+	}
+}
