@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"os"
 	"path/filepath"
+	"regexp"
 	"runtime"
 	"strings"
 	"testing"
@@ -75,11 +76,7 @@ func TestDisasmAndSymbolsOfRealPrograms(t *testing.T) {
 			stacks := func(args ...string) string {
 				return u.hone(append([]string{"export", "--format=folded", "--by=line", "--focus=main.Work"}, args...)...).stdout
 			}
-			if name == "stripped" && len(env) > 0 {
-				u.hone("top", binary, "bare.prof").says("main.Work2")
-			} else {
-				sameLines(t, name, stacks(binary, "bare.prof"), stacks(file))
-			}
+			sameLines(t, name, stacks(binary, "bare.prof"), stacks(file))
 			u.hone("pprof", "-top", binary, "bare.prof").says("File: "+binary, "main.Work2")
 		}
 		u.hone("disasm", "box", "plain.prof").says("was inlined", "main.Work")
@@ -92,9 +89,11 @@ func TestDisasmAndSymbolsOfRealPrograms(t *testing.T) {
 		u.exits(2, "top", "plain.prof", "--binary=cut.exe").says("cannot read the binary cut.exe")
 
 		if len(env) == 0 {
-			for _, report := range []string{"-list=main.Work|box", "-disasm=main.Work"} {
-				u.printsAsPprof(testenv.Pprof(t), report, "plain.exe", "plain.prof")
-			}
+			u.printsAsPprof(testenv.Pprof(t), "-list=main.Work|box", "plain.exe", "plain.prof")
+			// pprof cannot decode a function's last instruction, nor name some variables, so rows with no cost are left out.
+			costly := func(text string) string { return regexp.MustCompile(`(?m)^ +\. +\. .*\n`).ReplaceAllString(text, "") }
+			sameLines(t, "-disasm", costly(u.hone("pprof", "-disasm=main.Work", "plain.exe", "plain.prof").stdout),
+				costly(u.tool(testenv.Pprof(t), "-disasm=main.Work", "plain.exe", "plain.prof")))
 			u.hone("pprof", "-weblist=box", "-output=list.html", "plain.exe", "plain.prof")
 			outcome{TB: t, stdout: u.read("list.html")}.says("sink = n }</summary>", "boxes a value")
 		}

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"io"
 	"regexp"
+	"runtime/debug"
 	"slices"
 	"strconv"
 	"strings"
@@ -99,6 +100,8 @@ func (v *viewFlags) load(sources []string) (loaded *input.Loaded, base *profile.
 	if err := v.check(); err != nil {
 		return nil, nil, err
 	}
+	// Nearly all that a view allocates lives until it ends, so collecting often frees little.
+	debug.SetGCPercent(400)
 	if sources, err = v.takeBinary(sources); err != nil {
 		return nil, nil, err
 	}

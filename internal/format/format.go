@@ -20,7 +20,7 @@ import (
 // DefaultLimit is how large an input may be once unzipped.
 const DefaultLimit = 1 << 30
 
-const chunkSize = 256 << 10
+const chunkSize = 128 << 10
 
 // ReadFile reads the profile in a file.
 func ReadFile(path string, limit int64) (*profile.Profile, error) {
@@ -75,8 +75,8 @@ func read(r io.Reader, sizeHint, limit int64) (*profile.Profile, error) {
 		if 0 < sizeHint && sizeHint < chunkSize {
 			content.Reset(unzipper{&kit.zip})
 		} else {
-			ahead := unzipAhead(&kit.zip)
-			defer ahead.Close()
+			ahead := unzipAhead(unzipper{&kit.zip})
+			defer close(ahead.stop)
 			content.Reset(ahead)
 		}
 	}
@@ -103,40 +103,6 @@ type kit struct {
 }
 
 var kits = sync.Pool{New: func() any { return &kit{file: bufio.NewReaderSize(nil, 64<<10), unzipped: bufio.NewReader(nil)} }}
-
-type unzipper struct{ zip *gzip.Reader }
-
-func (u unzipper) Read(buffer []byte) (int, error) {
-	n, err := u.zip.Read(buffer)
-	if errors.Is(err, io.EOF) {
-		return n, err
-	}
-	return n, describeGzip(err)
-}
-
-// unzipAhead inflates on another core, one chunk ahead of the reader.
-func unzipAhead(zip *gzip.Reader) io.ReadCloser {
-	reader, writer := io.Pipe()
-	go func() {
-		chunks := bufio.NewWriterSize(writer, chunkSize)
-		_, err := zip.WriteTo(chunks)
-		if err == nil {
-			err = chunks.Flush()
-		}
-		writer.CloseWithError(describeGzip(err))
-	}()
-	return reader
-}
-
-func describeGzip(err error) error {
-	switch {
-	case err == nil:
-		return nil
-	case errors.Is(err, io.ErrUnexpectedEOF), errors.Is(err, io.EOF):
-		return errors.New("its gzip data is cut short; the program that wrote it may not have finished")
-	}
-	return fmt.Errorf("its gzip data is damaged: %w", err)
-}
 
 type limited struct {
 	r           io.Reader

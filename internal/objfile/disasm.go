@@ -45,7 +45,10 @@ func (b *Binary) Disassemble(f Function, intel bool) ([]Instruction, error) {
 	if uint64(len(code)) < f.End-f.Entry {
 		return nil, fmt.Errorf("%s does not hold the code of %s", b.Path, f.Name)
 	}
-	slices.SortFunc(b.symbols, func(x, y dataSymbol) int { return cmp.Compare(x.address, y.address) })
+	// A variable must come after the mark of size 0 that starts its section.
+	slices.SortFunc(b.symbols, func(x, y dataSymbol) int {
+		return cmp.Or(cmp.Compare(x.address, y.address), cmp.Compare(x.size, y.size))
+	})
 	holder := b.functionAt(f.Entry)
 	var instructions []Instruction
 	for pc := f.Entry; pc < f.End; {

@@ -85,7 +85,8 @@ func (b *Binary) Symbolize(p *profile.Profile, force bool) (*profile.Profile, er
 	case found > 0 && b.table.inlineTrees == nil:
 		named.Warnings = append(slices.Clip(p.Warnings), b.Path+" is stripped, so inlined calls count as the function that holds them")
 	}
-	return named.Pruned()
+	named.Stacks = profile.Rows[uint32]{Items: slices.Clone(p.Stacks.Items), Ends: slices.Clone(p.Stacks.Ends)}
+	return &named, named.Prune()
 }
 
 // smallestPage is what any system shifts a binary by a multiple of.

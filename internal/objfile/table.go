@@ -6,7 +6,7 @@ import (
 	"debug/gosym"
 	"encoding/binary"
 	"errors"
-	"go/version"
+	"math"
 
 	"github.com/hone/hone/internal/profile"
 )
@@ -34,12 +34,12 @@ const (
 // Words of the runtime's moduledata, which starts with the table's address.
 const (
 	moduleText = 22
-	// moduleInlineTrees holds from Go 1.20 to 1.26.
-	moduleInlineTrees = 40
+	// moduleWords is more than any release has before the address of the inline trees, which moves.
+	moduleWords = 64
 )
 
 func findTable(m *image, content []byte) (*table, error) {
-	info, err := buildinfo.Read(bytes.NewReader(content))
+	_, err := buildinfo.Read(bytes.NewReader(content))
 	if err != nil {
 		return nil, errors.New("it is not a Go program, and hone reads no other")
 	}
@@ -51,15 +51,31 @@ func findTable(m *image, content []byte) (*table, error) {
 	if !ok {
 		text = t.wordAt(module, moduleText)
 	}
-	if trees, ok := m.symbol("go:func.*"); ok {
-		t.inlineTrees = m.from(trees)
-	} else if module != nil && version.Compare(version.Lang(info.GoVersion), "go1.26") <= 0 {
-		t.inlineTrees = m.from(t.wordAt(module, moduleInlineTrees))
-	}
 	if t.Table, err = gosym.NewTable(nil, gosym.NewLineTable(t.data, text)); err != nil || len(t.Funcs) == 0 {
 		return nil, errors.New("its function table is damaged")
 	}
+	if trees, ok := m.symbol("go:func.*"); ok {
+		t.inlineTrees = m.from(trees)
+	}
+	for word := uint64(moduleText); t.inlineTrees == nil && word < moduleWords; word++ {
+		if trees := m.from(t.wordAt(module, word)); t.areInlineTrees(trees) {
+			t.inlineTrees = trees
+		}
+	}
 	return t, nil
+}
+
+// areInlineTrees reports whether, read from there, each function's first inlined call has a name and is made from within it.
+func (t *table) areInlineTrees(trees []byte) bool {
+	for i, function := range t.Funcs {
+		if _, tree, ok := inlining(t.record(i)); ok {
+			name := t.after(t.header(headerNames) + uint32At(trees, tree+callName) - 1)
+			if len(name) < 2 || name[0] != 0 || name[1] == 0 || uint32At(trees, tree+callParent) >= function.End-function.Entry || uint32At(trees, tree+callStartLine) == 0 {
+				return false
+			}
+		}
+	}
+	return true
 }
 
 // locateTable goes by the table's symbol. In a stripped binary it looks for the magic
@@ -138,20 +154,32 @@ type call struct {
 	line int
 }
 
+func (t *table) record(function int) []byte {
+	functions := t.header(headerFunctions)
+	return t.after(functions + uint32At(t.data, functions+uint64(function)*8+4))
+}
+
+// inlining returns where a function's inlined calls are listed, and where its map from addresses to them is.
+func inlining(record []byte) (indexes, tree uint64, ok bool) {
+	tables := uint32At(record, funcTableCount)
+	if tables <= inlineIndexes || len(record) <= funcDataCount || record[funcDataCount] <= inlineTree {
+		return 0, 0, false
+	}
+	indexes, tree = uint32At(record, funcTables+4*inlineIndexes), uint32At(record, funcTables+4*(tables+inlineTree))
+	return indexes, tree, indexes != 0 && tree != math.MaxUint32
+}
+
 // calls returns the calls at an address in the i-th function, innermost first.
 func (t *table) calls(i int, pc uint64) []call {
 	function := &t.Funcs[i]
-	functions := t.header(headerFunctions)
-	record := t.after(functions + uint32At(t.data, functions+uint64(i)*8+4))
+	record := t.record(i)
 	at := func(name string, startLine uint64) call {
 		file, line, _ := t.PCToLine(pc)
 		return call{profile.Function{Name: name, SystemName: name, File: file, StartLine: int32(startLine)}, line}
 	}
 	var calls []call
-	tables := uint32At(record, funcTableCount)
-	if tables > inlineIndexes && len(record) > funcDataCount && record[funcDataCount] > inlineTree {
-		indexes, tree := uint32At(record, funcTables+4*inlineIndexes), uint32At(record, funcTables+4*(tables+inlineTree))
-		for indexes != 0 && tree < uint64(len(t.inlineTrees)) && len(calls) < profile.MaxStackDepth {
+	if indexes, tree, ok := inlining(record); ok {
+		for tree < uint64(len(t.inlineTrees)) && len(calls) < profile.MaxStackDepth {
 			index := t.valueAt(indexes, pc-function.Entry)
 			if index < 0 {
 				break

@@ -2,6 +2,9 @@ package profile
 
 import (
 	"encoding/binary"
+	"math/bits"
+	"math/rand/v2"
+	"slices"
 )
 
 // Builder makes a profile, and keeps one copy of each function, location and sample.
@@ -10,8 +13,11 @@ type Builder struct {
 	strings   map[string]uint32
 	functions map[Function]uint32
 	mappings  map[Mapping]int32
+	// byAddress has the first location at each address, and locations has any others.
+	byAddress map[uint64]uint32
 	locations map[string]uint32
-	samples   map[string]int
+	samples   map[uint64]int
+	seed      uint64
 	key       []byte
 }
 
@@ -22,8 +28,10 @@ func NewBuilder(info Info, metrics ...Metric) *Builder {
 		strings:   map[string]uint32{"": 0},
 		functions: map[Function]uint32{},
 		mappings:  map[Mapping]int32{},
+		byAddress: map[uint64]uint32{},
 		locations: map[string]uint32{},
-		samples:   map[string]int{},
+		samples:   map[uint64]int{},
+		seed:      rand.Uint64(),
 	}
 }
 
@@ -57,6 +65,14 @@ func (b *Builder) Mapping(m Mapping) int32 { return intern(b.mappings, &b.p.Mapp
 
 // Location returns the index of a location with the given frames, innermost first.
 func (b *Builder) Location(l Location, frames []Frame) uint32 {
+	first, ok := b.byAddress[l.Address]
+	if !ok {
+		b.byAddress[l.Address] = uint32(len(b.p.Locations))
+		return b.addLocation(l, frames)
+	}
+	if b.p.Locations[first].Mapping == l.Mapping && slices.Equal(b.p.Frames.Row(int(first)), frames) {
+		return first
+	}
 	key := binary.LittleEndian.AppendUint64(b.key[:0], l.Address)
 	key = appendWords(key, uint32(l.Mapping))
 	for _, f := range frames {
@@ -65,28 +81,41 @@ func (b *Builder) Location(l Location, frames []Frame) uint32 {
 	b.key = key
 	i, ok := b.locations[string(key)]
 	if !ok {
-		i = uint32(len(b.p.Locations))
+		i = b.addLocation(l, frames)
 		b.locations[string(key)] = i
-		b.p.Locations = append(b.p.Locations, l)
-		b.p.Frames.Add(frames...)
 	}
 	return i
 }
 
+func (b *Builder) addLocation(l Location, frames []Frame) uint32 {
+	b.p.Locations = append(b.p.Locations, l)
+	b.p.Frames.Add(frames...)
+	return uint32(len(b.p.Locations) - 1)
+}
+
 // Add adds values, one for each metric, to the sample with this stack and these labels.
 func (b *Builder) Add(stack []uint32, labels []Label, values ...int64) {
-	key := appendWords(appendWords(b.key[:0], uint32(len(stack))), stack...)
+	const multiplier = 0x9e3779b97f4a7c15
+	hash := b.seed
+	mix := func(word uint64) { hash = bits.RotateLeft64((hash^word)*multiplier, 29) }
+	for _, location := range stack {
+		mix(uint64(location))
+	}
 	for _, l := range labels {
-		key = binary.LittleEndian.AppendUint64(appendWords(key, l.Key, l.Text, l.Unit), uint64(l.Number))
+		mix(uint64(l.Key)<<32 | uint64(l.Text))
+		mix(uint64(l.Number))
 	}
-	b.key = key
-	if s, ok := b.samples[string(key)]; ok {
-		for m, value := range values {
-			b.p.Values[m][s] += value
+	// Samples with the same hash take the next free one, so no stack is stored twice as a key.
+	for s, taken := b.samples[hash]; taken; s, taken = b.samples[hash] {
+		if slices.Equal(b.p.Stacks.Row(s), stack) && slices.Equal(b.p.Labels.Row(s), labels) {
+			for m, value := range values {
+				b.p.Values[m][s] += value
+			}
+			return
 		}
-		return
+		hash++
 	}
-	b.samples[string(key)] = b.p.Len()
+	b.samples[hash] = b.p.Len()
 	b.p.Stacks.Add(stack...)
 	b.p.Labels.Add(labels...)
 	for m, value := range values {

@@ -1,5 +1,7 @@
 package profile
 
+import "sync"
+
 // depthSlack allows for the frames that the runtime adds or removes after it has cut a stack.
 const depthSlack = 8
 
@@ -16,19 +18,30 @@ func (p *Profile) CutShare(metric int) float64 {
 	depths := make([]uint32, p.Len())
 	called := make([]bool, len(p.Locations))
 	var deepest uint32
-	for s := range depths {
-		stack := p.Stacks.Row(s)
-		if len(stack) == 0 {
-			continue
+	var joining sync.Mutex
+	p.inParts(func(from, to int) {
+		calledHere := make([]bool, len(widths))
+		for s := from; s < to; s++ {
+			stack := p.Stacks.Row(s)
+			if len(stack) == 0 {
+				continue
+			}
+			depth := widths[stack[len(stack)-1]]
+			for _, location := range stack[:len(stack)-1] {
+				depth += widths[location]
+				calledHere[location] = true
+			}
+			depths[s] = depth
 		}
-		depth := widths[stack[len(stack)-1]]
-		for _, location := range stack[:len(stack)-1] {
-			depth += widths[location]
-			called[location] = true
+		joining.Lock()
+		defer joining.Unlock()
+		for location := range called {
+			called[location] = called[location] || calledHere[location]
 		}
-		depths[s] = depth
-		deepest = max(deepest, depth)
-	}
+		for _, depth := range depths[from:to] {
+			deepest = max(deepest, depth)
+		}
+	})
 	limit := uint32(32)
 	for limit*2 <= deepest+depthSlack {
 		limit *= 2

@@ -7,25 +7,29 @@ import (
 	"strings"
 )
 
-// Pruned obeys DropFrames and KeepFrames: a function that matches
+// Prune obeys DropFrames and KeepFrames: a function that matches
 // the first and not the second is removed, with everything that it calls.
-func (p *Profile) Pruned() (*Profile, error) {
+// It is the last step of building a profile, and changes its stacks in place.
+func (p *Profile) Prune() error {
 	drop, keep := p.DropFrames, p.KeepFrames
 	if drop == "" {
-		return p, nil
+		return nil
 	}
 	dropRegex, err := regexp.Compile("^(" + drop + ")$")
 	if err != nil {
-		return nil, fmt.Errorf("its drop_frames pattern is damaged: %w", err)
+		return fmt.Errorf("its drop_frames pattern is damaged: %w", err)
 	}
 	keepRegex, err := regexp.Compile("^(" + keep + ")$")
 	if err != nil {
-		return nil, fmt.Errorf("its keep_frames pattern is damaged: %w", err)
+		return fmt.Errorf("its keep_frames pattern is damaged: %w", err)
 	}
 	dropped := make([]bool, len(p.Functions))
 	for i, function := range p.Functions {
 		name := withoutArguments(function.Name)
 		dropped[i] = name != "" && dropRegex.MatchString(name) && !keepRegex.MatchString(name)
+	}
+	if !slices.Contains(dropped, true) {
+		return nil
 	}
 
 	// A stack ends at a location with a dropped frame. It keeps the location only
@@ -45,22 +49,38 @@ func (p *Profile) Pruned() (*Profile, error) {
 		}
 		frames.Add(row...)
 	}
-	pruned := p.Select(func(s int) ([]uint32, bool) {
-		stack, belowKept := p.Stacks.Row(s), false
-		for i, l := range slices.Backward(stack) {
-			switch {
-			case !ends[l]:
-				belowKept = true
-			case belowKept && excluded[l]:
-				return stack[i+1:], true
-			case belowKept:
-				return stack[i:], true
+	p.Frames = frames
+	cuts := make([]uint32, p.Len())
+	p.inParts(func(from, to int) {
+		for s := from; s < to; s++ {
+			stack := p.Stacks.Row(s)
+			// What is dropped at the root would take the whole stack with it, so it stays.
+			i := len(stack) - 1
+			for i >= 0 && ends[stack[i]] {
+				i--
 			}
+			for i >= 0 && !ends[stack[i]] {
+				i--
+			}
+			if i < 0 || excluded[stack[i]] {
+				i++
+			}
+			cuts[s] = uint32(i)
 		}
-		return stack, true
 	})
-	pruned.Frames = frames
-	return pruned, nil
+	// Stacks move down in runs, each from one cut to the next.
+	items := p.Stacks.Items
+	var start, run, removed uint32
+	for s, end := range p.Stacks.Ends {
+		if cuts[s] > 0 {
+			copy(items[run-removed:], items[run:start])
+			run, removed = start+cuts[s], removed+cuts[s]
+		}
+		start, p.Stacks.Ends[s] = end, end-removed
+	}
+	copy(items[run-removed:], items[run:])
+	p.Stacks.Items = items[:uint32(len(items))-removed]
+	return nil
 }
 
 // withoutArguments cuts a C++ name at its argument list.

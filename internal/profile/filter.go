@@ -194,8 +194,13 @@ func (p *Profile) pruneFrom(pat pattern) (*Profile, bool) {
 // Select returns a profile of the samples that choose keeps, with the stacks that it gives them.
 func (p *Profile) Select(choose func(sample int) (stack []uint32, keep bool)) *Profile {
 	selected := *p
-	selected.Stacks, selected.Labels = Rows[uint32]{}, Rows[Label]{}
+	// Pages that are never written cost nothing, and regrowing these arrays would cost much.
+	selected.Stacks = Rows[uint32]{make([]uint32, 0, len(p.Stacks.Items)), make([]uint32, 0, p.Len())}
+	selected.Labels = Rows[Label]{make([]Label, 0, len(p.Labels.Items)), make([]uint32, 0, p.Len())}
 	selected.Values = make([][]int64, len(p.Values))
+	for m := range selected.Values {
+		selected.Values[m] = make([]int64, 0, p.Len())
+	}
 	for s := range p.Len() {
 		stack, keep := choose(s)
 		if !keep {

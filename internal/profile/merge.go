@@ -66,6 +66,7 @@ func Merge(profiles ...*Profile) (*Profile, error) {
 func addUp(info Info, metrics []Metric, profiles []*Profile, cores int) *Profile {
 	const worthSplitting = 16
 	b := NewBuilder(info, metrics...)
+	b.reserve(profiles)
 	if cores > 1 && len(profiles) >= worthSplitting {
 		half, rest := len(profiles)/2, make(chan *Profile)
 		go func() { rest <- addUp(info, metrics, profiles[half:], cores/2) }()
@@ -79,6 +80,23 @@ func addUp(info Info, metrics []Metric, profiles []*Profile, cores int) *Profile
 		b.addProfile(p)
 	}
 	return b.p
+}
+
+// reserve makes room for the profiles as if they had nothing in common. Pages that are never
+// written cost nothing, and regrowing would cost much. Maps write theirs, so they get less.
+func (b *Builder) reserve(profiles []*Profile) {
+	var samples, depth, locations, frames int
+	for _, p := range profiles {
+		samples, depth = samples+p.Len(), depth+len(p.Stacks.Items)
+		locations, frames = locations+len(p.Locations), frames+len(p.Frames.Items)
+	}
+	b.p.Stacks, b.p.Labels.Ends = Rows[uint32]{make([]uint32, 0, depth), make([]uint32, 0, samples)}, make([]uint32, 0, samples)
+	b.p.Locations, b.p.Frames = make([]Location, 0, locations), Rows[Frame]{make([]Frame, 0, frames), make([]uint32, 0, locations)}
+	for m := range b.p.Values {
+		b.p.Values[m] = make([]int64, 0, samples)
+	}
+	const mostEntries = 1 << 15
+	b.samples, b.byAddress = make(map[uint64]int, min(samples, mostEntries)), make(map[uint64]uint32, min(locations, mostEntries))
 }
 
 // nanoseconds gives the size of each unit of time, which differs between profilers.
@@ -165,6 +183,13 @@ func (b *Builder) addLocations(p *Profile, used []bool) []uint32 {
 		if used != nil && !used[i] {
 			continue
 		}
+		if location.Mapping != NoMapping {
+			location.Mapping = mappings[location.Mapping]
+		}
+		if known, ok := b.byAddress[location.Address]; ok && b.hasLocation(known, location, p, p.Frames.Row(i), functions) {
+			locations[i] = known
+			continue
+		}
 		frames = append(frames[:0], p.Frames.Row(i)...)
 		for j, frame := range frames {
 			if functions[frame.Function] == 0 {
@@ -172,10 +197,17 @@ func (b *Builder) addLocations(p *Profile, used []bool) []uint32 {
 			}
 			frames[j].Function = functions[frame.Function] - 1
 		}
-		if location.Mapping != NoMapping {
-			location.Mapping = mappings[location.Mapping]
-		}
 		locations[i] = b.Location(location, frames)
 	}
 	return locations
+}
+
+// hasLocation compares a location of the builder's with one whose frames are p's, and notes the functions that it finds equal.
+func (b *Builder) hasLocation(index uint32, location Location, p *Profile, frames []Frame, functions []uint32) bool {
+	return b.p.Locations[index].Mapping == location.Mapping && slices.EqualFunc(b.p.Frames.Row(int(index)), frames, func(x, y Frame) bool {
+		if functions[y.Function] == 0 && b.p.Functions[x.Function] == p.Functions[y.Function] {
+			functions[y.Function] = x.Function + 1
+		}
+		return x.Line == y.Line && x.Column == y.Column && functions[y.Function] == x.Function+1
+	})
 }

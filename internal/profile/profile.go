@@ -49,7 +49,7 @@ type Info struct {
 	DurationNanos int64
 	Comments      []string
 	DocURL        string
-	// DropFrames and KeepFrames are patterns for Pruned. They are kept for names that a binary supplies later.
+	// DropFrames and KeepFrames are patterns for Prune. They are kept for names that a binary supplies later.
 	DropFrames, KeepFrames string
 }
 

@@ -19,7 +19,8 @@ func TestFiltersAgreeWithPprof(t *testing.T) {
 		// Pprof drops empty stacks whenever focus or ignore is set, even if nothing is ignored.
 		want.Sample = slices.DeleteFunc(want.Sample, func(s *reference.Sample) bool { return len(s.Location) == 0 })
 		patterns := rapid.SampledFrom([]string{"", "", "^lib", "work|malloc", "file1", "app0", "nothing"})
-		filter := profile.Filter{Focus: patterns.Draw(t, "focus"), Ignore: patterns.Draw(t, "ignore"), Hide: patterns.Draw(t, "hide")}
+		filter := profile.Filter{Focus: patterns.Draw(t, "focus"), Ignore: patterns.Draw(t, "ignore"), Hide: patterns.Draw(t, "hide"),
+			Show: patterns.Draw(t, "show"), ShowFrom: patterns.Draw(t, "show from"), PruneFrom: patterns.Draw(t, "prune from")}
 		got, _, err := filter.Apply(randomprofile.Read(t, want))
 		if err != nil {
 			t.Fatal(err)
@@ -30,8 +31,29 @@ func TestFiltersAgreeWithPprof(t *testing.T) {
 			}
 			return regexp.MustCompile(text)
 		}
-		want.FilterSamplesByName(compile(filter.Focus), compile(filter.Ignore), compile(filter.Hide), nil)
+		want.FilterSamplesByName(compile(filter.Focus), compile(filter.Ignore), compile(filter.Hide), compile(filter.Show))
+		want.ShowFrom(compile(filter.ShowFrom))
+		if filter.PruneFrom != "" {
+			want.PruneFrom(compile(filter.PruneFrom))
+		}
 		randomprofile.Equal(t, got, want)
+	})
+}
+
+func TestLongMergesAndDifferences(t *testing.T) {
+	rapid.Check(t, func(t *rapid.T) {
+		a, b := randomprofile.Draw(t), randomprofile.Draw(t)
+		sum, err := profile.Merge(slices.Repeat([]*profile.Profile{randomprofile.Read(t, a), randomprofile.Read(t, b)}, 9)...)
+		if err != nil {
+			t.Fatal(err)
+		}
+		b.Scale(9)
+		difference, err := profile.Subtract(sum, randomprofile.Read(t, b), rapid.Bool().Draw(t, "marked"))
+		if err != nil {
+			t.Fatal(err)
+		}
+		a.Scale(9)
+		randomprofile.Equal(t, difference.Compacted(), a)
 	})
 }
 

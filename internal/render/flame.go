@@ -49,6 +49,8 @@ type flamePicture struct {
 
 // FlameSVG draws a flame graph. The file is a plain picture, and its script makes it interactive.
 func FlameSVG(w io.Writer, caption Caption, flame *view.Flame, inverted bool) error {
+	packed := make(chan string, 1)
+	go func() { packed <- packFrames(flame) }()
 	f := newFlamePicture(flame, inverted)
 	f.Top = 68 + 16*len(caption.Notes)
 	root, depth := flame.Frames[0], 0
@@ -61,6 +63,7 @@ func FlameSVG(w io.Writer, caption Caption, flame *view.Flame, inverted bool) er
 	height := f.Top + (depth+1)*flameRow + flameMargin
 
 	var m markup
+	m.Grow(1<<20 + 16*len(flame.Frames))
 	m.add(`<svg xmlns="http://www.w3.org/2000/svg" width="%d" height="%d" font-family="%s" font-size="%d">`+"\n", flameWidth, height, pictureFont, flameFont)
 	m.add("<title>%s</title>\n", caption.Title)
 	m.WriteString(`<style>text{fill:#1c1e21;white-space:pre}.note{font-size:12px;fill:#555}#frames text{pointer-events:none}</style>` + "\n")
@@ -96,7 +99,7 @@ func FlameSVG(w io.Writer, caption Caption, flame *view.Flame, inverted bool) er
 	if err != nil {
 		return err
 	}
-	m.script("\"use strict\";\n(() => {\nconst data = " + string(data) + ";\nconst frames = [" + f.frames() + "];\n" + flameScript + "})();\n")
+	m.script("\"use strict\";\n(() => {\nconst data = ", string(data), ";\nconst packed = [", <-packed, "];\n", flameScript, "})();\n")
 	m.add("</svg>\n")
 	_, err = m.WriteTo(w)
 	return err
@@ -105,7 +108,7 @@ func FlameSVG(w io.Writer, caption Caption, flame *view.Flame, inverted bool) er
 func newFlamePicture(flame *view.Flame, inverted bool) *flamePicture {
 	f := &flamePicture{
 		flame: flame, Unit: pictureText(flame.Unit), Total: flame.Total, Inverted: inverted, Pruned: flame.Pruned,
-		Signed: flame.Signed && flame.BaseTotal == nil, Compared: flame.Frames[0].Base != nil,
+		Signed: flame.Signed && flame.BaseTotal == nil, Compared: flame.Compared(),
 	}
 	for _, place := range flame.Places {
 		// Neighbours of one owner differ a little, and a function looks the same wherever it is.
@@ -137,8 +140,9 @@ func (f *flamePicture) legend() []legendEntry {
 }
 
 func (f *flamePicture) box(m *markup, frame view.FlameFrame, left float64, top int, width float64) {
-	fill, amount := f.Fills[frame.Place], frame.Amount
+	fill, amount := f.Fills[frame.Place], view.Amount{Value: frame.Value}
 	if f.Compared {
+		amount.Base = &frame.Base
 		// The frame's own relative change counts as much as its part in the whole.
 		strength := math.Sqrt(math.Abs(frame.Change()) / math.Sqrt(frame.Width*max(f.MostChange, math.SmallestNonzeroFloat32)))
 		fill = heat(paper, math.Copysign(0.7*strength, frame.Change())).String()
@@ -165,27 +169,31 @@ func flameLabel(label string, letters int) string {
 	return fit(label, letters)
 }
 
-// frames lists each frame's place, depth and width, and in a comparison its value and base.
-func (f *flamePicture) frames() string {
-	var list []byte
+// packFrames lists each frame's place, depth and width, and in a comparison its value and base.
+// An only child as wide as its parent, which most frames are, is just its place, negated.
+func packFrames(flame *view.Flame) string {
+	list := make([]byte, 0, 32*len(flame.Frames))
 	add := func(value float64) {
 		if whole := int64(value); float64(whole) == value {
 			list = strconv.AppendInt(list, whole, 10)
 		} else {
-			list = strconv.AppendFloat(list, value, 'g', 9, 64)
+			list = strconv.AppendFloat(list, value, 'g', -1, 64)
 		}
 		list = append(list, ',')
 	}
-	for i, frame := range f.flame.Frames {
+	var previous view.FlameFrame
+	for i, frame := range flame.Frames {
+		if previous.Place, previous.Depth = frame.Place, previous.Depth+1; i > 0 && frame == previous {
+			add(-float64(frame.Place))
+			continue
+		}
+		previous, list = frame, append(list, '\n')
 		add(float64(frame.Place))
 		add(float64(frame.Depth))
 		add(frame.Width)
-		if f.Compared {
+		if flame.Compared() {
 			add(frame.Value)
-			add(*frame.Base)
-		}
-		if i%64 == 63 {
-			list = append(list, '\n')
+			add(frame.Base)
 		}
 	}
 	return string(list)

@@ -1,9 +1,16 @@
 // Redraws a flame graph at the window's width, with zoom and search. It runs with data and
-// frames in scope, as flame.go writes them. Names only ever become text nodes.
+// packed in scope, as flame.go writes them. Names only ever become text nodes.
 const svg = document.currentScript.closest("svg");
 const [layer, caption, status] = ["#frames", "#caption", "#status"].map((id) => svg.querySelector(id));
 const [margin, row, letter] = [10, 17, 11 * 0.61];
 const stride = data.compared ? 5 : 3;
+const frames = [];
+for (let at = 0; at < packed.length;) {
+  const frame = packed[at] < 0 ? frames.slice(-stride) : packed.slice(at, at + stride);
+  if (packed[at] < 0) [frame[0], frame[1]] = [-packed[at], frame[1] + 1];
+  at += packed[at] < 0 ? 1 : stride;
+  frames.push(...frame);
+}
 const count = frames.length / stride;
 const [placeOf, depthOf, widthOf, afterOf, baseOf] = [0, 1, 2, 3, 4].map((field) => (i) => frames[i * stride + field]);
 

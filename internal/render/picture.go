@@ -48,6 +48,9 @@ func fit(text string, most int) string {
 
 // pictureText is Clean, less two more characters that XML forbids.
 func pictureText(text string) string {
+	if !strings.ContainsFunc(text, func(r rune) bool { return r < ' ' || r > '~' }) {
+		return text
+	}
 	return strings.Map(func(r rune) rune {
 		if r == '\t' || r == 0xFFFE || r == 0xFFFF {
 			return ' '
@@ -68,8 +71,12 @@ func (m *markup) add(format string, args ...any) {
 	fmt.Fprintf(&m.Buffer, format, args...)
 }
 
-func (m *markup) script(source string) {
-	m.WriteString("<script><![CDATA[\n" + source + "]]></script>\n")
+func (m *markup) script(parts ...string) {
+	m.WriteString("<script><![CDATA[\n")
+	for _, part := range parts {
+		m.WriteString(part)
+	}
+	m.WriteString("]]></script>\n")
 }
 
 // placeName is a place for text: the function without its type arguments, and its line.

@@ -30,7 +30,7 @@ func (x *index[K]) id(key K, ok bool) uint32 {
 
 // group returns a row for each location: the groups of its frames, of which there is at least one.
 func (x *index[K]) group(p *profile.Profile, groupOf grouping[K]) *profile.Rows[uint32] {
-	var groups profile.Rows[uint32]
+	groups := profile.Rows[uint32]{Items: make([]uint32, 0, len(p.Frames.Items)+len(p.Locations)), Ends: make([]uint32, 0, len(p.Locations))}
 	for l := range p.Locations {
 		frames := p.Frames.Row(l)
 		if len(frames) == 0 {

@@ -9,6 +9,7 @@ import (
 	"fmt"
 	"io"
 	"slices"
+	"sync"
 
 	"google.golang.org/protobuf/encoding/protowire"
 
@@ -42,16 +43,35 @@ type decoder struct {
 	values   [][]int64
 	scratch  []int64
 	largeIDs map[uint64]uint32
+	// highest is the largest slot in any stack.
+	highest       uint32
+	likelySamples int
 
-	locations   []rawLocation
-	lines       profile.Rows[rawLine]
-	functions   [][11]uint64
+	*workspace
 	mappings    [][11]uint64
 	sampleTypes [][11]uint64
 	periodType  [11]uint64
-	strings     []string
+	strings     string
 	comments    []int64
 	header      [fieldDocURL + 1]uint64
+}
+
+// workspace is the tables that the profile does not keep. They are reused, since
+// when hundreds of files are merged, growing them costs more than filling them.
+type workspace struct {
+	window    []byte
+	locations []rawLocation
+	lines     profile.Rows[rawLine]
+	functions [][11]uint64
+	table     profile.Rows[byte]
+}
+
+var workspaces = sync.Pool{New: func() any { return &workspace{window: make([]byte, 0, windowSize)} }}
+
+func (w *workspace) release() {
+	w.locations, w.functions = w.locations[:0], w.functions[:0]
+	w.lines.Items, w.lines.Ends, w.table.Items, w.table.Ends = w.lines.Items[:0], w.lines.Ends[:0], w.table.Items[:0], w.table.Ends[:0]
+	workspaces.Put(w)
 }
 
 type rawLocation struct {
@@ -68,11 +88,18 @@ const windowSize = 512 << 10
 
 // Read decodes an uncompressed profile. sizeHint is its likely size in bytes, or 0.
 func Read(r io.Reader, sizeHint int) (*profile.Profile, error) {
-	d := &decoder{largeIDs: map[uint64]uint32{}}
+	d := &decoder{largeIDs: map[uint64]uint32{}, workspace: workspaces.Get().(*workspace)}
+	defer d.release()
 	// Pages that are never written cost nothing, and regrowing this array would cost much.
-	d.stacks.Items = make([]uint32, 0, min(sizeHint, 256<<20)*2/3)
+	if sizeHint > windowSize {
+		d.stacks.Items = make([]uint32, 0, min(sizeHint, 256<<20)*2/3)
+		preferHugePages(d.stacks.Items)
+		d.likelySamples = min(sizeHint, 256<<20) / 48
+		d.stacks.Ends, d.labels.Ends = make([]uint32, 0, d.likelySamples), make([]uint32, 0, d.likelySamples)
+		d.labels.Items = make([]profile.Label, 0, d.likelySamples)
+	}
 
-	window := make([]byte, 0, windowSize)
+	window := d.window
 	for {
 		n, readErr := r.Read(window[len(window):cap(window)])
 		if readErr != nil && readErr != io.EOF {
@@ -127,7 +154,7 @@ func (d *decoder) record(m *message) (err error) {
 	case fieldLocation:
 		return d.location(m.data)
 	case fieldString:
-		d.strings = append(d.strings, string(m.data))
+		d.table.Add(m.data...)
 	case fieldFunction:
 		appendScalars(&d.functions)
 	case fieldMapping:
@@ -185,8 +212,15 @@ func (d *decoder) sample(data []byte) error {
 	if len(d.stacks.Items)-start > profile.MaxStackDepth {
 		return errTooDeep
 	}
+	if stack := d.stacks.Items[start:]; len(stack) > 0 {
+		// This is cheap now, while the stack is in the cache.
+		d.highest = max(d.highest, slices.Max(stack))
+	}
 	if d.values == nil {
 		d.values = make([][]int64, len(values))
+		for i := range d.values[:min(len(values), 8)] {
+			d.values[i] = make([]int64, 0, d.likelySamples)
+		}
 	}
 	if len(values) != len(d.values) {
 		return fmt.Errorf("one sample has %d values and another has %d", len(d.values), len(values))
@@ -211,24 +245,11 @@ func roomFor[T any](s []T) []T {
 }
 
 func (d *decoder) label(data []byte) error {
-	var label profile.Label
-	m := message{rest: data}
-	for m.next() {
-		// An index too large for 32 bits is out of range either way.
-		index := uint32(min(m.value, 1<<31))
-		switch m.number {
-		case 1:
-			label.Key = index
-		case 2:
-			label.Text = index
-		case 3:
-			label.Number = int64(m.value)
-		case 4:
-			label.Unit = index
-		}
-	}
-	d.labels.Items = append(roomFor(d.labels.Items), label)
-	return damagedIf(m.err)
+	fields, err := scalars(data)
+	// An index too large for 32 bits is out of range either way.
+	index := func(field int) uint32 { return uint32(min(fields[field], 1<<31)) }
+	d.labels.Items = append(roomFor(d.labels.Items), profile.Label{Key: index(1), Text: index(2), Number: int64(fields[3]), Unit: index(4)})
+	return damagedIf(err)
 }
 
 // packedStack is the hot loop: most of a large file is location IDs of one or two bytes.
@@ -236,29 +257,39 @@ func (d *decoder) packedStack(data []byte) error {
 	if len(data) > profile.MaxStackDepth*10 {
 		return errTooDeep
 	}
-	items := slices.Grow(d.stacks.Items, len(data))
+	items := d.stacks.Items
+	if cap(items)-len(items) < len(data) {
+		items = slices.Grow(items, len(items)+len(data))
+	}
 	out := items[len(items) : len(items)+len(data)]
-	n := 0
-	for i := 0; i < len(data); n++ {
-		first := uint32(data[i])
-		if i+1 < len(data) {
-			// Branch-free for the two common lengths, which alternate unpredictably.
-			second, long := uint32(data[i+1]), first>>7
-			if long&(second>>7) == 0 {
-				out[n] = (first&0x7f | (second<<7)&-long) - 1
-				i += 1 + int(long)
-				continue
+	n, ok := shortIDs(data, out)
+	if !ok {
+		for n = 0; len(data) > 0; n++ {
+			id, size := protowire.ConsumeVarint(data)
+			if size < 0 {
+				return errDamaged
 			}
+			out[n], data = d.slot(id), data[size:]
 		}
-		id, size := protowire.ConsumeVarint(data[i:])
-		if size < 0 {
-			return errDamaged
-		}
-		out[n] = d.slot(id)
-		i += size
 	}
 	d.stacks.Items = items[:len(items)+n]
 	return nil
+}
+
+// shortIDs decodes IDs of up to three bytes into slots, and is false if there is any other.
+// Their lengths alternate unpredictably, so it goes byte by byte with no branch.
+func shortIDs(data []byte, out []uint32) (n int, ok bool) {
+	var id, shift, shifts uint32
+	for _, b := range data {
+		more := uint32(int32(int8(b)) >> 7)
+		id |= uint32(b&0x7f) << (shift & 31)
+		out[n] = id - 1
+		n += int(more + 1)
+		id, shift = id&more, (shift+7)&more
+		shifts |= shift
+	}
+	// The shifts of the second and third bytes are 7 and 14; that of a fourth would be 21.
+	return n, shift == 0 && shifts < 16
 }
 
 // slot stands for a location's ID in 32 bits. Go numbers locations 1, 2, 3…, and

@@ -3,7 +3,6 @@ package pprof
 import (
 	"errors"
 	"fmt"
-	"slices"
 
 	"github.com/hone/hone/internal/profile"
 )
@@ -21,15 +20,19 @@ func (r *resolver) fail(format string, args ...any) {
 }
 
 func (r *resolver) text(index uint64) string {
-	if index >= uint64(len(r.strings)) {
-		r.fail("it refers to string %d of %d, so it is damaged or cut short", index, len(r.strings))
+	ends := r.table.Ends
+	if index >= uint64(len(ends)) {
+		r.fail("it refers to string %d of %d, so it is damaged or cut short", index, len(ends))
 		return ""
 	}
-	return r.strings[index]
+	// String 0 is empty, so it starts where it ends.
+	return r.strings[ends[max(index, 1)-1]:ends[index]]
 }
 
 func (d *decoder) resolve() (*profile.Profile, error) {
-	if len(d.strings) == 0 || d.strings[0] != "" {
+	// One allocation holds every string.
+	d.strings = string(d.table.Items)
+	if d.table.Len() == 0 || d.table.Ends[0] != 0 {
 		return nil, errors.New("it has no string table, so it is cut short or is not a profile")
 	}
 	if len(d.sampleTypes) == 0 {
@@ -47,7 +50,7 @@ func (d *decoder) resolve() (*profile.Profile, error) {
 		Values:        d.values,
 		Stacks:        d.stacks,
 		Labels:        d.labels,
-		Strings:       d.strings,
+		Strings:       []string{""},
 		Info: profile.Info{
 			PeriodType:    r.metric(d.periodType),
 			Period:        int64(d.header[fieldPeriod]),
@@ -62,8 +65,12 @@ func (d *decoder) resolve() (*profile.Profile, error) {
 	for _, comment := range d.comments {
 		p.Comments = append(p.Comments, r.text(uint64(comment)))
 	}
+	var last uint32
 	for _, label := range d.labels.Items {
-		r.text(uint64(max(label.Key, label.Text, label.Unit)))
+		last = max(last, label.Key, label.Text, label.Unit)
+	}
+	for len(p.Strings) <= int(last) && r.err == nil {
+		p.Strings = append(p.Strings, r.text(uint64(len(p.Strings))))
 	}
 	r.resolveLocations(p, r.resolveFunctions(p), r.resolveMappings(p))
 	r.resolveStacks(p)
@@ -71,31 +78,43 @@ func (d *decoder) resolve() (*profile.Profile, error) {
 	if r.err != nil {
 		return nil, r.err
 	}
-	return p.Pruned()
+	if err := p.Prune(); err != nil {
+		return nil, err
+	}
+	return p, nil
 }
 
 func (r *resolver) metric(fields [11]uint64) profile.Metric {
 	return profile.Metric{Name: r.text(fields[1]), Unit: r.text(fields[2])}
 }
 
-// indexByID maps the first field of each record to its position. Unlike pprof it
-// accepts ID 0. The .NET profiler writes that for every function, and refers to them by position.
-func (r *resolver) indexByID(records [][11]uint64, kind string) map[uint64]uint32 {
+// lookup gives the position of the record with an ID.
+type lookup func(id uint64) (uint32, bool)
+
+// indexByID goes by the first field of each record. Unlike pprof it accepts ID 0:
+// the .NET profiler writes that for every function, and refers to them by position.
+func (r *resolver) indexByID(records [][11]uint64, kind string) lookup {
+	inOrder, unnumbered := true, len(records) > 1
+	for i := range records {
+		inOrder, unnumbered = inOrder && records[i][1] == uint64(i+1), unnumbered && records[i][1] == 0
+	}
+	if inOrder || unnumbered {
+		return func(id uint64) (uint32, bool) { return uint32(id - 1), id-1 < uint64(len(records)) }
+	}
 	index := make(map[uint64]uint32, len(records))
-	unnumbered := len(records) > 1 && !slices.ContainsFunc(records, func(fields [11]uint64) bool { return fields[1] != 0 })
 	for i, fields := range records {
-		if unnumbered {
-			fields[1] = uint64(i + 1)
-		}
 		if _, taken := index[fields[1]]; taken {
 			r.fail("two of its %ss have the ID %d", kind, fields[1])
 		}
 		index[fields[1]] = uint32(i)
 	}
-	return index
+	return func(id uint64) (uint32, bool) {
+		i, ok := index[id]
+		return i, ok
+	}
 }
 
-func (r *resolver) resolveFunctions(p *profile.Profile) map[uint64]uint32 {
+func (r *resolver) resolveFunctions(p *profile.Profile) lookup {
 	p.Functions = make([]profile.Function, len(r.functions))
 	for i, f := range r.functions {
 		p.Functions[i] = profile.Function{Name: r.text(f[2]), SystemName: r.text(f[3]), File: r.text(f[4]), StartLine: int32(f[5])}
@@ -103,7 +122,7 @@ func (r *resolver) resolveFunctions(p *profile.Profile) map[uint64]uint32 {
 	return r.indexByID(r.functions, "function")
 }
 
-func (r *resolver) resolveMappings(p *profile.Profile) map[uint64]uint32 {
+func (r *resolver) resolveMappings(p *profile.Profile) lookup {
 	for _, m := range r.mappings {
 		p.Mappings = append(p.Mappings, profile.Mapping{
 			Start: m[2], Limit: m[3], Offset: m[4], File: r.text(m[5]), BuildID: r.text(m[6]),
@@ -113,16 +132,16 @@ func (r *resolver) resolveMappings(p *profile.Profile) map[uint64]uint32 {
 	return r.indexByID(r.mappings, "mapping")
 }
 
-func (r *resolver) resolveLocations(p *profile.Profile, functions, mappings map[uint64]uint32) {
+func (r *resolver) resolveLocations(p *profile.Profile, functions, mappings lookup) {
 	p.Locations = make([]profile.Location, len(r.locations))
-	p.Frames.Items = make([]profile.Frame, 0, len(r.lines.Items))
+	p.Frames.Items, p.Frames.Ends = make([]profile.Frame, 0, len(r.lines.Items)), make([]uint32, 0, len(r.locations))
 	for i, raw := range r.locations {
 		p.Locations[i] = profile.Location{Address: raw.address, Mapping: profile.NoMapping, Folded: raw.folded}
-		if mapping, ok := mappings[raw.mapping]; ok {
+		if mapping, ok := mappings(raw.mapping); ok {
 			p.Locations[i].Mapping = int32(mapping)
 		}
 		for _, line := range r.lines.Row(i) {
-			function, ok := functions[line.function]
+			function, ok := functions(line.function)
 			if !ok {
 				r.fail("a location refers to function %d, which is missing", line.function)
 			}
@@ -139,11 +158,7 @@ func (r *resolver) resolveStacks(p *profile.Profile) {
 		inOrder = inOrder && location.id == uint64(i+1)
 	}
 	if inOrder {
-		var highest uint32
-		for _, slot := range p.Stacks.Items {
-			highest = max(highest, slot)
-		}
-		if len(p.Stacks.Items) > 0 && uint64(highest) >= uint64(len(r.locations)) {
+		if len(p.Stacks.Items) > 0 && uint64(r.highest) >= uint64(len(r.locations)) {
 			r.fail(missing)
 		}
 		return

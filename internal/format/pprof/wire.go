@@ -83,6 +83,16 @@ func (m *message) appendInts(values []int64) []int64 {
 
 // scalars reads a message whose fields are all integers, indexed by field number.
 func scalars(data []byte) (fields [11]uint64, err error) {
+	// Nearly all such messages are one-byte tags, each with a varint, and need no more than this loop.
+	for len(data) >= 2 && data[0]&0x87 == 0 && data[0] != 0 && int(data[0]>>3) < len(fields) {
+		value, size := uint64(data[1]), 1
+		if value >= 0x80 {
+			if value, size = protowire.ConsumeVarint(data[1:]); size < 0 {
+				break
+			}
+		}
+		fields[data[0]>>3], data = value, data[1+size:]
+	}
 	m := message{rest: data}
 	for m.next() {
 		if int(m.number) < len(fields) {

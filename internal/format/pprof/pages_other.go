@@ -1,0 +1,5 @@
+//go:build !linux
+
+package pprof
+
+func preferHugePages([]uint32) {}
