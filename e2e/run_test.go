@@ -58,8 +58,9 @@ func TestKilledProgramKeepsWhatWasSavedAndSaysWhatIsMissing(t *testing.T) {
 
 func TestWaitingOnATimerIsNoDeadlock(t *testing.T) {
 	t.Parallel()
-	target := in(t, endings).hone("run", "--json", ".", "timer").lacks("deadlock").report().Targets[0]
-	if *target.Measured["real_ns"] < 1.5e9 {
+	u := in(t, endings)
+	target := u.hone("run", "--json", ".", "timer").lacks("deadlock").report().Targets[0]
+	if *target.Measured["real_ns"] < 1.5e9 || u.cum("main.main", "--metric=goroutine") != 1 {
 		t.Errorf("the profiles ended early: %+v", target)
 	}
 }
@@ -105,8 +106,8 @@ func TestLockFightIsRecordedUnasked(t *testing.T) {
 	t.Parallel()
 	u := in(t, endings)
 	u.hone("run", ".", "fight")
-	if u.cum("(*Mutex).Lock", "--metric=block") < 20e6 || u.cum("(*Mutex).Unlock", "--metric=mutex") < 20e6 || u.cum("main.main", "--metric=goroutine") != 1 {
-		t.Error("the block, mutex or goroutine profile misses the fight")
+	if u.cum("(*Mutex).Lock", "--metric=block") < 20e6 || u.cum("(*Mutex).Unlock", "--metric=mutex") < 20e6 {
+		t.Error("the block or mutex profile misses the fight")
 	}
 }
 

@@ -6,12 +6,14 @@ import (
 	"context"
 	"encoding/json"
 	"fmt"
+	"maps"
 	"path/filepath"
 	"slices"
 	"time"
 
 	"github.com/hone/hone/internal/code"
 	"github.com/hone/hone/internal/explain"
+	"github.com/hone/hone/internal/git"
 	"github.com/hone/hone/internal/proc"
 	"github.com/hone/hone/internal/profile"
 	"github.com/hone/hone/internal/run"
@@ -39,9 +41,11 @@ type Recording struct {
 	*store.Draft
 	Run *run.Run
 
-	ctx      context.Context
-	options  Options
-	evidence code.Evidence
+	ctx     context.Context
+	options Options
+	// variant is the one that builds, binaries and targets are added to.
+	variant  int
+	evidence map[int]code.Evidence
 	profiles map[string]*profile.Profile
 }
 
@@ -58,10 +62,27 @@ func Begin(ctx context.Context, kind string, options Options) (*Recording, error
 	}
 	r := &run.Run{
 		Kind: kind, Created: time.Now().UTC().Truncate(time.Second), Hone: options.Version, Machine: proc.Machine(),
-		Variants: []run.Variant{{Sources: map[string]string{}, Binaries: map[string]string{}}},
+		Variants: []run.Variant{newVariant()},
 	}
-	return &Recording{Draft: draft, Run: r, ctx: ctx, options: options, profiles: map[string]*profile.Profile{}}, nil
+	return &Recording{Draft: draft, Run: r, ctx: ctx, options: options, evidence: map[int]code.Evidence{}, profiles: map[string]*profile.Profile{}}, nil
 }
+
+func newVariant() run.Variant {
+	return run.Variant{Sources: map[string]string{}, Binaries: map[string]string{}}
+}
+
+// For returns the same recording, with builds and targets going to another variant.
+func (r *Recording) For(variant int) *Recording {
+	for len(r.Run.Variants) <= variant {
+		r.Run.Variants = append(r.Run.Variants, newVariant())
+	}
+	other := *r
+	other.variant = variant
+	return &other
+}
+
+// Variant is the variant that the recording adds to. The pointer is good until the next call of For.
+func (r *Recording) Variant() *run.Variant { return &r.Run.Variants[r.variant] }
 
 // Context ends when the measurement is interrupted.
 func (r *Recording) Context() context.Context { return r.ctx }
@@ -76,7 +97,8 @@ func (r *Recording) FindGo() (*toolchain.Go, error) {
 
 // UseBuild notes the build that is measured, and returns its compiler.
 func (r *Recording) UseBuild(g *toolchain.Go, graph *toolchain.Graph) *toolchain.Compiler {
-	v := &r.Run.Variants[0]
+	v := r.Variant()
+	v.Modules = nil
 	v.GoVersion, v.GOOS, v.GOARCH = g.Vars["GOVERSION"], g.Vars["GOOS"], g.Vars["GOARCH"]
 	v.GoRoot, v.ModCache = filepath.ToSlash(g.Vars["GOROOT"]), filepath.ToSlash(g.Vars["GOMODCACHE"])
 	v.BuildFlags, v.Env = r.options.BuildFlags, g.RecordedEnv()
@@ -92,28 +114,28 @@ func (r *Recording) UseBuild(g *toolchain.Go, graph *toolchain.Graph) *toolchain
 	if root := graph.Roots; len(root) == 1 && root[0].Name == "main" && root[0].Module != nil && !root[0].Module.Main && !root[0].Standard {
 		v.Modules = slices.Insert(v.Modules, 0, run.Module{Path: root[0].Module.Path, Dir: filepath.ToSlash(root[0].Module.Dir)})
 	} else if len(v.Modules) > 0 {
-		v.Commit, v.Dirty = toolchain.Commit(r.ctx, v.Modules[0].Dir)
+		v.Commit, v.Dirty = git.Commit(r.ctx, v.Modules[0].Dir)
 	}
 	compiler := toolchain.NewCompiler(g, graph)
 	compiler.OnCompile = func(pkg string) { r.options.Progress("asking the compiler about "+pkg, 0) }
-	r.evidence = code.NewBuild(r.ctx, compiler)
+	r.evidence[r.variant] = code.NewBuild(r.ctx, compiler)
 	return compiler
 }
 
 // UseCheckout notes that the program was built elsewhere. Its evidence comes from the
 // source around the working folder, as far as that matches the profiles.
 func (r *Recording) UseCheckout(finder *source.Finder, checkout *code.Checkout) {
-	v, roots := &r.Run.Variants[0], finder.Roots()
+	v, roots := r.Variant(), finder.Roots()
 	v.Foreign, v.GoRoot, v.ModCache = true, filepath.ToSlash(roots.GoRoot), filepath.ToSlash(roots.ModCache)
 	for _, m := range roots.Main {
 		v.Modules = append(v.Modules, run.Module{Path: m.Path, Dir: filepath.ToSlash(m.Dir)})
 	}
-	r.evidence = checkout
+	r.evidence[r.variant] = checkout
 }
 
 // AddBinary stores the executable of a package.
 func (r *Recording) AddBinary(pkg, path string) (err error) {
-	r.Run.Variants[0].Binaries[pkg], err = r.Draft.AddBinary(path)
+	r.Variant().Binaries[pkg], err = r.Draft.AddBinary(path)
 	return notSaved(err)
 }
 
@@ -134,14 +156,15 @@ func (r *Recording) AddTarget(target run.Target) {
 	for i := range target.Samples {
 		target.Samples[i].Order = taken + i
 	}
+	target.Variant = r.variant
 	r.Run.Targets = append(r.Run.Targets, target)
 }
 
 // Commit gathers the evidence and saves the run. After Ctrl-C it is marked incomplete.
 func (r *Recording) Commit() (*store.Run, error) {
 	r.Run.Incomplete = r.Run.Incomplete || r.ctx.Err() != nil
-	if r.evidence != nil {
-		if err := r.addEvidence(); err != nil {
+	for variant := range r.evidence {
+		if err := r.For(variant).addEvidence(); err != nil {
 			return nil, notSaved(err)
 		}
 	}
@@ -151,18 +174,28 @@ func (r *Recording) Commit() (*store.Run, error) {
 // addEvidence explains each target once, and stores what the explanation had to look up.
 func (r *Recording) addEvidence() error {
 	r.options.Progress("finding causes", 0)
-	recorder := code.NewRecorder(r.evidence)
+	recorder := code.NewRecorder(r.evidence[r.variant])
 	recorded := code.New(recorder)
 	load := func(artifact run.Artifact) (*profile.Profile, error) { return r.profiles[artifact.File], nil }
-	variant := &r.Run.Variants[0]
-	for i := range r.Run.Targets {
-		if _, err := explain.Stored(&r.Run.Targets[i], variant, load, recorded); err != nil {
+	variant := r.Variant()
+	for i, target := range r.Run.Targets {
+		if target.Variant != r.variant {
+			continue
+		}
+		explained, err := explain.Stored(&r.Run.Targets[i], variant, load, recorded)
+		if err != nil {
 			return err
 		}
-	}
-	for _, p := range r.profiles {
-		for _, function := range p.Functions {
-			recorder.Source(function.File)
+		// A later comparison looks here for inlining decisions that changed.
+		for _, f := range explained.Findings {
+			if f.Path != "" && f.CPUShare != nil && *f.CPUShare >= 0.02 {
+				recorded.File(f.Path).Reasons(f.Line)
+			}
+		}
+		for _, artifact := range target.Profiles {
+			for _, function := range r.profiles[artifact.File].Functions {
+				recorder.Source(function.File)
+			}
 		}
 	}
 	for file, content := range recorder.Sources {
@@ -182,6 +215,19 @@ func (r *Recording) addEvidence() error {
 func notSaved(err error) error {
 	if err != nil {
 		return fmt.Errorf("cannot save the run: %w", err)
+	}
+	return nil
+}
+
+// Adopt makes the variant a copy of one in a stored run, with its source and evidence.
+func (r *Recording) Adopt(stored *store.Run, variant run.Variant) error {
+	*r.Variant() = variant
+	for _, hash := range append(slices.Collect(maps.Values(variant.Sources)), variant.Evidence) {
+		if content, ok := stored.Object(hash); ok {
+			if _, err := r.AddObject(content); err != nil {
+				return notSaved(err)
+			}
+		}
 	}
 	return nil
 }

@@ -44,17 +44,8 @@ It takes go's build flags, such as -tags and -gcflags, and the flags of go test:
 	f := &benchFlags{captureFlags: addCaptureFlags(cmd, formatBench), files: map[string]*string{}}
 	addBuildFlags(cmd, &f.options.BuildFlags)
 	flags := cmd.Flags()
-	flags.StringVar(&f.Bench, "bench", ".", "run the benchmarks that match `regexp`")
-	flags.StringVar(&f.Tests, "run", "", "first run the tests that match `regexp`")
-	flags.Func("benchtime", "the `length` of a sample: a time such as 1s, or a count such as 100x (default: 0.1s to 1s)", f.setBenchtime)
+	f.addTestFlags(cmd)
 	flags.IntVar(&f.Count, "count", 0, "take `N` timing samples (default: 10, fewer if they are slow)")
-	flags.DurationVar(&f.Timeout, "timeout", 5*time.Minute, "end a benchmark that has not returned after this `time`; 0 waits for ever")
-	flags.BoolVar(&f.StockRuntime, "stock-runtime", false, "build with the runtime as it is; objects under 16 bytes are then estimated")
-	flags.BoolVarP(&f.verbose, "verbose", "v", false, "show what the benchmarks print")
-	forward(flags, &f.Args, "test.", "short failfast fullpath", "cpu skip shuffle parallel blockprofilerate mutexprofilefraction")
-	cmd.Flag("cpu").Hidden, cmd.Flag("cpu").Usage = false, "measure at each GOMAXPROCS in this `list`, such as 1,2,4"
-	// Memory is always measured, every allocation is counted, and vet is not hone's job.
-	forward(flags, new([]string), "", "benchmem", "memprofilerate vet")
 	for name, kind := range map[string]string{
 		"cpuprofile": run.ProfileCPU, "memprofile": run.ProfileHeap, "blockprofile": run.ProfileBlock, "mutexprofile": run.ProfileMutex, "trace": "trace",
 	} {
@@ -64,16 +55,35 @@ It takes go's build flags, such as -tags and -gcflags, and the flags of go test:
 	flags.StringVar(&f.outputDir, "outputdir", "", "")
 	cmd.Flag("outputdir").Hidden = true
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
-		f.Packages = args
-		if dash := cmd.ArgsLenAtDash(); dash >= 0 {
-			f.Packages, f.Args = args[:dash], append(f.Args, args[dash:]...)
-		}
-		if len(f.Packages) == 0 {
-			f.Packages = []string{"."}
-		}
+		f.takeArguments(cmd, args)
 		return a.runBench(f)
 	}
 	return cmd
+}
+
+// addTestFlags adds the flags of go test that bench and ab share.
+func (f *benchFlags) addTestFlags(cmd *cobra.Command) {
+	flags := cmd.Flags()
+	flags.StringVar(&f.Bench, "bench", ".", "run the benchmarks that match `regexp`")
+	flags.StringVar(&f.Tests, "run", "", "first run the tests that match `regexp`")
+	flags.Func("benchtime", "the `length` of a sample: a time such as 1s, or a count such as 100x (default: 0.1s to 1s)", f.setBenchtime)
+	flags.DurationVar(&f.Timeout, "timeout", 5*time.Minute, "end a benchmark that has not returned after this `time`; 0 waits for ever")
+	flags.BoolVar(&f.StockRuntime, "stock-runtime", false, "build with the runtime as it is; objects under 16 bytes are then estimated")
+	flags.BoolVarP(&f.verbose, "verbose", "v", false, "show what the benchmarks print")
+	forward(flags, &f.Args, "test.", "short failfast fullpath", "cpu skip shuffle parallel blockprofilerate mutexprofilefraction")
+	cmd.Flag("cpu").Hidden, cmd.Flag("cpu").Usage = false, "measure at each GOMAXPROCS in this `list`, such as 1,2,4"
+	// Memory is always measured, every allocation is counted, and vet is not hone's job.
+	forward(flags, new([]string), "", "benchmem", "memprofilerate vet")
+}
+
+func (f *benchFlags) takeArguments(cmd *cobra.Command, args []string) {
+	f.Packages = args
+	if dash := cmd.ArgsLenAtDash(); dash >= 0 {
+		f.Packages, f.Args = args[:dash], append(f.Args, args[dash:]...)
+	}
+	if len(f.Packages) == 0 {
+		f.Packages = []string{"."}
+	}
 }
 
 func (f *benchFlags) setBenchtime(text string) (err error) {
@@ -153,7 +163,7 @@ func (a *app) runBench(f *benchFlags) error {
 		},
 		other: map[string]func(io.Writer) error{formatBench: func(w io.Writer) (err error) {
 			if outcome.Stored != nil {
-				_, err = w.Write(benchtext.Write(outcome.Stored.Run, 0))
+				_, err = w.Write(benchtext.Write(outcome.Stored.Run))
 			}
 			return err
 		}},

@@ -214,3 +214,14 @@ func (f *File) FuncAt(line int) *ast.FuncDecl {
 	}
 	return nil
 }
+
+// Funcs yields the functions that the file declares.
+func (f *File) Funcs() iter.Seq[*ast.FuncDecl] {
+	return func(yield func(*ast.FuncDecl) bool) {
+		for i := 0; f.syntax != nil && i < len(f.syntax.Decls); i++ {
+			if fn, ok := f.syntax.Decls[i].(*ast.FuncDecl); ok && !yield(fn) {
+				return
+			}
+		}
+	}
+}

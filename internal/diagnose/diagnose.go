@@ -12,6 +12,7 @@ import (
 	"github.com/hone/hone/internal/code"
 	"github.com/hone/hone/internal/explain"
 	"github.com/hone/hone/internal/finding"
+	"github.com/hone/hone/internal/format"
 	"github.com/hone/hone/internal/input"
 	"github.com/hone/hone/internal/profile"
 	"github.com/hone/hone/internal/run"
@@ -77,13 +78,24 @@ func (q Request) Run(ctx context.Context, r *store.Run) (*finding.Report, error)
 		if err != nil {
 			return nil, err
 		}
+		if len(r.Variants) > 1 {
+			target.Variant = variant.Label
+		}
 		report.Targets = append(report.Targets, q.ranked(target))
 	}
 	return report, nil
 }
 
+// Target explains one target of a stored run, and also returns its code as it was.
+func Target(r *store.Run, t *run.Target) (finding.Target, *code.Code, error) {
+	variant := &r.Variants[t.Variant]
+	c := storedCode(r, variant, &code.Replay{ReadSource: r.Source})
+	target, err := explain.Stored(t, variant, func(artifact run.Artifact) (*profile.Profile, error) { return r.Profile(artifact, format.DefaultLimit) }, c)
+	return target, c, err
+}
+
 // storedCode falls back on the checkout for a run that was exported without its source.
-func storedCode(r *store.Run, variant *run.Variant, local *code.Checkout) *code.Code {
+func storedCode(r *store.Run, variant *run.Variant, local code.Evidence) *code.Code {
 	replay := &code.Replay{ReadSource: func(file string) ([]byte, bool) { return r.Object(variant.Sources[file]) }}
 	if encoded, ok := r.Object(variant.Evidence); ok && json.Unmarshal(encoded, &replay.Recording) == nil {
 		return code.New(replay)

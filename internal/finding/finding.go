@@ -77,6 +77,8 @@ type Report struct {
 type Target struct {
 	Name    string `json:"name"`
 	Package string `json:"package"`
+	// Variant is set in a run that has several.
+	Variant string `json:"variant,omitempty"`
 	Procs   int    `json:"procs,omitempty"`
 	Per     string `json:"per"`
 	Status  string `json:"status"`

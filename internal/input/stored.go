@@ -93,7 +93,8 @@ func (l *Loader) fromRuns(runs []*store.Run, roles []string, divide bool, origin
 		found, ref := false, r.Ref()
 		for _, t := range targets {
 			artifact := l.artifactOf(t, roles[i])
-			if artifact == nil {
+			// The variants of a comparison are different code, so a view takes only the last.
+			if artifact == nil || t.Variant != len(r.Variants)-1 {
 				continue
 			}
 			p, err := r.Profile(*artifact, l.Limit)

@@ -97,7 +97,7 @@ func (w *worker) work() {
 		if err == nil {
 			now := w.elapsed()
 			w.tally.response(w.header.StatusCode(), w.received, now-start, now)
-			if w.reused = true; !w.KeepAlive || w.header.ConnectionClose() {
+			if w.reused = true; !w.KeepAlive || w.mustClose() {
 				w.disconnect()
 			}
 			continue
@@ -113,6 +113,11 @@ func (w *worker) work() {
 		}
 		w.tally.failure(kind, err, start)
 	}
+}
+
+// mustClose allows for the parser, which takes any reply to HEAD without a length for the last.
+func (w *worker) mustClose() bool {
+	return w.header.ConnectionClose() && (w.Method != http.MethodHead || w.header.ContentLength() != untilClose)
 }
 
 func (w *worker) sleep(d time.Duration) {
@@ -168,6 +173,9 @@ func (w *worker) exchange() (errorKind string, err error) {
 	return errorRead, err
 }
 
+// The parser's lengths for a body that has none.
+const chunked, untilClose = -1, -2
+
 var errNotHTTP = errors.New("its reply is not HTTP, or has a header over 32 KiB")
 
 func (w *worker) readResponse() error {
@@ -176,7 +184,6 @@ func (w *worker) readResponse() error {
 			return err
 		}
 	}
-	const chunked, untilClose = -1, -2
 	switch status, length := w.header.StatusCode(), w.header.ContentLength(); {
 	case status == http.StatusSwitchingProtocols:
 		w.header.SetConnectionClose()

@@ -3,6 +3,7 @@ package proc
 import (
 	"fmt"
 	"os"
+	"os/exec"
 	"path/filepath"
 	"runtime"
 	"strings"
@@ -57,4 +58,17 @@ func PeakMemory(pid int) int64 {
 	var kibibytes int64
 	_, _ = fmt.Sscan(field(fmt.Sprintf("/proc/%d/status", pid), "VmHWM"), &kibibytes)
 	return kibibytes << 10
+}
+
+// WatchPeakMemory waits until exited is closed, and returns the child's peak memory, or 0 if it is unknown.
+// For a child smaller than hone, it is the last look at the running process.
+func WatchPeakMemory(cmd *exec.Cmd, exited <-chan struct{}) (peak int64) {
+	for pause := time.Millisecond; ; pause = min(pause+pause/4, 20*time.Millisecond) {
+		select {
+		case <-time.After(pause):
+			peak = max(peak, PeakMemory(cmd.Process.Pid))
+		case <-exited:
+			return max(peak, PeakMemoryAtExit(cmd.ProcessState))
+		}
+	}
 }

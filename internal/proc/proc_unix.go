@@ -63,14 +63,19 @@ func ExitStatus(state *os.ProcessState) int {
 var Relayed = []os.Signal{syscall.SIGINT, syscall.SIGTERM, syscall.SIGHUP, syscall.SIGQUIT, syscall.SIGUSR1, syscall.SIGUSR2}
 
 // PeakMemoryAtExit is a child's peak resident memory, or 0 where that cannot be trusted:
-// on Linux the figure starts from its parent's.
+// on Linux the figure starts from its parent's, so it is the child's own only above that.
 func PeakMemoryAtExit(state *os.ProcessState) int64 {
 	usage, ok := state.SysUsage().(*syscall.Rusage)
-	switch {
-	case !ok || runtime.GOOS == "linux":
+	if !ok {
 		return 0
-	case runtime.GOOS == "darwin":
-		return int64(usage.Maxrss) //nolint:unconvert // It has 32 bits on some systems.
 	}
-	return int64(usage.Maxrss) << 10 //nolint:unconvert // Likewise.
+	peak := int64(usage.Maxrss) //nolint:unconvert // It has 32 bits on some systems.
+	if runtime.GOOS != "darwin" {
+		peak <<= 10
+	}
+	// The kernel's counts of resident pages lag by a little.
+	if own := PeakMemory(os.Getpid()); peak <= own+own/10 {
+		return 0
+	}
+	return peak
 }

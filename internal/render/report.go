@@ -28,6 +28,9 @@ func (p *Printer) Report(report *finding.Report, limit int) {
 		if t.Procs > 0 && several(func(other finding.Target) bool { return other.Procs > 0 && other.Procs != t.Procs }) {
 			name += " (" + units.Count(float64(t.Procs), "CPU") + ")"
 		}
+		if t.Variant != "" {
+			name += " in " + t.Variant
+		}
 		p.target(name, t, limit)
 	}
 }

@@ -12,6 +12,9 @@ import (
 // Format is the version of the stored format that this release writes.
 const Format = 1
 
+// KindInterleaved is the kind of run whose variants were measured in turn, so that their samples pair.
+const KindInterleaved = "ab"
+
 // Run is one measurement: variants × targets × artifacts.
 type Run struct {
 	Format int `json:"format"`
@@ -24,11 +27,13 @@ type Run struct {
 	// Incomplete marks a run that was interrupted.
 	Incomplete bool `json:"incomplete,omitempty"`
 	// Imported marks a run from elsewhere, whose binaries are not to be trusted.
-	Imported bool      `json:"imported,omitempty"`
-	Machine  Machine   `json:"machine"`
-	Variants []Variant `json:"variants"`
-	Targets  []Target  `json:"targets"`
-	Warnings []string  `json:"warnings,omitempty"`
+	Imported bool `json:"imported,omitempty"`
+	// Threshold is the change that an interleaved comparison was asked to tell from none.
+	Threshold *float64  `json:"threshold,omitempty"`
+	Machine   Machine   `json:"machine"`
+	Variants  []Variant `json:"variants"`
+	Targets   []Target  `json:"targets"`
+	Warnings  []string  `json:"warnings,omitempty"`
 }
 
 // Machine is where a run was measured.
@@ -55,6 +60,8 @@ type Variant struct {
 	Commit string            `json:"commit,omitempty"`
 	Dirty  bool              `json:"dirty,omitempty"`
 
+	// Emulator is the command that ran a binary for another architecture.
+	Emulator string `json:"emulator,omitempty"`
 	// Foreign marks a program that hone did not build. Which code is the user's is then a guess.
 	Foreign bool `json:"foreign,omitempty"`
 	// Modules are the user's own, the current one first.
@@ -136,6 +143,25 @@ func (t *Target) Values(unit string) []float64 {
 	return values
 }
 
+// Medians returns the median of each unit in the samples.
+func (t *Target) Medians() map[string]float64 {
+	medians := map[string]float64{}
+	for _, sample := range t.Samples {
+		for unit := range sample.Values {
+			if _, done := medians[unit]; !done {
+				medians[unit] = Median(t.Values(unit))
+			}
+		}
+	}
+	return medians
+}
+
+// Median returns the middle of values, of which there must be one at least.
+func Median(values []float64) float64 {
+	sorted := slices.Sorted(slices.Values(values))
+	return (sorted[(len(sorted)-1)/2] + sorted[len(sorted)/2]) / 2
+}
+
 // Units of a benchmark's figures.
 const (
 	UnitTime   = "ns/op"
@@ -146,7 +172,7 @@ const (
 
 // SortUnits puts units in the order of go test: time, throughput, the benchmark's own, then memory.
 func SortUnits(units []string) []string {
-	rank := map[string]int{UnitTime: -3, UnitCPU: -2, "MB/s": -1, UnitBytes: 1, UnitAllocs: 2}
+	rank := map[string]int{UnitTime: -3, UnitReal: -3, UnitRate: -3, UnitCPU: -2, UnitErrorShare: 1, "MB/s": -1, UnitBytes: 1, UnitAllocs: 2}
 	slices.SortFunc(units, func(a, b string) int { return cmp.Or(rank[a]-rank[b], cmp.Compare(a, b)) })
 	return units
 }

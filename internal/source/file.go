@@ -56,14 +56,15 @@ func (f *File) declarations(function string) []ast.Node {
 	_, name, _ := strings.Cut(strings.NewReplacer("(*", "", ")", "").Replace(symbol.Brief(function)), ".")
 	var found []ast.Node
 	for _, decl := range syntax.Decls {
-		if fn, ok := decl.(*ast.FuncDecl); ok && fn.Name.Name != "init" && declaredName(fn) == name {
+		if fn, ok := decl.(*ast.FuncDecl); ok && fn.Name.Name != "init" && DeclaredName(fn) == name {
 			found = append(found, fn)
 		}
 	}
 	return found
 }
 
-func declaredName(fn *ast.FuncDecl) string {
+// DeclaredName is "F" for a function and "T.M" for a method.
+func DeclaredName(fn *ast.FuncDecl) string {
 	name := fn.Name.Name
 	if fn.Recv != nil && len(fn.Recv.List) > 0 {
 		for node := range ast.Preorder(fn.Recv.List[0].Type) {

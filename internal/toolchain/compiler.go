@@ -29,6 +29,8 @@ type Compiler struct {
 	// package that instantiates it, so there may be several.
 	logs     map[string][]string
 	compiled map[unit]bool
+	// flags holds each unit's -gcflags, which a relink must repeat to find it in the build cache.
+	flags map[unit]string
 }
 
 // unit is one compilation: a package alone, or with its tests.
@@ -39,7 +41,7 @@ type unit struct {
 
 // NewCompiler returns a compiler for the graph.
 func NewCompiler(g *Go, graph *Graph) *Compiler {
-	return &Compiler{Go: g, Graph: graph, logs: map[string][]string{}, compiled: map[unit]bool{}}
+	return &Compiler{Go: g, Graph: graph, logs: map[string][]string{}, compiled: map[unit]bool{}, flags: map[unit]string{}}
 }
 
 // BuildTest writes the test binary of a root package to output.
@@ -50,6 +52,24 @@ func (c *Compiler) BuildTest(ctx context.Context, p *Package, output string) err
 // Build writes the program of a root package to output.
 func (c *Compiler) Build(ctx context.Context, p *Package, output string) error {
 	return c.compile(ctx, c.Go, unit{p.Path(), false}, "", "build", "-o", output)
+}
+
+// Relink links a binary that was built before once more, with its functions in an order
+// that the seed decides. It leaves out debug information, which takes half of the time.
+func (c *Compiler) Relink(ctx context.Context, p *Package, test bool, output string, seed int) error {
+	linkerFlags := ""
+	for _, flag := range c.Go.allFlags() {
+		if value, ok := strings.CutPrefix(strings.TrimLeft(flag, "-"), "ldflags="); ok {
+			linkerFlags = value
+		}
+	}
+	verb, args := "build", []string{"-buildvcs=false"}
+	if test {
+		verb, args = "test", []string{"-c", "-vet=off"}
+	}
+	args = append(args, "-o", output, "-gcflags="+c.flags[unit{p.Path(), test}], "-ldflags="+strings.TrimSpace(fmt.Sprint(linkerFlags, " -w -randlayout=", seed)))
+	_, err := c.Go.build(ctx, verb, append(args, c.Graph.arguments(p.Path())...)...)
+	return err
 }
 
 // Reasons returns the compiler's decisions about a file, compiling its package if need be.
@@ -133,11 +153,16 @@ func (c *Compiler) compile(ctx context.Context, g *Go, u unit, only, verb string
 	flags := strings.TrimSpace(c.userCompilerFlags(u.path) + " " + quoteArgument("-json=0,file://"+slashRooted(dir)))
 	if u.path != LooseFiles {
 		flags = u.path + "=" + flags
+	} else if !strings.HasPrefix(flags, "-") {
+		flags = "-e " + flags // without a pattern, go wants a bare flag first, and this one only lists more errors
 	}
 	if _, err := g.build(ctx, verb, slices.Concat(args, []string{"-gcflags=" + flags}, c.Graph.arguments(u.path))...); err != nil {
 		return err
 	}
 	c.compiled[u] = true
+	if only == "" {
+		c.flags[u] = flags
+	}
 	packages, _ := os.ReadDir(dir)
 	for _, pkg := range packages {
 		entries, _ := os.ReadDir(filepath.Join(dir, pkg.Name()))

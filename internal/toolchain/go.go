@@ -3,6 +3,7 @@ package toolchain
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
@@ -31,7 +32,9 @@ type Go struct {
 
 // Settings say how to run go.
 type Settings struct {
-	Dir string
+	// Command is the go command; the default is the one on the PATH.
+	Command string
+	Dir     string
 	// Flags are build flags, such as -tags=x, each with its value.
 	Flags []string
 	// Env is added to hone's own environment.
@@ -47,7 +50,7 @@ const oldestSupported = "go1.24"
 
 // Find returns the go command that the settings lead to.
 func Find(ctx context.Context, settings Settings) (*Go, error) {
-	path, err := exec.LookPath("go")
+	path, err := exec.LookPath(cmp.Or(settings.Command, "go"))
 	if err != nil {
 		return nil, errors.New("measuring needs the go command, which is not on the PATH; install Go from https://go.dev/dl, or add its bin folder to the PATH")
 	}
@@ -161,18 +164,4 @@ func CacheDir() (string, error) {
 		return "", fmt.Errorf("there is no cache folder (%w); set HONE_CACHE", err)
 	}
 	return filepath.Join(dir, "hone"), nil
-}
-
-// Commit returns the git commit of the folder, if it has one, and whether files differ from it.
-func Commit(ctx context.Context, dir string) (commit string, dirty bool) {
-	cmd := proc.Command(ctx, "git", "--no-optional-locks", "status", "--porcelain=v2", "--branch")
-	cmd.Dir = dir
-	out, _ := cmd.Output()
-	for line := range strings.Lines(string(out)) {
-		if id, ok := strings.CutPrefix(line, "# branch.oid "); ok && !strings.HasPrefix(id, "(") {
-			commit = strings.TrimSpace(id)
-		}
-		dirty = dirty || !strings.HasPrefix(line, "#")
-	}
-	return commit, dirty
 }

@@ -45,6 +45,9 @@ func (g *Go) writeOverlay() (string, error) {
 
 func (g *Go) writeTemporary(content []byte, extension string) (string, error) {
 	path := filepath.Join(g.WorkDir, digest(content)+extension)
+	if _, err := os.Stat(path); err == nil {
+		return path, nil // another go command may be reading it
+	}
 	return path, os.WriteFile(path, content, 0o666)
 }
 
@@ -72,4 +75,18 @@ func (g *Go) WithFiles(files map[string][]byte) (*Go, error) {
 		}
 	}
 	return &changed, nil
+}
+
+// Frozen returns a go command that builds the user's files as they are now, whatever is edited later.
+func (g *Go) Frozen(graph *Graph) (*Go, error) {
+	files := map[string][]byte{}
+	for _, file := range graph.EditableFiles() {
+		if p := graph.PackageOf(file); p.Module == nil || !p.Module.Main || p.Standard || g.isDownloaded(p.Dir) || len(p.CgoFiles) > 0 {
+			continue
+		}
+		if content, err := g.ReadFile(file); err == nil && len(content) > 0 {
+			files[filepath.FromSlash(file)] = content
+		}
+	}
+	return g.WithFiles(files)
 }

@@ -41,6 +41,8 @@ type Options struct {
 	// Files maps a kind of profile to a file that also gets it. Trace is a file for an execution trace.
 	Files map[string]string
 	Trace string
+	// Emulator, if set, is the command that runs the test binary.
+	Emulator []string
 	// Echo, if not nil, receives what the benchmarks print.
 	Echo io.Writer
 }
@@ -55,15 +57,20 @@ type Result struct {
 	Problems []error
 }
 
+// ErrNoBenchmarks means that there is nothing to run.
+var ErrNoBenchmarks = errors.New("there are no benchmarks")
+
 type job struct {
 	Options
 	ctx        context.Context
 	recording  *capture.Recording
 	compiler   *toolchain.Compiler
 	countsTiny bool
-	pace       *pace
-	profiles   map[string][]*profile.Profile
-	problems   []error
+	// interleaved is set when the binaries are for a comparison.
+	interleaved bool
+	pace        *pace
+	profiles    map[string][]*profile.Profile
+	problems    []error
 }
 
 // suite is a package with benchmarks to run.
@@ -89,7 +96,11 @@ func Run(ctx context.Context, options Options) (*Result, error) {
 	}
 	defer recording.Close()
 	j := &job{Options: options, ctx: ctx, recording: recording, profiles: map[string][]*profile.Profile{}}
-	suites, err := j.build(pattern)
+	g, err := recording.FindGo()
+	if err != nil {
+		return nil, err
+	}
+	suites, err := j.build(g, pattern)
 	if err != nil {
 		return nil, err
 	}
@@ -103,7 +114,7 @@ func Run(ctx context.Context, options Options) (*Result, error) {
 		}
 		return &Result{Unmeasured: targets, Problems: j.problems}, nil
 	}
-	if err := recording.AddFile("bench.txt", benchtext.Write(recording.Run, 0)); err != nil {
+	if err := recording.AddFile("bench.txt", benchtext.Write(recording.Run)); err != nil {
 		return nil, err
 	}
 	stored, err := recording.Commit()
@@ -117,19 +128,25 @@ func Run(ctx context.Context, options Options) (*Result, error) {
 }
 
 // build builds every test binary before anything is timed, so that the compiler does not disturb the timing.
-func (j *job) build(pattern run.Pattern) ([]*suite, error) {
+func (j *job) build(g *toolchain.Go, pattern run.Pattern) ([]*suite, error) {
 	j.Progress("finding benchmarks", 0)
-	g, err := j.recording.FindGo()
+	g, err := g.WithEditableRoot()
 	if err != nil {
-		return nil, err
-	}
-	if g, err = g.WithEditableRoot(); err != nil {
 		return nil, err
 	}
 	if g, j.countsTiny, err = instrument(g, !j.StockRuntime); err != nil {
 		return nil, err
 	}
 	graph, err := g.List(j.ctx, true, j.Packages...)
+	if err != nil {
+		return nil, err
+	}
+	if j.interleaved {
+		if g, err = g.Frozen(graph); err != nil {
+			return nil, err
+		}
+	}
+	dir, err := os.MkdirTemp(j.recording.WorkDir(), "tests")
 	if err != nil {
 		return nil, err
 	}
@@ -145,8 +162,8 @@ func (j *job) build(pattern run.Pattern) ([]*suite, error) {
 	for i, s := range suites {
 		j.Progress("building "+s.pkg.Path(), 0)
 		s.binary = Binary{
-			Path: filepath.Join(j.recording.WorkDir(), fmt.Sprintf("%d-%s.test%s", i, s.pkg.Name, g.Vars["GOEXE"])),
-			Dir:  s.pkg.Dir, Args: j.Args, Echo: j.Echo,
+			Path: filepath.Join(dir, fmt.Sprintf("%d-%s.test%s", i, s.pkg.Name, g.Vars["GOEXE"])),
+			Dir:  s.pkg.Dir, Args: j.Args, Echo: j.Echo, Emulator: j.Emulator,
 			// As go test does, for tests that run the go command themselves.
 			Env: append(slices.Clone(g.Env), "PATH="+filepath.Join(g.Vars["GOROOT"], "bin")+string(os.PathListSeparator)+os.Getenv("PATH")),
 		}
@@ -190,13 +207,13 @@ func (j *job) findSuites(g *toolchain.Go, graph *toolchain.Graph, pattern run.Pa
 	case len(graph.Roots) == 0:
 		return nil, fmt.Errorf("no package matches %s", where)
 	case len(others) == 0:
-		return nil, fmt.Errorf("there are no benchmarks in %s; add a func BenchmarkXxx(b *testing.B) to a _test.go file, or look below it with ./... as the package", where)
+		return nil, fmt.Errorf("%w in %s; add a func BenchmarkXxx(b *testing.B) to a _test.go file, or look below it with ./... as the package", ErrNoBenchmarks, where)
 	}
 	const mostListed = 8
 	if len(others) > mostListed {
 		others = append(others[:mostListed], fmt.Sprintf("and %d more", len(others)-mostListed))
 	}
-	return nil, fmt.Errorf("no benchmark in %s matches --bench %q; there are %s", where, j.Bench, strings.Join(others, ", "))
+	return nil, fmt.Errorf("%w in %s that match --bench %q; there are %s", ErrNoBenchmarks, where, j.Bench, strings.Join(others, ", "))
 }
 
 func (j *job) measureAll(suites []*suite) error {
@@ -206,7 +223,11 @@ func (j *job) measureAll(suites []*suite) error {
 	}
 	j.pace = newPace(j.Progress, total)
 	for _, s := range suites {
-		if !j.testsPass(s) {
+		// As with go test, failing tests keep the benchmarks from running.
+		if failure := j.runTests(s); failure != "" {
+			target := s.target("tests", run.StatusFailed)
+			target.Output = failure
+			j.recording.AddTarget(target)
 			continue
 		}
 		if err := j.recording.AddBinary(s.pkg.Path(), s.binary.Path); err != nil {

@@ -8,6 +8,7 @@ import (
 	"io"
 	"os"
 	"os/exec"
+	"slices"
 	"strings"
 	"time"
 
@@ -47,7 +48,9 @@ type rawFrame struct {
 	Inlined         bool
 }
 
-// order is a message to the agent. Its verb is "run", "skip", "time", "cpu", "alloc" or "done".
+// order is a message to the agent. Stored binaries are run again by later releases, so
+// orders and events may gain verbs and fields, but not change.
+// Its verb is "run", "skip", "time", "cpu", "alloc" or "done".
 type order struct {
 	verb       string
 	n          int64
@@ -82,12 +85,14 @@ type process struct {
 type Binary struct {
 	Path, Dir string
 	Args, Env []string
+	Emulator  []string
 	// Echo, if not nil, receives what the binary prints.
 	Echo io.Writer
 }
 
 func (b Binary) command(ctx context.Context, output io.Writer, flags ...string) *exec.Cmd {
-	cmd := proc.Command(ctx, b.Path, append(flags, b.Args...)...)
+	line := slices.Concat(b.Emulator, []string{b.Path}, flags, b.Args)
+	cmd := proc.Command(ctx, line[0], line[1:]...)
 	cmd.Dir = b.Dir
 	cmd.Env = append(cmd.Environ(), b.Env...)
 	if b.Echo != nil {

@@ -29,19 +29,17 @@ func (j *job) runStock(s *suite, flags ...string) (output string, err error) {
 	return tail.String(), err
 }
 
-// testsPass runs the tests that -run asks for. As with go test, a failure keeps the benchmarks from running.
-func (j *job) testsPass(s *suite) bool {
+// runTests runs the tests that -run asks for, and returns what they printed if they fail.
+func (j *job) runTests(s *suite) (failure string) {
 	if j.Tests == "" || j.Tests == "^$" {
-		return true
+		return ""
 	}
 	j.Progress("running the tests of "+s.pkg.Path(), 0)
 	output, err := j.runStock(s, "-test.run="+j.Tests, "-test.timeout="+j.Timeout.String())
-	if err != nil && j.ctx.Err() == nil {
-		target := s.target("tests", run.StatusFailed)
-		target.Output = describeExit(output, err, s.pkg.Dir, s.pkg.Path())
-		j.recording.AddTarget(target)
+	if err == nil || j.ctx.Err() != nil {
+		return ""
 	}
-	return err == nil
+	return describeExit(output, err, s.pkg.Dir, s.pkg.Path())
 }
 
 // recordStockProfiles takes the profiles that only go test's own flags ask for, in a run of their own.

@@ -26,7 +26,7 @@ func (j *job) measure(s *suite, p *process, first *event) error {
 		}
 		if err == nil {
 			target.Samples, target.WaitShare = m.samples, m.waitShare()
-			target.Measured = medians(&target)
+			target.Measured = target.Medians()
 			err = j.profile(m, &target)
 		}
 		if err == nil || j.ctx.Err() != nil && target.Samples != nil {
@@ -51,7 +51,7 @@ func (j *job) profile(m *meter, target *run.Target) error {
 		return err
 	}
 	// The raw totals, since a benchmark can report other figures under these units.
-	allocs, bytes := median(m.allocs), median(m.bytes)
+	allocs, bytes := run.Median(m.allocs), run.Median(m.bytes)
 	c, err := m.countAllocations(allocs, bytes)
 	if err != nil {
 		return err
@@ -77,19 +77,4 @@ func (j *job) profile(m *meter, target *run.Target) error {
 func (j *job) keep(target *run.Target, artifact run.Artifact, p *profile.Profile) error {
 	j.profiles[artifact.Kind] = append(j.profiles[artifact.Kind], p)
 	return j.recording.AddProfile(target, artifact, p)
-}
-
-func medians(target *run.Target) map[string]float64 {
-	measured := map[string]float64{}
-	for _, sample := range target.Samples {
-		for unit := range sample.Values {
-			measured[unit] = median(target.Values(unit))
-		}
-	}
-	return measured
-}
-
-func median(values []float64) float64 {
-	sorted := slices.Sorted(slices.Values(values))
-	return (sorted[(len(sorted)-1)/2] + sorted[len(sorted)/2]) / 2
 }

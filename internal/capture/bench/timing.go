@@ -1,6 +1,7 @@
 package bench
 
 import (
+	"cmp"
 	"errors"
 	"math"
 	"strconv"
@@ -31,6 +32,8 @@ type meter struct {
 	options *Options
 	procs   int
 	began   time.Time
+	// shortest, if set, replaces shortSample.
+	shortest time.Duration
 	// countsTiny is false if the runtime cannot place every tiny object on its line.
 	countsTiny bool
 	// status reports the stage, and how long this benchmark may still take.
@@ -82,7 +85,7 @@ func (m *meter) calibrate(first *event) (err error) {
 	goal := m.options.SampleTime
 	if goal == 0 {
 		// Costly setup, or a large heap to collect before each call, makes few long samples the better buy.
-		goal = min(max(5*overhead, shortSample), longSample)
+		goal = min(max(5*overhead, cmp.Or(m.shortest, shortSample)), longSample)
 	}
 	m.n = 1
 	if err := m.growTo(m.withinTimeout(goal), one, overhead); err != nil || m.options.SampleTime != 0 || one.Elapsed >= longSample {

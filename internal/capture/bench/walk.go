@@ -1,6 +1,7 @@
 package bench
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -42,7 +43,7 @@ func (w *walker) walk(ctx context.Context) error {
 	for more := true; more; {
 		p, err := startProcess(ctx, w.binary, w.pattern, w.timeout)
 		if err != nil {
-			return err
+			return cmp.Or(ctx.Err(), err)
 		}
 		more, err = w.drive(ctx, p)
 		p.stop()

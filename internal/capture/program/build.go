@@ -1,10 +1,12 @@
 package program
 
 import (
+	"cmp"
 	"embed"
 	"errors"
 	"fmt"
 	"maps"
+	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -46,13 +48,16 @@ var edits = map[string]map[string][]patch.Edit{
 }
 
 // importFile is added to the main package, to link the agent in.
-const importFile = "hone_agent_import.go"
+const (
+	importFile  = "hone_agent_import.go"
+	importAgent = "package main\n\nimport _ \"runtime/pprof\"\n"
+)
 
-// Built is a main package, built with the agent in it.
+// Built is a main package, built.
 type Built struct {
-	Package *toolchain.Package
-	Graph   *toolchain.Graph
-	Path    string
+	Package  *toolchain.Package
+	Compiler *toolchain.Compiler
+	Path     string
 }
 
 // Name is what go build would call the program.
@@ -74,46 +79,45 @@ func instrument(g *toolchain.Go) (*toolchain.Go, error) {
 	return g.WithFiles(files)
 }
 
-// Build builds a package or loose files into the folder dir, and notes the build in the recording's variant.
-func Build(r *capture.Recording, g *toolchain.Go, patterns []string, dir string) (*Built, error) {
+// Build builds a package or loose files, and notes the build in the recording's variant.
+// If extra is not empty, it is one more file of the main package.
+func Build(r *capture.Recording, g *toolchain.Go, patterns []string, extra string) (*Built, error) {
 	what := strings.Join(patterns, " ")
-	g, err := instrument(g)
+	g, patterns, err := g.WithEditablePackage(r.Context(), patterns)
 	if err != nil {
 		return nil, err
-	}
-	if g, patterns, err = g.WithEditablePackage(r.Context(), patterns); err != nil {
-		return nil, err
-	}
-	main, err := findMain(r, g, patterns)
-	if err != nil {
-		return nil, err
-	}
-	added := filepath.Join(main.Dir, importFile)
-	if g, err = g.WithFiles(map[string][]byte{added: []byte("package main\n\nimport _ \"runtime/pprof\"\n")}); err != nil {
-		return nil, err
-	}
-	if main.Path() == toolchain.LooseFiles {
-		patterns = append(slices.Clone(patterns), filepath.Join(filepath.Dir(patterns[0]), importFile))
 	}
 	graph, err := g.List(r.Context(), false, patterns...)
 	if err != nil {
 		return nil, err
 	}
-	built := &Built{Package: graph.Roots[0], Graph: graph, Path: filepath.Join(dir, programName(main, patterns)+g.Vars["GOEXE"])}
-	if err := r.UseBuild(g, graph).Build(r.Context(), built.Package, built.Path); err != nil {
-		if r.Context().Err() != nil {
-			return nil, err
+	main, err := findMain(graph, what)
+	if err != nil {
+		return nil, err
+	}
+	if extra == "" {
+		g, err = g.Frozen(graph)
+	} else if g, err = g.WithFiles(map[string][]byte{filepath.Join(main.Dir, importFile): []byte(extra)}); err == nil {
+		if main.Path() == toolchain.LooseFiles {
+			patterns = append(slices.Clone(patterns), filepath.Join(filepath.Dir(patterns[0]), importFile))
 		}
-		return nil, toolchain.DoesNotBuild(what, err)
+		graph, err = g.List(r.Context(), false, patterns...)
+	}
+	if err != nil {
+		return nil, err
+	}
+	dir, err := os.MkdirTemp(r.WorkDir(), "program")
+	if err != nil {
+		return nil, err
+	}
+	built := &Built{Package: graph.Roots[0], Compiler: r.UseBuild(g, graph), Path: filepath.Join(dir, programName(main, patterns)+g.Vars["GOEXE"])}
+	if err := built.Compiler.Build(r.Context(), built.Package, built.Path); err != nil {
+		return nil, cmp.Or(r.Context().Err(), toolchain.DoesNotBuild(what, err))
 	}
 	return built, r.AddBinary(main.Path(), built.Path)
 }
 
-func findMain(r *capture.Recording, g *toolchain.Go, patterns []string) (*toolchain.Package, error) {
-	graph, err := g.List(r.Context(), false, patterns...)
-	if err != nil {
-		return nil, err
-	}
+func findMain(graph *toolchain.Graph, what string) (*toolchain.Package, error) {
 	var mains []*toolchain.Package
 	var names []string
 	for _, p := range graph.Roots {
@@ -126,13 +130,13 @@ func findMain(r *capture.Recording, g *toolchain.Go, patterns []string) (*toolch
 	}
 	switch len(mains) {
 	case 0:
-		return nil, errors.New(strings.Join(patterns, " ") + " is not a main package; for a library, write a benchmark and use hone bench")
+		return nil, errors.New(what + " is not a main package; for a library, write a benchmark and use hone bench")
 	case 1:
 		if len(graph.Roots) == 1 {
 			return mains[0], nil
 		}
 	}
-	return nil, fmt.Errorf("%s is several packages; name one program: %s", strings.Join(patterns, " "), strings.Join(names, ", "))
+	return nil, fmt.Errorf("%s is several packages; name one program: %s", what, strings.Join(names, ", "))
 }
 
 func programName(main *toolchain.Package, patterns []string) string {

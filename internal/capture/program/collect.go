@@ -101,7 +101,7 @@ func (c *collector) read(name string) *profile.Profile {
 		c.warn("One profile is lost: " + err.Error())
 		return nil
 	}
-	return capture.WithFiles(capture.WithoutProfiler(p, "runtime/pprof.hone", "runtime.hone", "runtime/pprof.init"), c.built.Graph.Resolve)
+	return capture.WithFiles(capture.WithoutProfiler(p, "runtime/pprof.hone", "runtime.hone", "runtime/pprof.init"), c.built.Compiler.Graph.Resolve)
 }
 
 func (c *collector) add(kind, role string, p *profile.Profile) {

@@ -16,6 +16,7 @@ import (
 	"github.com/hone/hone/internal/proc"
 	"github.com/hone/hone/internal/run"
 	"github.com/hone/hone/internal/store"
+	"github.com/hone/hone/internal/toolchain"
 )
 
 // Options say what to run.
@@ -23,6 +24,8 @@ type Options struct {
 	capture.Options
 	// Patterns is one package, or loose files.
 	Patterns, Args []string
+	// Env is added to the program's environment.
+	Env []string
 	// Kinds are the profiles to record.
 	Kinds []string
 	// HeapRate is the mean bytes between heap samples; 0 leaves it to hone.
@@ -71,7 +74,12 @@ func Run(ctx context.Context, options Options) (*Result, error) {
 	}
 	defer recording.Close()
 	j := &job{Options: options, recording: recording}
-	if err := j.build(); err != nil {
+	j.Progress("building", 0)
+	g, err := recording.FindGo()
+	if err == nil {
+		err = j.build(g)
+	}
+	if err != nil {
 		return nil, err
 	}
 	signals := make(chan os.Signal, 8)
@@ -81,36 +89,53 @@ func Run(ctx context.Context, options Options) (*Result, error) {
 		return nil, ctx.Err()
 	}
 	j.Progress("", 0)
-	target := run.Target{Package: j.built.Package.Path(), Dir: filepath.ToSlash(j.built.Package.Dir), Name: j.built.Name(), Per: run.PerTotal, Status: run.StatusOK}
-	result := &Result{}
-	if j.Load != nil {
-		result.Status, err = j.serve(ctx, &target)
-	} else {
-		result.Status, err = j.runToEnd(signals, &target)
-	}
+	target, status, err := j.measure(ctx, signals)
 	if err != nil {
 		return nil, err
 	}
 	recording.AddTarget(target)
-	result.Stored, err = recording.Commit()
-	return result, err
+	stored, err := recording.Commit()
+	return &Result{stored, status}, err
 }
 
-func (j *job) build() error {
+// Profile builds and runs the program once for a recording of the caller's, and returns it as a target.
+func Profile(recording *capture.Recording, g *toolchain.Go, options Options) (run.Target, error) {
+	j := &job{Options: options, recording: recording}
+	if err := j.build(g); err != nil {
+		return run.Target{}, err
+	}
+	// Nobody is at this program's terminal, so an interruption has to end it.
+	signals := make(chan os.Signal, 1)
+	defer context.AfterFunc(recording.Context(), func() { signals <- os.Kill })()
+	target, _, err := j.measure(recording.Context(), signals)
+	return target, err
+}
+
+func (j *job) measure(ctx context.Context, signals <-chan os.Signal) (target run.Target, status int, err error) {
+	target = run.Target{Package: j.built.Package.Path(), Dir: filepath.ToSlash(j.built.Package.Dir), Name: j.built.Name(), Per: run.PerTotal, Status: run.StatusOK}
+	if j.Load != nil {
+		status, err = j.serve(ctx, &target)
+	} else {
+		status, err = j.runToEnd(signals, &target)
+	}
+	return target, status, err
+}
+
+func (j *job) build(g *toolchain.Go) error {
 	if j.Load != nil {
 		if err := CheckPortIsFree(j.Load); err != nil {
 			return err
 		}
 	}
-	j.Progress("building", 0)
-	g, err := j.recording.FindGo()
+	g, err := instrument(g)
 	if err == nil {
-		j.built, err = Build(j.recording, g, j.Patterns, j.recording.WorkDir())
+		j.built, err = Build(j.recording, g, j.Patterns, importAgent)
 	}
 	return err
 }
 
 func (j *job) start(cmd *exec.Cmd, heapRate int) (*process, error) {
+	cmd.Env = append(cmd.Environ(), j.Env...)
 	cmd.Stdin, cmd.Stdout, cmd.Stderr = j.Stdin, j.Stdout, j.Stderr
 	if j.HeapRate > 0 {
 		heapRate = j.HeapRate

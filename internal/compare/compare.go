@@ -1,0 +1,159 @@
+// Package compare turns samples into verdicts. docs/compare.md gives the method.
+package compare
+
+import "slices"
+
+// Verdicts.
+const (
+	Better       = "better"
+	Worse        = "worse"
+	Same         = "same"
+	Inconclusive = "inconclusive"
+)
+
+// DefaultThreshold is the change that is too small to matter.
+const DefaultThreshold = 0.03
+
+// Key identifies what is compared.
+type Key struct {
+	// Group holds the settings that keep results apart besides their package, such as "goarch=386".
+	Group   string `json:"group,omitempty"`
+	Package string `json:"package"`
+	Name    string `json:"name"`
+	Procs   int    `json:"procs,omitempty"`
+	Unit    string `json:"unit"`
+}
+
+// Series is the samples of one side.
+type Series struct {
+	Values []float64
+	// Blocks, in an interleaved run, gives the round of each value. Within a round, values pair in order.
+	Blocks []int
+}
+
+// Measurement is one benchmark in one unit, on each side that has it.
+type Measurement struct {
+	Key
+	Sides map[string]*Series
+	// Exact is set for a unit that is declared not to vary. Direction is +1 if more is better, -1 if less, and 0 if undeclared.
+	Exact     bool
+	Direction int
+	// Stated, if set, is the change as an old table printed it; Clamped says that its figures are not the true ones.
+	Stated  *float64
+	Clamped bool
+}
+
+// Input is everything that is compared. The first label is the baseline.
+type Input struct {
+	Labels       []string
+	Interleaved  bool
+	Measurements []*Measurement
+	Warnings     []string
+}
+
+// Row compares one side with the baseline.
+type Row struct {
+	Key
+	Label   string   `json:"label"`
+	Base    *float64 `json:"base"`
+	Value   *float64 `json:"value"`
+	Change  *float64 `json:"change"`
+	P       *float64 `json:"p"`
+	Verdict string   `json:"verdict"`
+
+	BaseLow    *float64 `json:"base_low"`
+	BaseHigh   *float64 `json:"base_high"`
+	ValueLow   *float64 `json:"value_low"`
+	ValueHigh  *float64 `json:"value_high"`
+	ChangeLow  *float64 `json:"change_low"`
+	ChangeHigh *float64 `json:"change_high"`
+	BaseN      int      `json:"base_n"`
+	N          int      `json:"n"`
+	// HigherIsBetter is set for a rate, such as MB/s.
+	HigherIsBetter bool   `json:"higher_is_better"`
+	Note           string `json:"note,omitempty"`
+}
+
+// Comparison is the outcome.
+type Comparison struct {
+	Run         *string  `json:"run,omitempty"`
+	Labels      []string `json:"labels"`
+	Interleaved bool     `json:"interleaved"`
+	Threshold   float64  `json:"threshold"`
+	// Verdict is the gravest of the rows': worse, then inconclusive, then better.
+	Verdict  string `json:"verdict"`
+	Rows     []Row  `json:"rows"`
+	Geomeans []Row  `json:"geomeans"`
+	// Explanations say why rows changed, where there are profiles of both sides.
+	Explanations []Explanation `json:"explanations"`
+	Warnings     []string      `json:"warnings"`
+}
+
+// Explanation lists what differs between the profiles of two sides.
+type Explanation struct {
+	Key
+	Label   string   `json:"label"`
+	Reasons []Reason `json:"reasons"`
+}
+
+// Reason is one difference: of kind "time", "allocation", "escape" or "inlining".
+type Reason struct {
+	Kind     string   `json:"kind"`
+	Function string   `json:"function,omitempty"`
+	File     string   `json:"file,omitempty"`
+	Line     int      `json:"line,omitempty"`
+	Base     *float64 `json:"base,omitempty"`
+	Value    *float64 `json:"value,omitempty"`
+	Text     string   `json:"text"`
+}
+
+// New compares each side with the first.
+func New(in *Input, threshold float64) *Comparison {
+	c := &Comparison{
+		Labels: in.Labels, Interleaved: in.Interleaved, Threshold: threshold, Verdict: Same,
+		Rows: []Row{}, Explanations: []Explanation{}, Warnings: append([]string{}, in.Warnings...),
+	}
+	tests := 0
+	for _, m := range in.Measurements {
+		for _, label := range in.Labels[1:] {
+			// Throughput is the time again, upside down.
+			if base, side := m.Sides[in.Labels[0]], m.Sides[label]; base != nil && side != nil && !m.isExact(base, side) && m.Unit != "MB/s" {
+				tests++
+			}
+		}
+	}
+	for _, m := range in.Measurements {
+		if len(in.Labels) == 1 {
+			c.Rows = append(c.Rows, m.describe(in.Labels[0], nil, m.Sides[in.Labels[0]]))
+			c.Verdict = Inconclusive
+		}
+		for _, label := range in.Labels[1:] {
+			base, side := m.Sides[in.Labels[0]], m.Sides[label]
+			if base == nil && side == nil {
+				continue
+			}
+			row := m.describe(label, base, side)
+			switch {
+			case base == nil:
+				row.Note = "not in " + in.Labels[0]
+			case side == nil:
+				row.Note = "not in " + label
+			default:
+				m.judge(&row, base, side, in.Interleaved, threshold, falseAlarmRate/float64(max(tests, 1)))
+			}
+			c.Rows = append(c.Rows, row)
+		}
+	}
+	withholdGainsWithErrors(c.Rows, in)
+	gravity := []string{Same, Better, Inconclusive, Worse}
+	for _, row := range c.Rows {
+		if row.Compared() {
+			c.Verdict = gravity[max(slices.Index(gravity, c.Verdict), slices.Index(gravity, row.Verdict))]
+		}
+	}
+	c.Geomeans = geomeans(c.Rows)
+	return c
+}
+
+// Compared reports whether the row has both sides.
+func (r Row) Compared() bool { return r.Base != nil && r.Value != nil }
