@@ -97,3 +97,14 @@ func TestSignalsReachTheProgramOnceAndKeepItsProfiles(t *testing.T) {
 		})
 	}
 }
+
+func TestCtrlCDuringABLeavesNothingBehind(t *testing.T) {
+	t.Parallel()
+	u := inRepository(t, "m_test.go", stallingBenchmarks)
+	cmd := u.start("ab", "--bench=Stalls")
+	pid := u.awaitFile("pid")
+	_ = cmd.Process.Signal(os.Interrupt)
+	u.finish(cmd, 130).says("interrupted")
+	awaitGone(t, pid)
+	u.hasRuns(0)
+}

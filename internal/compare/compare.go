@@ -14,6 +14,9 @@ const (
 // DefaultThreshold is the change that is too small to matter.
 const DefaultThreshold = 0.03
 
+// ClampedTime is what benchcmp printed for any longer time.
+const ClampedTime = 1<<31 - 1
+
 // Key identifies what is compared.
 type Key struct {
 	// Group holds the settings that keep results apart besides their package, such as "goarch=386".
@@ -70,8 +73,10 @@ type Row struct {
 	BaseN      int      `json:"base_n"`
 	N          int      `json:"n"`
 	// HigherIsBetter is set for a rate, such as MB/s.
-	HigherIsBetter bool   `json:"higher_is_better"`
-	Note           string `json:"note,omitempty"`
+	HigherIsBetter bool `json:"higher_is_better"`
+	// Clamped is set if a figure is ClampedTime, and stands for any longer time.
+	Clamped bool   `json:"clamped,omitempty"`
+	Note    string `json:"note,omitempty"`
 }
 
 // Comparison is the outcome.

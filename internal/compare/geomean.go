@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"math"
 	"slices"
-	"strings"
 )
 
 // geomeans sums up each unit of each package, and of all packages. As in benchstat, the change
@@ -45,7 +44,7 @@ func geomeans(rows []Row) []Row {
 		}
 		or := func(figure *float64) float64 { return *cmp.Or(figure, new(math.NaN())) }
 		row := Row{Key: s.Key, Label: s.label, N: len(members[s]), HigherIsBetter: members[s][0].HigherIsBetter, Verdict: Inconclusive}
-		if !slices.ContainsFunc(members[s], func(r Row) bool { return strings.Contains(r.Note, "clamped") }) {
+		if !slices.ContainsFunc(members[s], func(r Row) bool { return r.Clamped }) {
 			row.Base, row.Value = geomean(func(r Row) float64 { return or(r.Base) }), geomean(func(r Row) float64 { return or(r.Value) })
 		}
 		if ratio := geomean(func(r Row) float64 { return 1 + or(r.Change) }); ratio != nil {

@@ -10,7 +10,7 @@ import (
 )
 
 // falseAlarmRate bounds the chance that any row of an interleaved comparison is wrongly said to differ.
-const falseAlarmRate = 0.02
+const falseAlarmRate = 0.01
 
 // judgePaired tests the rounds of an interleaved run. It reports whether the sides differ, and which way.
 func judgePaired(row *Row, base, side *Series, floor, alpha float64) (differs bool, moved float64) {

@@ -90,7 +90,7 @@ func figureIn(unit string, figure *float64) string {
 }
 
 func withSpread(unit string, center, low, high *float64) string {
-	if center == nil || low == nil || high == nil || *low == *high || math.Abs(*center) < 0.05 && unit != run.UnitTime {
+	if center == nil || low == nil || high == nil || *high-*low <= 0.0005*math.Abs(*center) || math.Abs(*center) < 0.05 && unit != run.UnitTime {
 		return figureIn(unit, center)
 	}
 	return fmt.Sprintf("%s ±%.0f%%", figureIn(unit, center), 100*max(*high-*center, *center-*low)/math.Abs(*center))
@@ -123,9 +123,14 @@ func comparisonCells(row compare.Row) []string {
 	if !row.Compared() || isGeomean(row) {
 		verdict, evidence = "", ""
 	}
+	figure := func(center, low, high *float64) string {
+		if row.Clamped && *center == compare.ClampedTime {
+			return "≥ " + figureIn(row.Unit, center)
+		}
+		return withSpread(row.Unit, center, low, high)
+	}
 	return []string{
-		verdict, cmp.Or(row.Name, "Benchmark"), withSpread(row.Unit, row.Base, row.BaseLow, row.BaseHigh), withSpread(row.Unit, row.Value, row.ValueLow, row.ValueHigh),
-		change, interval, evidence,
+		verdict, cmp.Or(row.Name, "Benchmark"), figure(row.Base, row.BaseLow, row.BaseHigh), figure(row.Value, row.ValueLow, row.ValueHigh), change, interval, evidence,
 	}
 }
 

@@ -174,9 +174,6 @@ func warnOfLoneProcs(in *compare.Input) {
 	}
 }
 
-// clampedTime is what benchcmp printed for any longer time.
-const clampedTime = math.MaxInt32
-
 func (s *Set) arrangeTable(filter *benchproc.Filter) (*compare.Input, error) {
 	in := &compare.Input{Labels: []string{"old", "new"}, Warnings: s.warnings}
 	for _, row := range s.table {
@@ -194,7 +191,7 @@ func (s *Set) arrangeTable(filter *benchproc.Filter) (*compare.Input, error) {
 		m := &compare.Measurement{
 			Key:     compare.Key{Package: row.Suite, Name: row.Name, Unit: row.Unit},
 			Sides:   map[string]*compare.Series{"old": {Values: []float64{row.Old}}, "new": {Values: []float64{row.New}}},
-			Clamped: row.Old == clampedTime || row.New == clampedTime,
+			Clamped: row.Old == compare.ClampedTime || row.New == compare.ClampedTime,
 		}
 		if !math.IsNaN(row.Change) && !math.IsInf(row.Change, 0) {
 			m.Stated = &row.Change
