@@ -28,7 +28,7 @@ and the flags of go test, and never touches your checkout.`,
 	f := &benchFlags{captureFlags: addStoreFlags(cmd, comparisonFormats...)}
 	addBuildFlags(cmd, &f.options.BuildFlags)
 	f.addTestFlags(cmd)
-	cmd.Flag("benchtime").Usage = "the `length` of a sample: a time such as 1s, or a count such as 100x (default 50ms)"
+	cmd.Flag("benchtime").Usage = "the `length` of a sample: a time such as 1s, or a count such as 100x (default 10ms to 30ms)"
 	v, options := addVerdictFlags(cmd), experiment.Options{StartTimeout: 30 * time.Second}
 	flags := cmd.Flags()
 	flags.StringArrayVar(&options.Revs, "rev", nil, "a git `revision`; a single one is compared with the working tree")

@@ -15,9 +15,6 @@ import (
 	"github.com/hone/hone/internal/store"
 )
 
-// quickSample is the longest sample of which a round takes three. Relinking takes about as long as those.
-const quickSample = 400 * time.Millisecond
-
 func (e *experiment) prepareBenchmarks() error {
 	subjects := map[*variant][]*bench.Subject{}
 	var base *store.Run
@@ -57,13 +54,11 @@ func (e *experiment) prepareBenchmarks() error {
 				target := subject.Target(c)
 				key := trialKey{v.arch, target.Package, c.Name, c.Procs}
 				if trials[key] == nil {
-					trials[key], cases[key], order = &trial{pairs: 3}, &c, append(order, key)
+					trials[key], cases[key], order = &trial{}, &c, append(order, key)
 				}
 				// Every variant runs the same count, since a benchmark's cost may depend on it.
 				shared := cases[key]
-				if shared.Iterations = min(shared.Iterations, c.Iterations); c.Wall > quickSample {
-					trials[key].pairs = 1
-				}
+				shared.Iterations = min(shared.Iterations, c.Iterations)
 				a := &arm{variant: v, target: e.addTarget(v, target), binary: subject}
 				a.sample = func() (run.Sample, error) { return subject.Sample(*shared) }
 				a.profile = func(t *run.Target) error { return subject.Profile(*shared, t) }
@@ -87,7 +82,7 @@ func (e *experiment) prepareBenchmarks() error {
 	}
 	// A benchmark with nothing to be compared with is still listed.
 	for i := 0; i < len(lone) && len(e.trials) > 0; i++ {
-		if err := e.takeRound(lone[i], 0); err != nil {
+		if err := e.takeRound(lone[i], 0, 0); err != nil {
 			return err
 		}
 	}

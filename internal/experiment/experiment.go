@@ -52,9 +52,7 @@ type Result struct {
 // trial is one benchmark or program, to be measured in each variant of one architecture.
 type trial struct {
 	arms []*arm
-	// pairs is how many samples each arm gives in a round.
-	pairs int
-	over  bool
+	over bool
 }
 
 // arm is one variant's part in a trial.
@@ -155,6 +153,13 @@ func (e *experiment) addTarget(v *variant, target run.Target) int {
 // budgetEach is what a trial gets by default, and leastBudget what a lone one does.
 const budgetEach, leastBudget = 12 * time.Second, 25 * time.Second
 
+const (
+	// enoughRounds is about how many a verdict needs. Rounds are sized to fit, and a default budget grows if they cannot.
+	enoughRounds = 16
+	longestRound = time.Second
+	mostPairs    = 25
+)
+
 // measure runs rounds. Each has a fresh layout of every binary, and takes its samples in a random
 // order, so that neither a lucky alignment nor a drift of the machine can favour one variant.
 func (e *experiment) measure() error {
@@ -166,11 +171,11 @@ func (e *experiment) measure() error {
 		if len(open) == 0 {
 			break
 		}
-		if round == 1 && e.Budget == 0 {
-			// However slow a round is, a verdict needs about this many.
-			const enoughRounds, longestBudget = 16, 10 * time.Minute
+		if round == 1 && e.Budget == 0 && spent*enoughRounds > 2*budget {
+			const longestBudget = 10 * time.Minute
 			budget = max(budget, min(enoughRounds*spent, longestBudget))
 		}
+		length := min(budget*2/3/enoughRounds/time.Duration(len(e.trials)), longestRound)
 		if e.Count == 0 && spent >= budget {
 			break
 		}
@@ -179,7 +184,7 @@ func (e *experiment) measure() error {
 			return err
 		}
 		for _, t := range open {
-			if err := e.takeRound(t, round); err != nil {
+			if err := e.takeRound(t, round, length); err != nil {
 				return err
 			}
 		}
@@ -190,7 +195,10 @@ func (e *experiment) measure() error {
 	return nil
 }
 
+// relink uses one seed for all. Code that the variants share then often lands alike, which
+// takes noise out of the round's difference without favouring either.
 func relink(trials []*trial) error {
+	seed := 1 + rand.IntN(1<<30)
 	var group errgroup.Group
 	group.SetLimit(runtime.GOMAXPROCS(0))
 	done := map[relinker]bool{nil: true}
@@ -198,7 +206,7 @@ func relink(trials []*trial) error {
 		for _, a := range t.arms {
 			if !done[a.binary] {
 				done[a.binary] = true
-				group.Go(func() error { return a.binary.Relink(1 + rand.IntN(1<<30)) })
+				group.Go(func() error { return a.binary.Relink(seed) })
 			}
 		}
 	}
@@ -208,8 +216,9 @@ func relink(trials []*trial) error {
 // failure is the user's code failing, which ends one trial and not the comparison.
 type failure struct{ error }
 
-func (e *experiment) takeRound(t *trial, round int) error {
-	for range t.pairs {
+// takeRound takes one sample of each arm, again and again for about the given time.
+func (e *experiment) takeRound(t *trial, round int, length time.Duration) error {
+	for began, pairs := time.Now(), 0; pairs == 0 || pairs < mostPairs && time.Since(began) < length; pairs++ {
 		samples := make([]run.Sample, len(t.arms))
 		for order, i := range rand.Perm(len(t.arms)) {
 			var err error

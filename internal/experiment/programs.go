@@ -65,7 +65,7 @@ func (e *experiment) preparePrograms() error {
 		}
 		a.target = e.addTarget(v, target)
 		if trials[v.arch] == nil {
-			trials[v.arch] = &trial{pairs: 1}
+			trials[v.arch] = &trial{}
 			e.trials = append(e.trials, trials[v.arch])
 		}
 		trials[v.arch].arms = append(trials[v.arch].arms, a)

@@ -28,12 +28,14 @@ type Case struct {
 	Name       string
 	Procs      int
 	Iterations int64
-	// Wall is about how long a sample takes, setup included.
-	Wall time.Duration
 }
 
-// pairedSample is short, so that both halves of a pair meet the same state of the machine.
-const pairedSample = 50 * time.Millisecond
+// A machine's speed can double from one tenth of a second to the next, so paired samples are
+// short and many. One that allocates gets longer, to take in several collections.
+const (
+	pairedSample           = 10 * time.Millisecond
+	pairedAllocatingSample = 30 * time.Millisecond
+)
 
 func newJob(recording *capture.Recording, options Options) *job {
 	j := &job{Options: options, ctx: recording.Context(), recording: recording, interleaved: true, profiles: map[string][]*profile.Profile{}}
@@ -130,8 +132,12 @@ func (s *Subject) Discover() (cases []Case, failed []run.Target, err error) {
 	failed, err = s.visit(s.suite.binary, s.job.Bench, func(m *meter, first *event) error {
 		s.job.Progress("calibrating "+first.Name, 0)
 		err := m.calibrate(first)
+		if allocates := m.last != nil && m.last.Bytes > 1<<20; err == nil && allocates {
+			m.shortest = pairedAllocatingSample
+			err = m.calibrate(first)
+		}
 		if err == nil {
-			cases = append(cases, Case{first.Name, m.procs, m.n, first.Wall + cmp.Or(m.last, first).Wall})
+			cases = append(cases, Case{first.Name, m.procs, m.n})
 		}
 		return err
 	})
@@ -155,10 +161,10 @@ func (s *Subject) once(binary Binary, c Case, measure func(*meter) error) error 
 			return nil
 		}
 		m.n, m.options.Count = c.Iterations, 1
-		// RunParallel sizes its batches by the round before, and a single iteration would make them far too small.
+		// A fresh heap has yet to be paged in, and RunParallel sizes its batches by the round before.
 		var err error
-		if c.Iterations >= 20 {
-			_, err = m.timeRound(c.Iterations / 10)
+		if c.Iterations >= 8 {
+			_, err = m.timeRound(c.Iterations / 4)
 		}
 		if err == nil {
 			err = m.time()

@@ -102,7 +102,7 @@ func (m *meter) calibrate(first *event) (err error) {
 	if m.n > 1 {
 		perOp := (m.last.Elapsed - one.Elapsed) / time.Duration(m.n-1)
 		if fixed := one.Elapsed - perOp; fixed > one.Elapsed/2 && fixed > m.last.Elapsed/50 {
-			return m.growTo(m.withinTimeout(longSample), m.last, overhead)
+			return m.growTo(m.withinTimeout(min(10*goal, longSample)), m.last, overhead)
 		}
 	}
 	return nil

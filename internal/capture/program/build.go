@@ -43,6 +43,7 @@ var edits = map[string]map[string][]patch.Edit{
 			{In: "func profileWriter(", Find: `data, tags, eof := readProfile\(\)`, Replace: "$0; honeCopyCPU(data, tags)"},
 			{In: "func StopCPUProfile(", Find: `<-cpu\.done`, Replace: "$0; honeReclaimCPU()"},
 		},
+		"proto.go":    {{In: "func (b *profileBuilder) ", Find: `b\.zw\.`, Replace: "b.honeOut()."}},
 		"protomem.go": {{In: "func writeHeapProto(", Find: `hideRuntime := true`, Replace: "hideRuntime := !honeOwns(w)"}},
 	},
 }

@@ -22,6 +22,18 @@ func honeOwns(w io.Writer) bool {
 	return owns
 }
 
+type honeUnzipped struct{ io.Writer }
+
+func (honeUnzipped) Close() error { return nil }
+
+// honeOut skips gzip for hone's files. Its megabyte of tables for each would make the program collect garbage.
+func (b *profileBuilder) honeOut() io.WriteCloser {
+	if honeOwns(b.w) {
+		return honeUnzipped{b.w}
+	}
+	return b.zw
+}
+
 // honeWriteFile replaces a file in one step, so that a kill leaves the one before.
 func honeWriteFile(name string, write func(io.Writer) error) {
 	path := hone.dir + string(os.PathSeparator) + name
@@ -46,6 +58,16 @@ func honeWrite(kind, role string) {
 	}
 }
 
+// honeWriteGoroutines uses an ordinary goroutine. The profile has room only for those, and one is always its writer.
+func honeWriteGoroutines(role string) {
+	done := make(chan bool)
+	go func() {
+		defer close(done)
+		honeWrite("goroutine", role)
+	}()
+	<-done
+}
+
 var honeMostGoroutines int
 
 func honeWriteProfiles(final bool) {
@@ -55,10 +77,10 @@ func honeWriteProfiles(final bool) {
 	honeWriteCPU()
 	if count := runtime.NumGoroutine(); count > honeMostGoroutines+honeMostGoroutines/5 && !final {
 		honeMostGoroutines = count
-		honeWrite("goroutine", "peak")
+		honeWriteGoroutines("peak")
 	}
 	if final {
-		honeWrite("goroutine", "end")
+		honeWriteGoroutines("end")
 	}
 	honeWrite("block", "end")
 	honeWrite("mutex", "end")
