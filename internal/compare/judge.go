@@ -65,7 +65,9 @@ var noiseFloor = map[string]float64{run.UnitAllocs: 0.01, run.UnitBytes: 0.5, ru
 func (m *Measurement) isExact(sides ...*Series) bool {
 	floor, counted := noiseFloor[m.Unit]
 	return m.Exact || counted && !slices.ContainsFunc(sides, func(s *Series) bool {
-		low, high := slices.Min(s.Values), slices.Max(s.Values)
+		// Among many short samples, a few catch one of those allocations.
+		sorted := slices.Sorted(slices.Values(s.Values))
+		low, high := sorted[len(sorted)/20], sorted[len(sorted)-1-len(sorted)/20]
 		return high-low > max(floor, 0.005*high)
 	})
 }
