@@ -16,6 +16,7 @@ linters:
         - (io.Closer).Close
         - (io.ReadCloser).Close
         - (*os.File).Close
+        - (net.Listener).Close
         - (*archive/zip.ReadCloser).Close
         - (*github.com/gofrs/flock.Flock).Close
         - os.RemoveAll

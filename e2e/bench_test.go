@@ -207,3 +207,11 @@ func TestStandardLibraryOutsideAnyModule(t *testing.T) {
 		}
 	})
 }
+
+func TestTestMainWithItsOwnCPUProfile(t *testing.T) {
+	t.Parallel()
+	u := inModule(t, "m_test.go", benchmarkFile("m", "Work"), "main_test.go", `package m
+import ("io"; "runtime/pprof"; "testing")
+func TestMain(m *testing.M) { pprof.StartCPUProfile(io.Discard); defer pprof.StopCPUProfile(); m.Run() }`)
+	u.bench().says("CPU profile of its own", "1 alloc per op")
+}

@@ -68,12 +68,15 @@ func BenchmarkCalibration(b *testing.B) {
 			for b.Loop() {
 				u.write("m.go", workload(passes, 1+rand.IntN(40)))
 				began := time.Now()
-				verdict := u.comparison("ab", "--explain=false").Rows[0].Verdict
+				row := u.comparison("ab", "--explain=false").Rows[0]
+				verdict := row.Verdict
 				switch inTime := time.Since(began) <= 30*time.Second; {
 				case verdict == compare.Better || verdict == compare.Worse && passes == 10:
 					counts["false-alarms"]++
 				case verdict == compare.Worse && inTime:
 					counts["caught-in-30s"]++
+				case row.ChangeLow == nil:
+					counts["too-few-rounds"]++
 				default:
 					counts[verdict]++
 				}

@@ -181,15 +181,6 @@ func await(t testing.TB, what string, happened func() bool) {
 	}
 }
 
-func (u *user) awaitFile(name string) string {
-	u.Helper()
-	await(u, name, func() bool {
-		info, err := os.Stat(filepath.Join(u.dir, name))
-		return err == nil && info.Size() > 0
-	})
-	return u.read(name)
-}
-
 // eachToolchain runs a test with the current Go, and with the one that HONE_TEST_TOOLCHAIN names.
 func eachToolchain(t *testing.T, test func(t *testing.T, env ...string)) {
 	t.Run("current", func(t *testing.T) { test(t) })

@@ -23,13 +23,12 @@ func (u *user) cum(ending string, args ...string) float64 {
 	return 0
 }
 
-func (u *user) keptProfiles(status int) finding.Target {
+func (u *user) keptProfiles(status int) {
 	u.Helper()
 	target := u.hone("why", "--json").report().Targets[0]
 	if *target.Measured["exit_code"] != float64(status) || u.cum("main.work") == 0 || *target.Measured["max_rss_bytes"] == 0 {
 		u.Errorf("the run lacks its status, its profile or its memory: %+v", target)
 	}
-	return target
 }
 
 func TestEveryEndingKeepsProfilesAndStatus(t *testing.T) {

@@ -11,6 +11,16 @@ import (
 	"testing"
 )
 
+// awaitPID waits for a child to write its process ID to the file "pid".
+func (u *user) awaitPID() string {
+	u.Helper()
+	await(u, "a child to start", func() bool {
+		info, err := os.Stat(filepath.Join(u.dir, "pid"))
+		return err == nil && info.Size() > 0
+	})
+	return u.read("pid")
+}
+
 func awaitGone(t testing.TB, pidText string) {
 	t.Helper()
 	pid, err := strconv.Atoi(strings.TrimSpace(pidText))
@@ -36,7 +46,7 @@ func TestCtrlCKeepsWhatWasMeasured(t *testing.T) {
 	t.Parallel()
 	u := inModule(t, "m_test.go", stallingBenchmarks)
 	cmd := u.start(append([]string{"bench"}, quick...)...)
-	pid := u.awaitFile("pid")
+	pid := u.awaitPID()
 	_ = cmd.Process.Signal(os.Interrupt)
 	u.finish(cmd, 130).says("BenchmarkFirst", "cut short", "Saved as @1")
 	awaitGone(t, pid)
@@ -52,7 +62,7 @@ func TestKilledHoneLeavesNoRunAndTheNextClearsUp(t *testing.T) {
 	u := inModule(t, "m_test.go", stallingBenchmarks)
 	u.env, u.store = []string{"HONE_DIR="}, filepath.Join(u.dir, ".hone")
 	cmd := u.start(append([]string{"bench"}, quick...)...)
-	pid := u.awaitFile("pid")
+	pid := u.awaitPID()
 	_ = cmd.Process.Kill()
 	u.finish(cmd, -1)
 	awaitGone(t, pid)
@@ -86,7 +96,7 @@ func TestSignalsReachTheProgramOnceAndKeepItsProfiles(t *testing.T) {
 			if err := cmd.Start(); err != nil {
 				t.Fatal(err)
 			}
-			pid, target := notes.awaitFile("pid"), cmd.Process.Pid
+			pid, target := notes.awaitPID(), cmd.Process.Pid
 			if c.toGroup {
 				target = -target
 			}
@@ -102,7 +112,7 @@ func TestCtrlCDuringABLeavesNothingBehind(t *testing.T) {
 	t.Parallel()
 	u := inRepository(t, "m_test.go", stallingBenchmarks)
 	cmd := u.start("ab", "--bench=Stalls")
-	pid := u.awaitFile("pid")
+	pid := u.awaitPID()
 	_ = cmd.Process.Signal(os.Interrupt)
 	u.finish(cmd, 130).says("interrupted")
 	awaitGone(t, pid)

@@ -34,7 +34,7 @@ and the flags of go test, and never touches your checkout.`,
 	flags.StringArrayVar(&options.Revs, "rev", nil, "a git `revision`; a single one is compared with the working tree")
 	flags.StringArrayVar(&options.Gos, "go", nil, "a Go `release` such as go1.27.3, or the path of a toolchain")
 	flags.StringArrayVar(&options.Envs, "env", nil, "environment `variables` for building and running, as NAME=VALUE")
-	flags.StringArrayVar(&options.Axes.BuildFlags, "build-flags", nil, "`flags` for go build, such as '-gcflags=-B'")
+	flags.StringArrayVar(&options.VariantFlags, "build-flags", nil, "`flags` for go build, such as '-gcflags=-B'")
 	flags.StringVar(&options.Base, "base", "", "compare the working tree with the binary of this stored `@RUN`")
 	flags.StringSliceVar(&options.Archs, "arch", nil, "repeat the comparison for each GOARCH in this `list`")
 	flags.StringArrayVar(&options.Emulators, "exec", nil, "the emulator for a foreign architecture: `COMMAND`, or ARCH=COMMAND")

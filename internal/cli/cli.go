@@ -15,6 +15,7 @@ import (
 	"github.com/spf13/cobra"
 	"golang.org/x/term"
 
+	"github.com/hone/hone/internal/proc"
 	"github.com/hone/hone/internal/render"
 )
 
@@ -151,7 +152,7 @@ func normalize(root *cobra.Command, args []string) []string {
 
 // interruptible returns a context that ends on Ctrl-C. A second Ctrl-C ends hone at once.
 func interruptible() (context.Context, context.CancelFunc) {
-	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
+	ctx, stop := signal.NotifyContext(context.Background(), proc.UnlessNohup(os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)...)
 	context.AfterFunc(ctx, stop)
 	return ctx, stop
 }

@@ -62,8 +62,8 @@ func roundDifferences(base, side *Series, floor float64) []float64 {
 // A gambler stakes a share of their wealth on each round, and wins or loses all of the stake
 // if the difference is well past the scale. Small scales suit a quiet machine.
 var (
-	stakes = []float64{0.5, 0.98}
-	scales = []float64{0.002, 0.02, 0.06}
+	stakes = []float64{0.75, 0.95}
+	scales = []float64{0.002, 0.015, 0.04}
 )
 
 // wealth is what gamblers who began with 1 have on average, after betting in each round

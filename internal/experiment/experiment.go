@@ -156,7 +156,7 @@ const budgetEach, leastBudget = 12 * time.Second, 25 * time.Second
 const (
 	// enoughRounds is about how many a verdict needs. Rounds are sized to fit, and a default budget grows if they cannot.
 	enoughRounds = 16
-	longestRound = time.Second
+	longestRound = 750 * time.Millisecond
 	mostPairs    = 25
 )
 
@@ -179,7 +179,7 @@ func (e *experiment) measure() error {
 		if e.Count == 0 && spent >= budget {
 			break
 		}
-		e.Progress(fmt.Sprintf("round %d, %d of %d undecided, at most", round+1, len(open), len(e.trials)), budget-spent)
+		e.Progress(fmt.Sprintf("round %d, %d of %d undecided", round+1, len(open), len(e.trials)), budget-spent)
 		if err := relink(open); err != nil {
 			return err
 		}

@@ -23,8 +23,8 @@ import (
 
 // Axes are the flags that name variants, each with the values that it was given.
 type Axes struct {
-	Revs, Gos, Envs, BuildFlags []string
-	Programs, Args              []string
+	Revs, Gos, Envs, VariantFlags []string
+	Programs, Args                []string
 	// Base is a stored run that stands in for the first variant.
 	Base string
 	// Archs repeats the comparison, and Emulators run the foreign ones: "COMMAND" or "ARCH=COMMAND".
@@ -58,7 +58,7 @@ func (a Axes) variants() ([]*variant, error) {
 	axes := []*axis{
 		{"--go", a.Gos, func(v *variant, value string, _ []string) { v.goName = value }},
 		{"--env", a.Envs, func(v *variant, _ string, words []string) { v.env = words }},
-		{"--build-flags", a.BuildFlags, func(v *variant, _ string, words []string) { v.flags = joinFlagValues(words) }},
+		{"--build-flags", a.VariantFlags, func(v *variant, _ string, words []string) { v.flags = joinFlagValues(words) }},
 		{"--program", a.Programs, func(v *variant, value string, words []string) {
 			if v.program = words; fileExists(value) {
 				v.program = []string{value}

@@ -24,14 +24,15 @@ func (t *tracer) addCertainWay(d reason.Diagnostic) {
 	}
 	for depth, at := range d.At {
 		file := t.Code.File(at.File)
-		for _, use := range references(file, at, func(expr ast.Expr) bool {
+		isValue := func(expr ast.Expr) bool {
 			if address, ok := expr.(*ast.UnaryExpr); ok && address.Op == token.AND && byAddress {
 				name, ok := address.X.(*ast.Ident)
 				return ok && name.Name == subject && depth == len(d.At)-1
 			}
 			name, ok := expr.(*ast.Ident)
 			return ok && slices.Contains(holders, name.Name) && isReference(file.Fact(name))
-		}) {
+		}
+		for _, use := range references(file, at, func(expr ast.Expr) bool { return carries(expr, isValue) }) {
 			place := reason.Place{{File: at.File, Line: file.LineOf(use.Pos()), Column: file.ColumnOf(use.Pos())}}
 			before := t.chain
 			switch use := use.(type) {
@@ -56,6 +57,25 @@ func (t *tracer) addCertainWay(d reason.Diagnostic) {
 			return
 		}
 	}
+}
+
+// carries reports whether an expression is the value, a slice of it, or a literal that holds it.
+func carries(expr ast.Expr, isValue func(ast.Expr) bool) bool {
+	if isValue(expr) {
+		return true
+	}
+	switch expr := expr.(type) {
+	case *ast.SliceExpr:
+		return carries(expr.X, isValue)
+	case *ast.KeyValueExpr:
+		return carries(expr.Value, isValue)
+	case *ast.UnaryExpr:
+		_, isLiteral := expr.X.(*ast.CompositeLit)
+		return isLiteral && carries(expr.X, isValue)
+	case *ast.CompositeLit:
+		return slices.ContainsFunc(expr.Elts, func(element ast.Expr) bool { return carries(element, isValue) })
+	}
+	return false
 }
 
 func isReference(fact code.Fact) bool {

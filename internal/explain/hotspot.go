@@ -70,8 +70,8 @@ func (e *explainer) hotSpot(g *group) verdict {
 	name := symbol.Brief(g.function)
 	switch callee := callees[main]; {
 	case callee != "":
-		v.cause += e.insideLibrary(g, callee)
-		v.advice = callAdvice(callee, g)
+		remark, evidence := e.insideLibrary(g, callee)
+		v.cause, v.evidence, v.advice = v.cause+remark, evidence, callAdvice(callee, g)
 	case v.advice == "":
 		if whole := e.functionCPU[g.function]; whole > 1.5*g.cpu {
 			v.cause += fmt.Sprintf(" All of %s takes %s.", name, units.Percent(whole/e.cpu))
@@ -96,21 +96,33 @@ func (e *explainer) loopDepth(g *group) string {
 	return fmt.Sprintf(", inside %d nested loops", depth)
 }
 
-// insideLibrary names the function that does most of a library call's work, if one does.
-func (e *explainer) insideLibrary(g *group, callee string) string {
+// insideLibrary names the function that does most of a library call's work, or else gives the few that do much of it.
+func (e *explainer) insideLibrary(g *group, callee string) (remark string, evidence []finding.Evidence) {
+	const fewestSamples, mostFunctions = 10, 3
+	hottest := map[string]part{}
 	inner, sums := ranked(g, func(p part) string {
 		if p.callee != callee {
 			return ""
 		}
+		if known, ok := hottest[p.inner.Function]; !ok || cmp.Or(g.parts[p].compare(g.parts[known]), p.inner.Line-known.inner.Line) < 0 {
+			hottest[p.inner.Function] = p
+		}
 		return p.inner.Function
 	})
-	if inner[0] == "" || inner[0] == callee || sums[inner[0]].cpu < g.cpu/2 || g.samples < 10 {
-		return ""
+	switch most := sums[inner[0]].cpu >= g.cpu/2; {
+	case most && (inner[0] == "" || inner[0] == callee) || g.samples < fewestSamples:
+		return "", nil
+	case most && isSystemCall(inner[0]):
+		return " Most of that is in the operating system.", nil
+	case most:
+		return fmt.Sprintf(" Most of that is in %s.", symbol.Brief(inner[0])), nil
 	}
-	if isSystemCall(inner[0]) {
-		return " Most of that is in the operating system."
+	for _, function := range inner[:min(len(inner), mostFunctions)] {
+		if share, at := sums[function].cpu/g.cpu, hottest[function].inner; function != "" && at.File != "" && share*g.samples >= fewestSamples {
+			evidence = append(evidence, e.evidenceAt(at.File, at.Line, "%s itself: %s of that", symbol.Brief(function), units.Percent(share)))
+		}
 	}
-	return fmt.Sprintf(" Most of that is in %s.", symbol.Brief(inner[0]))
+	return "", evidence
 }
 
 func isSystemCall(function string) bool {

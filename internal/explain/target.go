@@ -82,7 +82,11 @@ func Stored(t *run.Target, v *run.Variant, load func(run.Artifact) (*profile.Pro
 	}
 	result := Findings(subject)
 	report.Findings, report.CPUSamples = result.Findings, result.CPUSamples
-	report.Warnings = append(append([]string{}, t.Warnings...), result.Warnings...)
+	report.Warnings = []string{}
+	if report.Waiting != "" {
+		report.Warnings = append(report.Warnings, report.Waiting)
+	}
+	report.Warnings = append(append(report.Warnings, t.Warnings...), result.Warnings...)
 	if v.Foreign {
 		qualifyForeign(&report)
 	}

@@ -3,8 +3,12 @@ package proc
 
 import (
 	"context"
+	"os"
 	"os/exec"
+	"os/signal"
+	"slices"
 	"sync"
+	"syscall"
 	"time"
 )
 
@@ -17,6 +21,11 @@ func Command(ctx context.Context, name string, args ...string) *exec.Cmd {
 	// A grandchild that keeps the output open must not hold hone up.
 	cmd.WaitDelay = time.Second
 	return cmd
+}
+
+// UnlessNohup drops SIGHUP from signals to catch, if hone was started to ignore it.
+func UnlessNohup(signals ...os.Signal) []os.Signal {
+	return slices.DeleteFunc(slices.Clone(signals), func(s os.Signal) bool { return s == syscall.SIGHUP && signal.Ignored(s) })
 }
 
 // Tail is a writer that keeps the end of what a child prints.

@@ -27,7 +27,7 @@ var verdictColours = map[string]string{compare.Better: "#1a7f5a", compare.Worse:
 
 // chart places gains to the right of a centre line, and losses to the left.
 type chart struct {
-	strings.Builder
+	body           strings.Builder
 	left, reach, y float64
 }
 
@@ -44,11 +44,11 @@ func (c *chart) x(gain float64) float64 {
 }
 
 func (c *chart) text(x, y float64, attributes, text string) {
-	fmt.Fprintf(c, `<text x="%.1f" y="%.1f" %s>%s</text>`+"\n", x, y, attributes, html.EscapeString(Clean(text)))
+	fmt.Fprintf(&c.body, `<text x="%.1f" y="%.1f" %s>%s</text>`+"\n", x, y, attributes, html.EscapeString(Clean(text)))
 }
 
 func (c *chart) line(x1, y1, x2, y2 float64, colour string) {
-	fmt.Fprintf(c, `<line x1="%.1f" y1="%.1f" x2="%.1f" y2="%.1f" stroke="%s"/>`+"\n", x1, y1, x2, y2, colour)
+	fmt.Fprintf(&c.body, `<line x1="%.1f" y1="%.1f" x2="%.1f" y2="%.1f" stroke="%s"/>`+"\n", x1, y1, x2, y2, colour)
 }
 
 // ComparisonChart draws each row's change as a bar, with its interval.
@@ -96,14 +96,14 @@ func ComparisonChart(w io.Writer, comparison *compare.Comparison) error {
 	height := c.y + chartMargin
 	_, err := fmt.Fprintf(w, `<svg xmlns="http://www.w3.org/2000/svg" width="%.0f" height="%.0f" viewBox="0 0 %.0f %.0f" role="img" `+
 		`font-family="ui-monospace,Menlo,Consolas,'DejaVu Sans Mono',monospace" font-size="12" fill="#1b1f24">`+"\n"+
-		`<title>Changes against the baseline</title><rect width="100%%" height="100%%" fill="#fff"/>`+"\n%s</svg>\n", width, height, width, height, c.String())
+		`<title>Changes against the baseline</title><rect width="100%%" height="100%%" fill="#fff"/>`+"\n%s</svg>\n", width, height, width, height, c.body.String())
 	return err
 }
 
 func (c *chart) section(s *section, threshold float64) {
 	top := c.y + chartRow
 	bottom := top + float64(len(s.rows))*chartRow
-	fmt.Fprintf(c, `<rect x="%.1f" y="%.1f" width="%.1f" height="%.1f" fill="#eef1f4"/>`+"\n", c.x(-threshold), top, c.x(threshold)-c.x(-threshold), bottom-top)
+	fmt.Fprintf(&c.body, `<rect x="%.1f" y="%.1f" width="%.1f" height="%.1f" fill="#eef1f4"/>`+"\n", c.x(-threshold), top, c.x(threshold)-c.x(-threshold), bottom-top)
 	for _, step := range []float64{-1, -0.5, 0, 0.5, 1} {
 		x := c.x(step * c.reach)
 		c.line(x, top, x, bottom, "#d5dae0")
@@ -118,7 +118,7 @@ func (c *chart) section(s *section, threshold float64) {
 			continue
 		}
 		end := c.x(gain(row, *cmp.Or(row.Change, new(c.reach))))
-		fmt.Fprintf(c, `<rect x="%.1f" y="%.1f" width="%.1f" height="14" fill="%s"><title>%s</title></rect>`+"\n",
+		fmt.Fprintf(&c.body, `<rect x="%.1f" y="%.1f" width="%.1f" height="14" fill="%s"><title>%s</title></rect>`+"\n",
 			min(end, c.x(0)), middle-7, math.Abs(end-c.x(0)), verdictColours[texts[0]], html.EscapeString(Clean(fmt.Sprintf("%s: %s → %s", texts[1], texts[2], texts[3]))))
 		if texts[5] != "" {
 			low, high := c.x(gain(row, *row.ChangeLow)), c.x(gain(row, *row.ChangeHigh))

@@ -61,7 +61,7 @@ func (p *Printer) target(name string, t finding.Target, limit int) {
 		p.Line("")
 		p.prose("    ", "", fmt.Sprintf("%s more: %s. --limit 0 shows them.", units.Number(float64(len(rest))), cost(sum(rest), t.Per)))
 	}
-	warnings := t.Warnings
+	warnings := slices.DeleteFunc(slices.Clone(t.Warnings), func(warning string) bool { return warning == t.Waiting })
 	if t.Load != nil {
 		warnings = slices.Concat(warnings, t.Load.Warnings)
 	}

@@ -102,6 +102,13 @@ func alsoReturned(i int) *point {
 	return p
 }
 
+//go:noinline
+func alsoSliced(r io.Reader, size int) []byte {
+	data := make([]byte, size) // want escape allocs=1 "alsoSliced returns it"
+	n, _ := r.Read(data)
+	return data[:n]
+}
+
 func sent(c chan *point, i int) {
 	c <- &point{x: i} // want escape allocs=1 "sent on a channel"
 	<-c

@@ -10,6 +10,7 @@ import (
 
 func BenchmarkEscapes(b *testing.B) {
 	page, c, m, h, list, p := []byte("a page"), make(chan *point, 1), map[int]*point{0: nil}, new(holder), make([]*point, 1), new(point)
+	empty := strings.NewReader("")
 	b.ResetTimer()
 	for i := range b.N {
 		throughTwoCalls(i)
@@ -23,6 +24,7 @@ func BenchmarkEscapes(b *testing.B) {
 		generic(i)
 		coldBranch(i)
 		sinkPoint = alsoReturned(i)
+		sinkBytes = alsoSliced(empty, 64)
 		sent(c, i)
 		intoMap(m, i)
 		h.set(i)

@@ -17,7 +17,7 @@ const (
 	mostCPURounds = 200
 )
 
-// profileCPU repeats the sample's round under the profiler.
+// profileCPU repeats the sample's round under the profiler. It gives no profile if the profiler is taken.
 func (m *meter) profileCPU(resolve func(string) string) (*profile.Profile, run.Artifact, error) {
 	var stacks []rawStack
 	var elapsed, used time.Duration
@@ -25,7 +25,7 @@ func (m *meter) profileCPU(resolve func(string) string) (*profile.Profile, run.A
 	for rounds == 0 || elapsed < cpuGoal && time.Since(began) < cpuBudget && rounds < mostCPURounds && !m.outOfTime() {
 		m.status("profiling the CPU", m.profilingTime()-min(elapsed, cpuGoal))
 		e, err := m.round(order{verb: "cpu", n: m.n, rate: cpuHertz})
-		if err != nil {
+		if err != nil || e.ProfilerBusy {
 			return nil, run.Artifact{}, err
 		}
 		rounds++

@@ -31,8 +31,10 @@ type event struct {
 	// Metrics holds the units and values of b.ReportMetric in turn.
 	Metrics []string
 
-	Stacks []rawStack
-	Frames []rawFrame
+	// ProfilerBusy is set if the test binary runs a CPU profile of its own.
+	ProfilerBusy bool
+	Stacks       []rawStack
+	Frames       []rawFrame
 }
 
 type rawStack struct {

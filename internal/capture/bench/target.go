@@ -47,7 +47,9 @@ func (j *job) profile(m *meter, target *run.Target) error {
 	if err != nil {
 		return err
 	}
-	if err := j.keep(target, artifact, cpu); err != nil {
+	if cpu == nil {
+		target.Warnings = append(target.Warnings, "The test binary runs a CPU profile of its own, so hone could not take one, and the times include that profiler's cost.")
+	} else if err := j.keep(target, artifact, cpu); err != nil {
 		return err
 	}
 	// The raw totals, since a benchmark can report other figures under these units.

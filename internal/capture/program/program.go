@@ -83,7 +83,7 @@ func Run(ctx context.Context, options Options) (*Result, error) {
 		return nil, err
 	}
 	signals := make(chan os.Signal, 8)
-	signal.Notify(signals, proc.Relayed...)
+	signal.Notify(signals, proc.UnlessNohup(proc.Relayed...)...)
 	defer signal.Stop(signals)
 	if !detach() {
 		return nil, ctx.Err()
@@ -159,8 +159,8 @@ func (j *job) runToEnd(signals <-chan os.Signal, target *run.Target) (status int
 	p.tend(nil, len(j.Kinds) > 0)
 	target.Measured = p.totals()
 	target.Samples = []run.Sample{{Iterations: 1, Values: p.totals()}}
-	if real := target.Measured[run.UnitReal]; real >= float64(2*tick) {
-		target.WaitShare = new(max(1-(target.Measured[run.UnitUser]+target.Measured[run.UnitSystem]+float64(p.queued))/real, 0))
+	if elapsed := target.Measured[run.UnitReal]; elapsed >= float64(2*tick) {
+		target.WaitShare = new(max(1-(target.Measured[run.UnitUser]+target.Measured[run.UnitSystem]+float64(p.queued))/elapsed, 0))
 	}
 	j.recording.Run.Incomplete = !p.complete
 	return proc.ExitStatus(p.cmd.ProcessState), (&collector{job: j, process: p, target: target, divisor: 1}).collect()

@@ -2,10 +2,12 @@ package testing
 
 import (
 	"internal/profilerecord"
+	"io"
 	"reflect"
 	"runtime"
 	"slices"
 	"strconv"
+	"sync"
 	"time"
 	"unsafe"
 )
@@ -30,6 +32,21 @@ func honeStartLine(frame *runtime.Frame) int
 //go:linkname honeExpandFinalFrame runtime/pprof.runtime_expandFinalInlineFrame
 func honeExpandFinalFrame(stack []uintptr) []uintptr
 
+//go:linkname honeStartCPUProfile runtime/pprof.StartCPUProfile
+func honeStartCPUProfile(w io.Writer) error
+
+//go:linkname honeStopCPUProfile runtime/pprof.StopCPUProfile
+func honeStopCPUProfile()
+
+// honeProfilerIsFree is false if TestMain or a flag has started the one CPU profiler.
+var honeProfilerIsFree = sync.OnceValue(func() bool {
+	if honeStartCPUProfile(io.Discard) != nil {
+		return false
+	}
+	honeStopCPUProfile()
+	return true
+})
+
 type honeStack struct {
 	count, size int64
 	pcs         []uintptr
@@ -38,6 +55,9 @@ type honeStack struct {
 
 // honeProfileCPU starts the profiler. The result stops it, and adds the samples that fell in timed windows.
 func honeProfileCPU(hertz int) func(*honeObject) {
+	if !honeProfilerIsFree() {
+		return func(event *honeObject) { event.flag("profilerBusy", true) }
+	}
 	runtime.SetCPUProfileRate(hertz)
 	var data []uint64
 	var tags []unsafe.Pointer
