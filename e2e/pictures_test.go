@@ -98,6 +98,11 @@ func TestGraphMarksRecursionInliningAndGaps(t *testing.T) {
 			t.Errorf("there is no %s in\n%s", edge, u.read("g.dot"))
 		}
 	}
+	// The hot path starts where most cost enters, even at a function that is also called.
+	u.stdin = "main;work;leaf 1\nwork;leaf 9\n"
+	if svg := u.hone("graph", "-").stdout; !regexp.MustCompile(`"node hot"[^>]*><title>work`).MatchString(svg) || strings.Count(svg, `"node hot"`) != 2 {
+		t.Errorf("the hot path is not work and leaf:\n%.3000s", svg)
+	}
 	u.hone("graph", "dump.txt").says("1 inline")
 	u.exits(2, "graph", "a.folded", "--node-fraction=5").says("from 0 to 1")
 	u.exits(2, "graph", "a.folded", "-o", "g.png").says("cannot write png")

@@ -12,6 +12,7 @@ func (a *app) pprof() *cobra.Command {
 		Short:              "Take pprof's command line, or open its shell",
 		DisableFlagParsing: true,
 		RunE: func(_ *cobra.Command, args []string) error {
+			collectRarely()
 			return pprofcli.Run(args, pprofcli.Host{
 				Stdin: a.stdin, Stdout: a.stdout, Stderr: a.stderr, Loader: a.loader(), Printer: a.printer, Binaries: findBinaries,
 			})

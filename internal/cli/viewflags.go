@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"os"
 	"regexp"
 	"runtime/debug"
 	"slices"
@@ -100,8 +101,7 @@ func (v *viewFlags) load(sources []string) (loaded *input.Loaded, base *profile.
 	if err := v.check(); err != nil {
 		return nil, nil, err
 	}
-	// Nearly all that a view allocates lives until it ends, so collecting often frees little.
-	debug.SetGCPercent(400)
+	collectRarely()
 	if sources, err = v.takeBinary(sources); err != nil {
 		return nil, nil, err
 	}
@@ -116,6 +116,13 @@ func (v *viewFlags) load(sources []string) (loaded *input.Loaded, base *profile.
 		return nil, nil, fmt.Errorf("the base's figures are per %s and the others are per %s, so they cannot be compared; give two runs or two files", before.Per, loaded.Per)
 	}
 	return loaded, before.Profile, nil
+}
+
+// collectRarely suits a view: nearly all that it allocates lives until it ends.
+func collectRarely() {
+	if os.Getenv("GOGC") == "" {
+		debug.SetGCPercent(400)
+	}
 }
 
 // takeBinary opens the executable of --binary, or one given before or after the profiles, as pprof allows.

@@ -55,7 +55,7 @@ func TestTextReadsTheSameHoweverItWasSaved(t *testing.T) {
 	for name, sample := range samples {
 		crlf := strings.ReplaceAll(sample.text, "\n", "\r\n")
 		for form, text := range map[string]string{
-			"as it is": sample.text, "CRLF": crlf, "BOM": "\uFEFF" + sample.text, "UTF-16LE": utf16(unicode.LittleEndian, crlf), "UTF-16BE": utf16(unicode.BigEndian, sample.text),
+			"as it is": sample.text, "CRLF": crlf, "CR": strings.ReplaceAll(sample.text, "\n", "\r"), "BOM": "\uFEFF" + sample.text, "UTF-16LE": utf16(unicode.LittleEndian, crlf), "UTF-16BE": utf16(unicode.BigEndian, sample.text),
 			"blank lines": "\n" + strings.ReplaceAll(sample.text, "\n", "\n \n"), "no final newline": strings.TrimRight(sample.text, "\n"),
 		} {
 			if got, err := describe(text); got != sample.want {

@@ -99,6 +99,9 @@ func Arrange(boxes []Box, edges []Edge) (width, height float64, err error) {
 	chain(arcs, vertices, len(layers))
 	order(layers, vertices)
 	width = place(layers)
+	for _, a := range arcs {
+		straighten(a.chain, layers, width)
+	}
 	tops, bottoms := stack(layers)
 	middle := func(v *vertex) float64 { return (tops[v.layer] + bottoms[v.layer]) / 2 }
 	for i, v := range vertices {

@@ -44,9 +44,7 @@ func settle(layer []*vertex, slack float64, pools []pool) []pool {
 	offset := 0.0
 	for i, v := range layer {
 		if i > 0 {
-			if offset += layer[i-1].right + lineGap + v.left; v.isBox || layer[i-1].isBox {
-				offset += boxGap - lineGap
-			}
+			offset += distance(layer[i-1], v)
 		}
 		// A slight pull to the middle keeps the picture together, and places what has no edges.
 		const gravity = 0.05
@@ -77,4 +75,42 @@ func settle(layer []*vertex, slack float64, pools []pool) []pool {
 		layer = layer[p.count:]
 	}
 	return pools
+}
+
+// straighten turns an edge's many small steps into as few upright runs as its neighbours leave room for.
+func straighten(chain []*vertex, layers [][]*vertex, width float64) {
+	last := len(chain) - 1
+	for start, end := 1, 1; start < last; start = end {
+		low, high := math.Inf(-1), math.Inf(1)
+		for ; end < last; end++ {
+			v, layer := chain[end], layers[chain[end].layer]
+			from, to := v.left, width-v.right
+			if v.position > 0 {
+				from = layer[v.position-1].x + distance(layer[v.position-1], v)
+			}
+			if v.position+1 < len(layer) {
+				to = layer[v.position+1].x - distance(v, layer[v.position+1])
+			}
+			if end > start && max(low, from) > min(high, to) {
+				break
+			}
+			low, high = max(low, from), min(high, to)
+		}
+		// The run lines up with what it leaves or what it enters, whichever is nearer.
+		x := min(max(chain[start-1].x, low), high)
+		if other := min(max(chain[end].x, low), high); end == last && math.Abs(other-chain[end].x) < math.Abs(x-chain[start-1].x) {
+			x = other
+		}
+		for _, v := range chain[start:end] {
+			v.x = x
+		}
+	}
+}
+
+// distance is the least that two neighbours may be apart.
+func distance(left, right *vertex) float64 {
+	if left.isBox || right.isBox {
+		return left.right + boxGap + right.left
+	}
+	return left.right + lineGap + right.left
 }

@@ -131,7 +131,7 @@ func newFlamePicture(flame *view.Flame, inverted bool) *flamePicture {
 
 func (f *flamePicture) legend() []legendEntry {
 	if f.Compared {
-		return []legendEntry{{heat(paper, 0.7), "more"}, {heat(paper, -0.7), "less"}, {paper, "the same; a frame is as wide as the larger side of each stack"}}
+		return []legendEntry{{heat(paper, 0.7), "more"}, {heat(paper, -0.7), "less"}, {paper, "the same; width is the larger of before and after"}}
 	}
 	return []legendEntry{
 		{ownerColours[view.OwnerUser], "your code"}, {ownerColours[view.OwnerLibrary], "libraries"},

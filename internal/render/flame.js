@@ -98,7 +98,9 @@ function draw() {
     const letters = Math.floor((width - 6) / letter);
     if (letters >= 3) make(box, "text", { x: x + 3, y: topOf(i) + 12 }, shorten(data.labels[placeOf(i)], letters));
   }
-  controls.setAttribute("x", Math.max(room + margin - 400, 0));
+  const across = Math.min(Math.max(room - legendEnd, 200), 400);
+  controls.setAttribute("x", Math.max(room + margin - across, 0));
+  controls.setAttribute("width", across);
   status.textContent = summary;
   return topOf(zoomed);
 }
@@ -150,9 +152,10 @@ function reset() {
   zoom(0);
 }
 
-const controls = make(caption, "foreignObject", { y: data.top - 44, width: 400, height: 26 });
+const legendEnd = ((box) => box.x + box.width)(status.previousElementSibling.getBBox());
+const controls = make(caption, "foreignObject", { y: data.top - 42, height: 24 });
 const bar = make(controls, "div", { style: "display: flex; gap: 6px; padding: 1px; font: 12px sans-serif" });
-const input = make(bar, "input", { type: "search", placeholder: "Search (/)", "aria-label": "Search", style: "flex: 1" });
+const input = make(bar, "input", { type: "search", placeholder: "Search (/)", "aria-label": "Search", style: "flex: 1; min-width: 0" });
 make(bar, "button", { id: "flip" }, "Flip").addEventListener("click", () => {
   data.inverted = !data.inverted;
   zoom(zoomed);

@@ -98,10 +98,10 @@ func trimmingNote(g *view.Graph) string {
 }
 
 func boxLines(node view.Node, figure func(view.Amount) string, size float64) []boxLine {
-	const small, longest, mostLines = 10, 24, 4
+	const small, longest, mostLines = 10, 24, 6
 	var lines []boxLine
 	name := briefName(node.Place)
-	if pkg, rest, ok := strings.Cut(name, "."); ok && pkg != "" && rest != "" && !strings.ContainsAny(pkg, " (<[:/") && !strings.HasSuffix(name, ".go") {
+	if pkg, rest, ok := strings.Cut(name, "."); ok && pkg != "" && rest != "" && !strings.ContainsAny(pkg, " (<[/") && !strings.Contains(shortName(node.Name), ":") && !strings.HasSuffix(name, ".go") {
 		lines, name = append(lines, boxLine{fit(pkg, longest), small, false}), rest
 	}
 	for n := 1; name != ""; n++ {

@@ -16,13 +16,15 @@
 
   const apply = () => graph.setAttribute("transform", `translate(${x} ${y}) scale(${scale})`);
 
-  // A tall graph opens large enough to read, even if its lower part is then out of sight.
+  // A tall graph opens large enough to read, with the start of the hot path in sight.
   function fit(readable = 0) {
     const room = svg.getBoundingClientRect();
     const [across, down] = [(room.width - 2 * margin) / width, (room.height - top - 2 * margin) / height];
     scale = Math.max(Math.min(across, Math.max(down, readable), 1.25), 0.01);
     x = (room.width - width * scale) / 2;
-    y = top + margin;
+    const hot = [...graph.querySelectorAll(".hot")].reduce((highest, box) => Math.min(highest, box.getBBox().y), height) * scale;
+    const hidden = height * scale + top + 2 * margin - room.height;
+    y = top + margin - (hot > room.height / 2 ? Math.max(Math.min(hot, hidden), 0) : 0);
     apply();
   }
 

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"io"
 	"math"
+	"slices"
 	"strings"
 
 	"github.com/hone/hone/internal/layout"
@@ -50,7 +51,7 @@ func GraphSVG(w io.Writer, caption Caption, g *view.Graph, figures Figures) erro
 	}
 
 	key := "Larger text: more flat cost. Redder: more cum. Thick border: the hot path. Dotted: through nodes left out."
-	if g.BaseTotal != nil {
+	if g.BaseTotal != nil || slices.ContainsFunc(g.Nodes, func(node view.Node) bool { return node.Cum < 0 }) {
 		key = "Red: more than the base. Blue: less. Thick border: the path of greatest change. Dotted: through nodes left out."
 	}
 	notes := append(d.Notes, key)

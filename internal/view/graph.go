@@ -242,14 +242,21 @@ func compareCalls(a, b Call) int {
 	return cmp.Compare(a.String(), b.String())
 }
 
-// HotPath returns the nodes from the costliest root down, always along the heaviest call.
+// HotPath returns the nodes from where most cost enters, always along the heaviest call.
 // With a base it follows the greatest change.
 func (g *Graph) HotPath() []int {
-	start := NoNode
+	start, most := NoNode, 0.0
 	for i, node := range g.Nodes {
-		isRoot := !slices.ContainsFunc(node.Callers, func(c Call) bool { return c.Node != i && c.Node != NoNode })
-		if isRoot && (start == NoNode || compareAmounts(node.Whole(), g.Nodes[start].Whole()) < 0) {
-			start = i
+		// What no caller accounts for enters the graph here.
+		entering := node.Whole().Change()
+		for _, call := range node.Callers {
+			if call.Node != i && call.Node != NoNode {
+				entering -= call.Change()
+			}
+		}
+		// In a cycle the callers add up to more than the whole.
+		if entering *= math.Copysign(1, node.Whole().Change()); entering > most {
+			start, most = i, entering
 		}
 	}
 	var path []int

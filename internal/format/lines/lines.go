@@ -26,7 +26,7 @@ func Read(r io.Reader) ([]Line, error) {
 	}
 	var lines []Line
 	number := 0
-	for text := range strings.Lines(all.String()) {
+	for text := range strings.Lines(strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(all.String())) {
 		number++
 		if text = strings.TrimRight(text, " \t\r\n"); text != "" {
 			lines = append(lines, Line{number, text})

@@ -262,34 +262,27 @@ func (d *decoder) packedStack(data []byte) error {
 		items = slices.Grow(items, len(items)+len(data))
 	}
 	out := items[len(items) : len(items)+len(data)]
-	n, ok := shortIDs(data, out)
-	if !ok {
-		for n = 0; len(data) > 0; n++ {
-			id, size := protowire.ConsumeVarint(data)
-			if size < 0 {
-				return errDamaged
+	n := 0
+	for i := 0; i < len(data); n++ {
+		first := uint32(data[i])
+		if i+1 < len(data) {
+			// Branch-free for the two common lengths, which alternate unpredictably.
+			second, long := uint32(data[i+1]), first>>7
+			if long&(second>>7) == 0 {
+				out[n] = (first&0x7f | (second<<7)&-long) - 1
+				i += 1 + int(long)
+				continue
 			}
-			out[n], data = d.slot(id), data[size:]
 		}
+		id, size := protowire.ConsumeVarint(data[i:])
+		if size < 0 {
+			return errDamaged
+		}
+		out[n] = d.slot(id)
+		i += size
 	}
 	d.stacks.Items = items[:len(items)+n]
 	return nil
-}
-
-// shortIDs decodes IDs of up to three bytes into slots, and is false if there is any other.
-// Their lengths alternate unpredictably, so it goes byte by byte with no branch.
-func shortIDs(data []byte, out []uint32) (n int, ok bool) {
-	var id, shift, shifts uint32
-	for _, b := range data {
-		more := uint32(int32(int8(b)) >> 7)
-		id |= uint32(b&0x7f) << (shift & 31)
-		out[n] = id - 1
-		n += int(more + 1)
-		id, shift = id&more, (shift+7)&more
-		shifts |= shift
-	}
-	// The shifts of the second and third bytes are 7 and 14; that of a fourth would be 21.
-	return n, shift == 0 && shifts < 16
 }
 
 // slot stands for a location's ID in 32 bits. Go numbers locations 1, 2, 3…, and
