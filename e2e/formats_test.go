@@ -251,6 +251,7 @@ func TestExports(t *testing.T) {
 	u.exits(2, "export", "signed.folded", "--format=speedscope").says("negative")
 	u.exits(2, "export", "a.folded", "--format=svg").says("pprof, folded, speedscope or callgrind")
 
+	u.hone("export", "b.folded", "--format=callgrind").says("totals: 6")
 	u.hone("export", "b.folded", "-o", "callgrind.out")
 	if !regexp.MustCompile(`fn=\(\d\) main\n0x0 0 0\ncfl=\ncfn=\(\d\) x\ncalls=1 0x0 0\n\* \* 4\n`).MatchString(u.read("callgrind.out")) {
 		t.Errorf("got\n%s", u.read("callgrind.out"))

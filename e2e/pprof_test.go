@@ -71,6 +71,7 @@ func TestPprofTablesEqualPprofs(t *testing.T) {
 		"-top -inuse_objects"+heap, "-top -inuse_space -unit=kb"+heap, "-top -alloc_objects -tagfocus=1kb:64kb"+heap, "-top -sample_index=alloc_space -tagignore=bytes=:1kb"+heap,
 		"-top -contentions legacy/googlepprof-cppbench.contention", "-top -mean_delay pprof/pprofutils-go-contention.pb", "-top legacy/googlepprof-java.heap",
 		"-tags -tagshow=name"+threads, "-traces -taghide=id"+threads, "-traces -lines -hide=runtime"+cpu, "-peek=malloc"+cpu, "-peek flate -cum"+heap, "-peek=. -base"+old+newer,
+		"-top -files -nodecount=10 pprof/pyroscope-go-heap-generics.pb.gz", "-traces pprof/parca-go-empty-sample-type.pb.gz",
 		"-comments -add_comment=hello"+cpu, "-raw"+cpu, "-raw -focus=fmt"+cpu, "-raw"+heap, "-raw pprof/speedscope-go-cpu-no-mappings.pb.gz", "-raw legacy/googlepprof-java.cpu")
 	u, pprof := in(t, testenv.Data(t, "corpus")), testenv.Pprof(t)
 	for _, line := range cases {
@@ -132,6 +133,7 @@ func TestPprofWritesFilesAndRefusesWhatItLacks(t *testing.T) {
 	} {
 		u.exits(2, "pprof", "-top", flag, "cpu.prof").says(advice)
 	}
+	u.exits(2, "pprof", "-list=M", "-mean", "cpu.prof").says("no use for mean")
 	u.exits(2, "pprof", "-top").says("give a profile")
 	u.hone("pprof", "-help").says("-diff_base", "-peek REGEXP")
 	u.hone("pprof", "-peek", "(*T).M", "cpu.prof").says("| main.(*T).M")

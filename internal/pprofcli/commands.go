@@ -57,8 +57,13 @@ func (c command) synopsis(name string) string {
 }
 
 // generate writes one report to where pprof would.
-func (s *session) generate(name, pattern string, with settings) error {
+func (s *workbench) generate(name, pattern string, with settings) error {
 	c := commands()[name]
+	for option, on := range map[string]bool{"mean": with.Mean, "drop_negative": with.DropNegative} {
+		if on && slices.Contains([]string{"list", "disasm", "weblist"}, name) {
+			return fmt.Errorf("%s has no use for %s; top with granularity lines has", name, option)
+		}
+	}
 	r, err := s.newReport(with, pattern)
 	if err != nil {
 		return err
@@ -105,7 +110,7 @@ func writeNumbered(content []byte, extension string) (string, error) {
 }
 
 // open shows a page in a browser. The file outlives hone, since the browser reads it later.
-func (s *session) open(page *bytes.Buffer, extension string) error {
+func (s *workbench) open(page *bytes.Buffer, extension string) error {
 	file, err := os.CreateTemp("", "hone-*."+extension)
 	if err != nil {
 		return err

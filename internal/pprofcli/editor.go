@@ -18,7 +18,7 @@ import (
 
 // editedLines reads from a terminal, with history and completion. The terminal is raw
 // only while a line is typed, so that Ctrl-C still ends a long report.
-func (s *session) editedLines() func() (string, error) {
+func (s *workbench) editedLines() func() (string, error) {
 	fd := int(s.Stdin.(*os.File).Fd())
 	editor := term.NewTerminal(struct {
 		io.Reader
@@ -55,7 +55,7 @@ func (s *session) editedLines() func() (string, error) {
 }
 
 // complete extends the last word of a line as far as its choices agree.
-func (s *session) complete(line string) (completed string, choices []string) {
+func (s *workbench) complete(line string) (completed string, choices []string) {
 	start := strings.LastIndexAny(line, " =|") + 1
 	if strings.HasPrefix(line[start:], "-") {
 		start++
@@ -82,7 +82,7 @@ func (s *session) complete(line string) (completed string, choices []string) {
 }
 
 // vocabulary lists the words that could follow the start of a line.
-func (s *session) vocabulary(before string) (words []string) {
+func (s *workbench) vocabulary(before string) (words []string) {
 	p := s.loaded.Profile
 	switch before = strings.TrimSpace(before); {
 	case before == "" || before == "help":

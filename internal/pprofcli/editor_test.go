@@ -12,7 +12,7 @@ func TestCompletion(t *testing.T) {
 	for _, name := range []string{"main.parseHeader", "main.parseBody", "lib.(*T).Flush", "lib.Sum[go.shape.struct { A int }]"} {
 		b.Function(profile.Function{Name: name})
 	}
-	s := &session{loaded: &input.Loaded{Profile: b.Profile()}}
+	s := &workbench{loaded: &input.Loaded{Profile: b.Profile()}}
 	s.variables = s.define()
 	for typed, want := range map[string]string{
 		"disa": "disasm", "nodef": "nodefraction", "sample_index=a": "sample_index=alloc_space", "list ma": "list main.parse", "list Flu": "list lib.(*T).Flush",

@@ -18,7 +18,7 @@ func (r *report) filtered() (*profile.Profile, error) {
 	if err != nil {
 		return nil, err
 	}
-	r.session.warn(warnings)
+	r.workbench.warn(warnings)
 	p := *filtered
 	if r.NoInlines {
 		p = *p.WithoutInlines()
@@ -31,7 +31,7 @@ func (r *report) filtered() (*profile.Profile, error) {
 			p.Locations[i].Mapping = 0
 		}
 	}
-	if binary := r.session.binary; binary != nil {
+	if binary := r.workbench.binary; binary != nil {
 		p.Mappings[0].File = binary.Path
 	}
 	return &p, nil
@@ -89,6 +89,6 @@ func (r *report) picture(draw func(io.Writer, render.Caption, *view.Graph, rende
 	r.heading()
 	lines := slices.Concat(strings.FieldsFunc(r.out.String(), func(r rune) bool { return r == '\n' }), r.activeFilters())
 	r.out.Reset()
-	caption := render.Caption{Title: strings.Join(r.session.loaded.Sources[:min(len(r.session.loaded.Sources), 3)], ", "), Notes: lines}
+	caption := render.Caption{Title: strings.Join(r.workbench.loaded.Sources[:min(len(r.workbench.loaded.Sources), 3)], ", "), Notes: lines}
 	return draw(&r.out, caption, g, r.value)
 }

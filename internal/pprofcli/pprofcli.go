@@ -41,8 +41,8 @@ type request struct {
 	chosen map[string]string
 }
 
-// session is a loaded profile, and the settings that reports on it use.
-type session struct {
+// workbench is a loaded profile, and the settings that reports on it use.
+type workbench struct {
 	Host
 	settings
 	variables *flag.FlagSet
@@ -53,7 +53,7 @@ type session struct {
 
 // Run obeys pprof's arguments.
 func Run(args []string, host Host) error {
-	s := &session{Host: host}
+	s := &workbench{Host: host}
 	s.variables = s.define()
 	r := &request{chosen: map[string]string{}}
 	flags := r.define(s)
@@ -77,7 +77,7 @@ func Run(args []string, host Host) error {
 	return s.shell()
 }
 
-func (r *request) define(s *session) *flag.FlagSet {
+func (r *request) define(s *workbench) *flag.FlagSet {
 	flags := flag.NewFlagSet("", flag.ContinueOnError)
 	flags.SetOutput(io.Discard)
 	s.variables.VisitAll(func(f *flag.Flag) { flags.Var(f.Value, f.Name, f.Usage) })
@@ -159,7 +159,7 @@ func (r *request) check() error {
 	return nil
 }
 
-func (s *session) load(r *request) (err error) {
+func (s *workbench) load(r *request) (err error) {
 	if len(r.sources) > 1 && objfile.IsExecutable(r.sources[0]) {
 		if s.binary, err = objfile.Open(r.sources[0]); err != nil {
 			return err
@@ -201,7 +201,7 @@ func (s *session) load(r *request) (err error) {
 }
 
 // read gives a run's totals, as go test would have written them, unless runs are being compared.
-func (s *session) read(r *request, sources []string) (*input.Loaded, error) {
+func (s *workbench) read(r *request, sources []string) (*input.Loaded, error) {
 	loaded, err := s.Loader.Load(sources)
 	if err != nil {
 		return nil, err
@@ -230,7 +230,7 @@ func (s *session) read(r *request, sources []string) (*input.Loaded, error) {
 	return loaded, err
 }
 
-func (s *session) warn(warnings []string) {
+func (s *workbench) warn(warnings []string) {
 	for _, warning := range warnings {
 		s.Printer(s.Stderr).Warn(strings.Replace(strings.Replace(warning, "--tag ", "--tagfocus ", 1), "--", "-", 1))
 	}

@@ -20,17 +20,17 @@ import (
 // report is one command at work, with its own copy of the settings.
 type report struct {
 	settings
-	session *session
-	p       *profile.Profile
-	pattern string
-	summary view.Summary
+	workbench *workbench
+	p         *profile.Profile
+	pattern   string
+	summary   view.Summary
 	// whole is true unless the metric has fractions.
 	whole bool
 	out   bytes.Buffer
 }
 
-func (s *session) newReport(with settings, pattern string) (*report, error) {
-	r := &report{settings: with, session: s, p: s.loaded.Profile, pattern: pattern}
+func (s *workbench) newReport(with settings, pattern string) (*report, error) {
+	r := &report{settings: with, workbench: s, p: s.loaded.Profile, pattern: pattern}
 	metric, note, err := s.metric(r.Metric)
 	if err = cmp.Or(err, r.check()); err != nil {
 		return nil, err
@@ -55,7 +55,7 @@ func (s *session) newReport(with settings, pattern string) (*report, error) {
 }
 
 // metric finds a sample type by its number or name.
-func (s *session) metric(name string) (index int, note string, err error) {
+func (s *workbench) metric(name string) (index int, note string, err error) {
 	p := s.loaded.Profile
 	if index, err := strconv.Atoi(name); err == nil && index >= 0 && index < len(p.Metrics) {
 		return index, "", nil
@@ -72,7 +72,7 @@ func (r *report) showAll() { r.Limit, r.NodeFraction, r.EdgeFraction = 0, 0, 0 }
 // accept takes over a view's summary, and passes on its warnings.
 func (r *report) accept(summary view.Summary) {
 	r.summary = summary
-	r.session.warn(summary.Warnings)
+	r.workbench.warn(summary.Warnings)
 }
 
 // line writes one line. Names are untrusted, so they are cleaned.
@@ -130,7 +130,7 @@ func tagText(tag profile.Tag, unit string) string {
 func (r *report) heading() {
 	if len(r.p.Mappings) > 0 {
 		main := r.p.Mappings[0]
-		if binary := r.session.binary; binary != nil {
+		if binary := r.workbench.binary; binary != nil {
 			main.File = filepath.ToSlash(binary.Path)
 		}
 		if main.File != "" {
@@ -167,7 +167,7 @@ func (r *report) heading() {
 
 // name spells a place, with the path of its file trimmed.
 func (r *report) name(place view.Place) string {
-	if r.By == "file" {
+	if r.By == "filepart" {
 		place.Name = r.trimmed(place.Name)
 	}
 	place.File = r.trimmed(place.File)

@@ -27,7 +27,7 @@ type settings struct {
 const usualCount = -1
 
 var granularities = map[string]string{
-	"functions": "function", "filefunctions": "filefunction", "files": "file", "lines": "line", "addresses": "address",
+	"functions": "function", "filefunctions": "filefunction", "files": "filepart", "lines": "line", "addresses": "address",
 }
 
 // choice is a variable with a few values, each of which is also a flag: sort=cum, or -cum.

@@ -18,7 +18,7 @@ import (
 
 const prompt = "(pprof) "
 
-func (s *session) shell() error {
+func (s *workbench) shell() error {
 	s.inShell, s.compact = true, true
 	r, err := s.newReport(s.settings, "")
 	if err != nil {
@@ -50,7 +50,7 @@ func (s *session) shell() error {
 	}
 }
 
-func (s *session) pipedLines() func() (string, error) {
+func (s *workbench) pipedLines() func() (string, error) {
 	lines := bufio.NewScanner(transform.NewReader(s.Stdin, unicode.BOMOverride(transform.Nop)))
 	return func() (string, error) {
 		if _, err := io.WriteString(s.Stdout, prompt); err != nil {
@@ -63,7 +63,7 @@ func (s *session) pipedLines() func() (string, error) {
 	}
 }
 
-func (s *session) obey(line string) error {
+func (s *workbench) obey(line string) error {
 	words := strings.Fields(line)
 	name, value, assigns := strings.Cut(line, "=")
 	name = strings.TrimSpace(name)
@@ -98,7 +98,7 @@ func isBool(f *flag.Flag) bool {
 	return ok && value.IsBoolFlag()
 }
 
-func (s *session) assign(name, value string, given bool) error {
+func (s *workbench) assign(name, value string, given bool) error {
 	variable := s.variables.Lookup(name)
 	if isBool(variable) {
 		value = cmp.Or(map[string]string{"": "true", "yes": "true", "y": "true", "no": "false", "n": "false"}[strings.ToLower(value)], value)
@@ -118,7 +118,7 @@ func (s *session) assign(name, value string, given bool) error {
 }
 
 // runCommand takes pprof's arguments: a count, -cum, patterns to focus on, -patterns to ignore, and > file.
-func (s *session) runCommand(name string, args []string) error {
+func (s *workbench) runCommand(name string, args []string) error {
 	if stem := strings.TrimRight(name, "0123456789"); stem != name && stem != "" {
 		name, args = stem, append(args, name[len(stem):])
 	}
@@ -171,7 +171,7 @@ func (s *session) runCommand(name string, args []string) error {
 
 func isShorthand(f *flag.Flag) bool { return strings.HasPrefix(f.Usage, "short for ") }
 
-func (s *session) showOptions() {
+func (s *workbench) showOptions() {
 	s.variables.VisitAll(func(f *flag.Flag) {
 		comment := ""
 		if f.Name == "sample_index" {
@@ -183,7 +183,7 @@ func (s *session) showOptions() {
 	})
 }
 
-func (s *session) help(topics []string) error {
+func (s *workbench) help(topics []string) error {
 	p, all := s.Printer(s.Stdout), commands()
 	explain := func(name string) error {
 		if c, ok := all[name]; ok {

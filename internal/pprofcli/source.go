@@ -18,7 +18,7 @@ import (
 
 // finder follows source_path, which the shell can change.
 func (r *report) finder() *source.Finder {
-	finder, loaded := source.NewFinder(r.session.Loader.Dir, filepath.SplitList(r.sourcePath)), r.session.loaded.Finder
+	finder, loaded := source.NewFinder(r.workbench.Loader.Dir, filepath.SplitList(r.sourcePath)), r.workbench.loaded.Finder
 	finder.Snapshot, finder.Unchanged = loaded.Snapshot, loaded.Unchanged
 	return finder
 }
@@ -99,7 +99,7 @@ func (r *report) listRoutine(routine view.Place, start int, costs map[int]view.C
 	}
 	sampled := slices.Sorted(maps.Keys(costs))
 	if _, _, matches := file.Extent(routine.Name, start, sampled); !matches || file.Doubt != "" {
-		r.session.warn([]string{cmp.Or(file.Doubt, file.Path+" is not the version that was profiled")})
+		r.workbench.warn([]string{cmp.Or(file.Doubt, file.Path+" is not the version that was profiled")})
 	}
 	lines := len(slices.Collect(bytes.Lines(file.Content)))
 	for n := max(cmp.Or(start, sampled[0]-margin), 1); n <= min(sampled[len(sampled)-1]+margin, lines); n++ {
@@ -116,7 +116,7 @@ func (r *report) everyMatch() string {
 }
 
 func (r *report) assembly() (*view.Assembly, error) {
-	s := r.session
+	s := r.workbench
 	code := view.Code{Binaries: []*objfile.Binary{s.binary}, Sources: r.sources(), Intel: r.intel}
 	if s.binary == nil {
 		var err error
@@ -185,8 +185,8 @@ func (r *report) weblist() error {
 	r.accept(listing.Summary)
 	assembly, err := r.assembly()
 	if err != nil {
-		r.session.warn([]string{"the page has no instructions: " + err.Error()})
+		r.workbench.warn([]string{"the page has no instructions: " + err.Error()})
 		assembly = &view.Assembly{}
 	}
-	return render.ListingHTML(&r.out, render.NewCaption("", r.session.loaded.Origin, listing.Summary), listing, assembly, r.valueOrDot)
+	return render.ListingHTML(&r.out, render.NewCaption("", r.workbench.loaded.Origin, listing.Summary), listing, assembly, r.valueOrDot)
 }

@@ -147,7 +147,9 @@ func (r *report) traces() error {
 		return err
 	}
 	r.accept(summary)
-	r.heading()
+	if r.heading(); r.out.Len() == 0 {
+		r.line("")
+	}
 	rule := strings.Repeat("-", 11) + "+" + strings.Repeat("-", 55)
 	for trace := range samples {
 		r.line("%s", rule)

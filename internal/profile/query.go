@@ -4,7 +4,8 @@ package profile
 type Query struct {
 	Metric string `json:"metric,omitempty"`
 	Filter
-	// By is "function", "line", "file", "package", "address" or "filefunction".
+	// By is "function", "line", "file", "package" or "address". For pprof's sake there are also
+	// "filefunction" and "filepart", which names each function by its file alone.
 	By string `json:"by,omitempty"`
 	// Sort is "flat" or "cum".
 	Sort string `json:"sort,omitempty"`

@@ -89,7 +89,9 @@ func Callgrind(w io.Writer, g *view.Graph, unit string, step float64) error {
 	}
 	file, function := compressor(), compressor()
 	whole := func(a view.Amount) int64 { return int64(math.Round(a.Change() / step)) }
+	var total int64
 	for i, node := range g.Nodes {
+		total += whole(node.Self())
 		if i == 0 || node.Name != g.Nodes[i-1].Name || node.File != g.Nodes[i-1].File {
 			fmt.Fprintf(&out, "\nfl=%s\nfn=%s\n", file(node.File), function(node.Name))
 		}
@@ -101,6 +103,6 @@ func Callgrind(w io.Writer, g *view.Graph, unit string, step float64) error {
 			}
 		}
 	}
-	_, err := io.WriteString(w, out.String())
+	_, err := fmt.Fprintf(w, "%s\ntotals: %d\n", &out, total)
 	return err
 }

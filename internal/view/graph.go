@@ -196,7 +196,7 @@ func (b *graphBuilder) sortNodes(order string) {
 		if order := cmp.Compare(math.Abs(scores[y]), math.Abs(scores[x])); order != 0 {
 			return order
 		}
-		return cmp.Compare(names[x], names[y])
+		return cmp.Or(cmp.Compare(names[x], names[y]), compareAmounts(b.sum(b.cum[x]), b.sum(b.cum[y])))
 	})
 }
 

@@ -18,6 +18,8 @@ type Place struct {
 	Line    int    `json:"line,omitempty"`
 	Column  int    `json:"column,omitempty"`
 	Address uint64 `json:"address,omitempty"`
+	// StartLine tells apart the functions of one file.
+	StartLine int32 `json:"start_line,omitempty"`
 }
 
 // String spells a place in full, as pprof does.
@@ -40,7 +42,7 @@ func (p Place) String() string {
 
 func comparePlaces(a, b Place) int {
 	return cmp.Or(cmp.Compare(a.Address, b.Address), cmp.Compare(a.Name, b.Name), cmp.Compare(a.File, b.File),
-		cmp.Compare(a.Line, b.Line), cmp.Compare(a.Column, b.Column))
+		cmp.Compare(a.Line, b.Line), cmp.Compare(a.Column, b.Column), cmp.Compare(a.StartLine, b.StartLine))
 }
 
 func byLine(f *profile.Function, at profile.Frame) Place {
@@ -53,6 +55,7 @@ var places = map[string]func(*profile.Function, profile.Frame) Place{
 	"address":      byLine,
 	"filefunction": func(f *profile.Function, _ profile.Frame) Place { return Place{Name: f.Name, File: f.File} },
 	"file":         func(f *profile.Function, _ profile.Frame) Place { return Place{Name: f.File} },
+	"filepart":     func(f *profile.Function, _ profile.Frame) Place { return Place{Name: f.File, StartLine: f.StartLine} },
 	"package": func(f *profile.Function, _ profile.Frame) Place {
 		if pkg := symbol.Package(f.Name); pkg != "" || !symbol.IsRuntime(f.Name) {
 			return Place{Name: pkg}
