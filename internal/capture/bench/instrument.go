@@ -8,7 +8,7 @@ import (
 	"github.com/hone/hone/internal/toolchain"
 )
 
-//go:embed _agent/*/*.go
+//go:embed _agent/*/*.go _agent/runtime/pprof/*.go
 var agentFiles embed.FS
 
 var testingEdits = []patch.Edit{
@@ -37,6 +37,11 @@ func instrument(g *toolchain.Go, patchRuntime bool) (instrumented *toolchain.Go,
 	if err != nil {
 		return nil, false, err
 	}
+	pprofFiles, err := patch.Package(g, agentFiles, "runtime/pprof", nil)
+	if err != nil {
+		return nil, false, err
+	}
+	maps.Copy(files, pprofFiles)
 	edits := map[string][]patch.Edit{"malloc.go": tinyEdits, "mprof.go": profilerEdits}
 	const generated = "malloc_generated.go" // new in Go 1.26
 	if _, err := g.ReadFile(patch.Path(g, "runtime", generated)); err == nil {

@@ -2,12 +2,10 @@ package testing
 
 import (
 	"internal/profilerecord"
-	"io"
 	"reflect"
 	"runtime"
 	"slices"
 	"strconv"
-	"sync"
 	"time"
 	"unsafe"
 )
@@ -32,20 +30,8 @@ func honeStartLine(frame *runtime.Frame) int
 //go:linkname honeExpandFinalFrame runtime/pprof.runtime_expandFinalInlineFrame
 func honeExpandFinalFrame(stack []uintptr) []uintptr
 
-//go:linkname honeStartCPUProfile runtime/pprof.StartCPUProfile
-func honeStartCPUProfile(w io.Writer) error
-
-//go:linkname honeStopCPUProfile runtime/pprof.StopCPUProfile
-func honeStopCPUProfile()
-
-// honeProfilerIsFree is false if TestMain or a flag has started the one CPU profiler.
-var honeProfilerIsFree = sync.OnceValue(func() bool {
-	if honeStartCPUProfile(io.Discard) != nil {
-		return false
-	}
-	honeStopCPUProfile()
-	return true
-})
+//go:linkname honeProfilerIsBusy runtime/pprof.honeProfilerIsBusy
+func honeProfilerIsBusy() bool
 
 type honeStack struct {
 	count, size int64
@@ -55,7 +41,7 @@ type honeStack struct {
 
 // honeProfileCPU starts the profiler. The result stops it, and adds the samples that fell in timed windows.
 func honeProfileCPU(hertz int) func(*honeObject) {
-	if !honeProfilerIsFree() {
+	if honeProfilerIsBusy() {
 		return func(event *honeObject) { event.flag("profilerBusy", true) }
 	}
 	runtime.SetCPUProfileRate(hertz)
