@@ -72,6 +72,8 @@ func (t *tracer) follow(d reason.Diagnostic) *reason.Diagnostic {
 		if len(flow.Steps) > 0 {
 			steps, last = append(steps, flow.Steps...), flow
 		}
+		// A call that lets out only what its argument points to ends in a flow with no steps.
+		last.To = flow.To
 	}
 	if len(steps) == 0 {
 		return nil
@@ -126,7 +128,7 @@ func (t *tracer) tell(step reason.Step, asInterface bool) bool {
 	case assigns && strings.HasPrefix(step.Expr, "~r"):
 		return false
 	case isCall && (assigns || step.Why == whyCall) && file.Callee(call).Name != "" && file.Callee(call).Object != code.ObjectBuiltin:
-		t.passed(at, file.Callee(call).Name, asInterface)
+		t.passed(at, file.Callee(call), asInterface)
 	case assigns && (len(step.At) == 1 || t.Owns("", at.File)):
 		target := assignedAt(file, at)
 		if target == nil || slices.ContainsFunc(t.seen[len(t.seen)-1].At, func(p reason.Position) bool { return p.File == at.File && p.Line == at.Line }) {
@@ -141,8 +143,9 @@ func (t *tracer) tell(step reason.Step, asInterface bool) bool {
 	return true
 }
 
-func (t *tracer) passed(at reason.Position, function string, asInterface bool) {
-	name := symbol.Brief(function)
+func (t *tracer) passed(at reason.Position, callee code.Fact, asInterface bool) {
+	name := symbol.Brief(callee.Name)
+	t.files = append(t.files, callee.DeclFile)
 	if t.via == "" {
 		t.via = name
 	}
@@ -151,7 +154,7 @@ func (t *tracer) passed(at reason.Position, function string, asInterface bool) {
 	} else {
 		t.note(at, "passed to %s", name)
 	}
-	if symbol.Package(function) == "fmt" {
+	if symbol.Package(callee.Name) == "fmt" {
 		t.end = ending{kind: endFormatted, name: name}
 	}
 }

@@ -34,7 +34,7 @@ func (t *tracer) intoCall(flow reason.Flow, steps []reason.Step, asInterface boo
 		t.note(at, "reaches %s, a call through an interface", file.Text(call.Fun))
 		t.end = ending{kind: endInterfaceCall, name: callee.Name[strings.LastIndexByte(callee.Name, '.')+1:]}
 	case code.ObjectFunc, code.ObjectMethod:
-		if t.passed(at, callee.Name, asInterface); t.end.kind != endUnknown {
+		if t.passed(at, callee, asInterface); t.end.kind != endUnknown {
 			return nil
 		}
 		leak := t.leakOf(callee, argumentIndex(file, call, flow, steps))

@@ -95,12 +95,20 @@ func references(file *code.File, at reason.Position, matches func(ast.Expr) bool
 	if body == nil {
 		return nil
 	}
+	var namedResults []ast.Expr
+	if function, ok := file.Parents(body)[0].(*ast.FuncDecl); ok && function.Type.Results != nil {
+		for _, field := range function.Type.Results.List {
+			for _, name := range field.Names {
+				namedResults = append(namedResults, name)
+			}
+		}
+	}
 	ast.Inspect(body, func(node ast.Node) bool {
 		switch node := node.(type) {
 		case *ast.FuncLit:
 			return false
 		case *ast.ReturnStmt:
-			if node.Pos() > pos && slices.ContainsFunc(node.Results, matches) {
+			if node.Pos() > pos && (slices.ContainsFunc(node.Results, matches) || node.Results == nil && slices.ContainsFunc(namedResults, matches)) {
 				uses = append(uses, node)
 			}
 		case *ast.AssignStmt:

@@ -109,6 +109,26 @@ func alsoSliced(r io.Reader, size int) []byte {
 	return data[:n]
 }
 
+//go:noinline
+func namedResult(i int) (p *point) {
+	p = &point{x: i} // want escape allocs=1 "namedResult returns it"
+	if i < 0 {
+		fmt.Println(p)
+	}
+	return
+}
+
+//go:noinline
+func (h *holder) publish() { h.publishNow() }
+
+//go:noinline
+func (h *holder) publishNow() { sinkPoint = h.p }
+
+func onlyContentEscapes(i int) {
+	h := holder{p: &point{x: i}} // want escape allocs=1 "sinkPoint, at package level" "publishNow"
+	h.publish()
+}
+
 func sent(c chan *point, i int) {
 	c <- &point{x: i} // want escape allocs=1 "sent on a channel"
 	<-c

@@ -25,6 +25,8 @@ func BenchmarkEscapes(b *testing.B) {
 		coldBranch(i)
 		sinkPoint = alsoReturned(i)
 		sinkBytes = alsoSliced(empty, 64)
+		sinkPoint = namedResult(i)
+		onlyContentEscapes(i)
 		sent(c, i)
 		intoMap(m, i)
 		h.set(i)
