@@ -137,6 +137,9 @@ func (q Request) files(ctx context.Context, specs []string) (*finding.Report, er
 		}
 	}
 	report := &finding.Report{Warnings: []string{}}
+	for _, p := range profiles {
+		report.Warnings = append(report.Warnings, p.Warnings...)
+	}
 	finder := q.Loader.Finder()
 	local := code.NewCheckout(ctx, finder)
 	defer local.Close()

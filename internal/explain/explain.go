@@ -179,7 +179,7 @@ func (e *explainer) warnings() (warnings []string) {
 		warnings = append(warnings, fmt.Sprintf(
 			"%s of the CPU time is in stacks so deep that the runtime cut them short. Outer functions seem cheaper than they are.", units.Percent(e.cutShare)))
 	}
-	if e.Heap != nil && e.HeapRate > 1 {
+	if e.allocs > 0 && e.HeapRate > 1 {
 		warnings = append(warnings, fmt.Sprintf("Allocations were sampled, once in every %s on average, so their figures are estimates.", units.Bytes(float64(e.HeapRate))))
 	}
 	return warnings

@@ -65,6 +65,9 @@ func (e *explainer) ownerless(g *group) verdict {
 	case cutStack:
 		v.cause = "These stacks were so deep that the runtime cut off their outer frames, and your line with them."
 		v.advice = "hone top shows the library functions that were running."
+	case "net/http.(*conn).serve":
+		v.cause = "This is net/http's own work outside your handlers: reading and parsing each request, and sending the reply."
+		v.advice = "It is the price of a request, so only fewer requests or smaller headers will lower it."
 	case "testing":
 		v.kind, v.cause = finding.Harness, "Package testing's own work around the benchmark."
 		v.advice = "Nothing to change in the code under test."

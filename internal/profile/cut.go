@@ -23,7 +23,7 @@ func (p *Profile) CutShare(metric int) float64 {
 		calledHere := make([]bool, len(widths))
 		for s := from; s < to; s++ {
 			stack := p.Stacks.Row(s)
-			if len(stack) == 0 {
+			if len(stack) == 0 || p.Values[metric][s] == 0 {
 				continue
 			}
 			depth := widths[stack[len(stack)-1]]

@@ -164,7 +164,10 @@ func (c *collector) addHeap() {
 	c.add(run.ProfileHeap, run.RoleWindow, allocated)
 	if peak := c.read("heap-peak"); peak != nil {
 		peak = capture.Only(capture.WithAllocatorLabels(peak), capture.InUseMetrics...)
-		c.target.Measured[run.UnitPeakHeap] = peak.Total(1)
+		// A handful of samples says next to nothing about the total.
+		if inUse := peak.Total(1); inUse >= 8*float64(peak.Period) {
+			c.target.Measured[run.UnitPeakHeap] = inUse
+		}
 		c.add(run.ProfileHeap, run.RolePeak, peak)
 	}
 	c.add(run.ProfileHeap, run.RoleEnd, capture.Only(end, capture.InUseMetrics...))

@@ -6,6 +6,7 @@ import (
 	"io"
 	"math"
 	"regexp"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -138,8 +139,13 @@ func readTable(lines []string) (rows []TableRow, skipped int) {
 			}
 		case strings.HasPrefix(line, "#") && len(strings.Fields(line[1:])) == 1:
 			suite = strings.TrimSpace(line[1:])
-		case unit != "" && strings.HasPrefix(line, "Benchmark"):
-			if row, ok := parseTableRow(fields); ok {
+		case !strings.HasPrefix(line, "Benchmark"):
+			// Rows under a heading that cannot be read must not take the unit of the table before.
+			if slices.Contains(fields, "old") && slices.Contains(fields, "new") && !strings.HasPrefix(line, "#") {
+				unit = ""
+			}
+		default:
+			if row, ok := parseTableRow(fields); ok && unit != "" {
 				row.Suite, row.Unit = suite, unit
 				rows = append(rows, row)
 			} else {
