@@ -55,10 +55,7 @@ func (q Request) Run(ctx context.Context, r *store.Run) (*finding.Report, error)
 	if err != nil {
 		return nil, err
 	}
-	report := &finding.Report{Run: new(r.Ref()), Incomplete: r.Incomplete, Warnings: append([]string{}, r.Warnings...)}
-	if r.Incomplete {
-		report.Warnings = append(report.Warnings, "This run was cut short, so it is incomplete.")
-	}
+	report := &finding.Report{Run: new(r.Ref()), Incomplete: r.Incomplete, Warnings: r.Caveats()}
 	local := code.NewCheckout(ctx, q.Loader.Finder(r))
 	defer local.Close()
 	codes := map[int]*code.Code{}

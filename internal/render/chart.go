@@ -123,8 +123,12 @@ func (c *chart) section(s *section, threshold float64) {
 		if texts[5] != "" {
 			low, high := c.x(gain(row, *row.ChangeLow)), c.x(gain(row, *row.ChangeHigh))
 			c.line(low, middle, high, middle, "#1b1f24")
-			c.line(low, middle-4, low, middle+4, "#1b1f24")
-			c.line(high, middle-4, high, middle+4, "#1b1f24")
+			// An interval that runs off the chart is left open at that end.
+			for _, x := range []float64{low, high} {
+				if c.x(-c.reach) < x && x < c.x(c.reach) {
+					c.line(x, middle-4, x, middle+4, "#1b1f24")
+				}
+			}
 		}
 	}
 	c.y = bottom

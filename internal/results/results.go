@@ -142,7 +142,7 @@ func (s *Set) AddRun(r *store.Run, label string) {
 			s.entries = append(s.entries, entry{Result: result, block: blocks[j]})
 		}
 	}
-	for _, warning := range slices.Concat(r.Warnings, machineWarnings(r)) {
+	for _, warning := range r.Caveats() {
 		if !slices.Contains(s.warnings, warning) {
 			s.warnings = append(s.warnings, warning)
 		}
@@ -157,20 +157,6 @@ func (s *Set) Labelled() (results []*benchfmt.Result) {
 		}
 	}
 	return results
-}
-
-func machineWarnings(r *store.Run) (warnings []string) {
-	m := r.Machine
-	if m.Load != nil && *m.Load > 0.75*float64(m.Cores) {
-		warnings = append(warnings, fmt.Sprintf("The machine was busy as %s began (load %.1f on %d cores), which widens intervals.", r.Ref(), *m.Load, m.Cores))
-	}
-	if m.Governor != "" && m.Governor != "performance" {
-		warnings = append(warnings, fmt.Sprintf("CPU frequency scaling was on for %s (governor %s), which adds noise.", r.Ref(), m.Governor))
-	}
-	if r.Incomplete {
-		warnings = append(warnings, r.Ref()+" was cut short, so it is incomplete.")
-	}
-	return warnings
 }
 
 // differingBuilds names the settings in which separately measured runs differ.

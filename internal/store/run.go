@@ -7,6 +7,7 @@ import (
 	"io"
 	"os"
 	"path/filepath"
+	"slices"
 	"strconv"
 
 	"github.com/klauspost/compress/gzip"
@@ -114,4 +115,22 @@ func Hash(content []byte) string {
 func isHash(text string) bool {
 	sum, err := hex.DecodeString(text)
 	return err == nil && len(sum) == sha256.Size
+}
+
+// Caveats lists the run's warnings, and what about its machine or its end makes its figures less sure.
+func (r *Run) Caveats() (warnings []string) {
+	m := r.Machine
+	warnings = append([]string{}, r.Warnings...)
+	// A single run of a program or a server makes no claim to precision.
+	repeated := slices.ContainsFunc(r.Targets, func(t run.Target) bool { return len(t.Samples) > 1 })
+	if repeated && m.Load != nil && *m.Load > 0.75*float64(m.Cores) {
+		warnings = append(warnings, fmt.Sprintf("The machine was busy as %s began (load %.1f on %d cores), which widens intervals.", r.Ref(), *m.Load, m.Cores))
+	}
+	if repeated && m.Governor != "" && m.Governor != "performance" {
+		warnings = append(warnings, fmt.Sprintf("CPU frequency scaling was on for %s (governor %s), which adds noise.", r.Ref(), m.Governor))
+	}
+	if r.Incomplete {
+		warnings = append(warnings, r.Ref()+" was cut short, so it is incomplete.")
+	}
+	return warnings
 }
