@@ -49,7 +49,7 @@ func BenchmarkRunBesideAlone(b *testing.B) {
 	root := strings.TrimSpace(u.tool("go", "env", "GOROOT"))
 	for name, program := range map[string][]string{
 		"ranks": {"./examples/ranks", "-passes=30"},
-		"gofmt": {"cmd/gofmt", "-l", filepath.Join(root, "src", "net"), filepath.Join(root, "src", "runtime", "pprof"), filepath.Join(root, "src", "syscall")},
+		"gofmt": {"cmd/gofmt", "-l", filepath.Join(root, "src", "net"), filepath.Join(root, "src", "runtime", "pprof"), filepath.Join(root, "src", "syscall"), filepath.Join(root, "src", "crypto")},
 	} {
 		b.Run(name, func(b *testing.B) {
 			binary := filepath.Join(b.TempDir(), name)

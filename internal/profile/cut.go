@@ -19,7 +19,7 @@ func (p *Profile) CutShare(metric int) float64 {
 	called := make([]bool, len(p.Locations))
 	var deepest uint32
 	var joining sync.Mutex
-	p.inParts(func(from, to int) {
+	p.InParts(func(from, to int) {
 		calledHere := make([]bool, len(widths))
 		for s := from; s < to; s++ {
 			stack := p.Stacks.Row(s)

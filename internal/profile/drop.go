@@ -51,7 +51,7 @@ func (p *Profile) Prune() error {
 	}
 	p.Frames = frames
 	cuts := make([]uint32, p.Len())
-	p.inParts(func(from, to int) {
+	p.InParts(func(from, to int) {
 		for s := from; s < to; s++ {
 			stack := p.Stacks.Row(s)
 			// What is dropped at the root would take the whole stack with it, so it stays.

@@ -5,8 +5,8 @@ import (
 	"sync"
 )
 
-// inParts calls work for ranges of samples that together cover the profile, on several cores if it is large.
-func (p *Profile) inParts(work func(from, to int)) {
+// InParts calls work for ranges of samples that together cover the profile, on several cores if it is large.
+func (p *Profile) InParts(work func(from, to int)) {
 	const framesWorthACore = 1 << 20
 	parts := min(runtime.GOMAXPROCS(0), 1+len(p.Stacks.Items)/framesWorthACore)
 	var running sync.WaitGroup

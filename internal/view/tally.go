@@ -1,6 +1,8 @@
 package view
 
 import (
+	"sync"
+
 	"github.com/hone/hone/internal/profile"
 )
 
@@ -66,24 +68,33 @@ type sum struct {
 }
 
 func accumulate(s *selection, groups *profile.Rows[uint32], count int) []sum {
-	sums := make([]sum, count)
+	total := make([]sum, count)
 	starts := append([]uint32{0}, groups.Ends...)
-	for sample, value := range s.Values[s.metric] {
-		stack := s.Stacks.Row(sample)
-		if value == 0 || len(stack) == 0 {
-			continue
-		}
-		sums[groups.Items[starts[stack[0]]]].flat += value
-		for _, location := range stack {
-			for _, group := range groups.Items[starts[location]:starts[location+1]] {
-				if sum := &sums[group]; sum.lastSample != sample+1 {
-					sum.lastSample = sample + 1
-					sum.cum += value
+	var joining sync.Mutex
+	s.InParts(func(from, to int) {
+		sums, items := make([]sum, count), groups.Items
+		for sample := from; sample < to; sample++ {
+			stack, value := s.Stacks.Row(sample), s.Values[s.metric][sample]
+			if value == 0 || len(stack) == 0 {
+				continue
+			}
+			sums[items[starts[stack[0]]]].flat += value
+			for _, location := range stack {
+				for _, group := range items[starts[location]:starts[location+1]] {
+					if sum := &sums[group]; sum.lastSample != sample+1 {
+						sum.lastSample = sample + 1
+						sum.cum += value
+					}
 				}
 			}
 		}
-	}
-	return sums
+		joining.Lock()
+		defer joining.Unlock()
+		for i, sum := range sums {
+			total[i].flat, total[i].cum = total[i].flat+sum.flat, total[i].cum+sum.cum
+		}
+	})
+	return total
 }
 
 // tallyAgainst is tally with a base's figures beside each group, if there is a base.

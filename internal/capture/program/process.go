@@ -204,10 +204,16 @@ func (p *process) tend(stop <-chan struct{}, save bool) {
 		}
 		memory, queued := proc.PeakMemory(p.cmd.Process.Pid), proc.RunQueueWait(p.cmd.Process.Pid)
 		p.observe(func(o *observed) { o.peakMemory, o.queued = max(o.peakMemory, memory), max(o.queued, queued) })
-		if began := time.Now(); p.order("tick") && save && began.After(nextSave) {
-			began = time.Now()
+		age := time.Since(p.began)
+		switch began := time.Now(); {
+		case !p.order("tick") || !save || began.Before(nextSave):
+		case age < time.Second:
+			// A short run would feel the cost of saving everything.
+			p.order("save-cpu")
+			nextSave = p.began.Add(min(2*age+tick/2, time.Second))
+		default:
 			p.order("snapshot")
-			nextSave = began.Add(min(max(100*time.Since(began), min(time.Since(p.began), time.Second)), 10*time.Second))
+			nextSave = began.Add(min(max(100*time.Since(began), time.Second), 10*time.Second))
 		}
 	}
 }

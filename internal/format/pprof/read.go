@@ -262,8 +262,8 @@ func (d *decoder) packedStack(data []byte) error {
 		items = slices.Grow(items, len(items)+len(data))
 	}
 	out := items[len(items) : len(items)+len(data)]
-	n := 0
-	for i := 0; i < len(data); n++ {
+	n, i := decodeShortIDs(out, data)
+	for ; i < len(data); n++ {
 		first := uint32(data[i])
 		if i+1 < len(data) {
 			// Branch-free for the two common lengths, which alternate unpredictably.

@@ -1,7 +1,9 @@
 package pprof
 
 import (
+	"encoding/binary"
 	"errors"
+	"sync"
 
 	"google.golang.org/protobuf/encoding/protowire"
 )
@@ -100,4 +102,51 @@ func scalars(data []byte) (fields [11]uint64, err error) {
 		}
 	}
 	return fields, m.err
+}
+
+// shortLayout says where four varints of one or two bytes lie in a word, given the top bit of each byte.
+type shortLayout struct {
+	shifts [4]uint8
+	masks  [4]uint16
+	// size is the bytes that they take, or 0 if one of them is longer.
+	size uint8
+}
+
+var shortLayouts = sync.OnceValue(func() *[256]shortLayout {
+	var layouts [256]shortLayout
+	for bits := range layouts {
+		layout := &layouts[bits]
+		for k := range 4 {
+			layout.shifts[k], layout.masks[k] = 8*layout.size, 0x7f
+			if long := bits >> layout.size & 3; long == 3 {
+				layout.size = 0
+				break
+			} else if long == 1 {
+				layout.masks[k] = 0x7f7f
+				layout.size++
+			}
+			layout.size++
+		}
+	}
+	return &layouts
+})
+
+// decodeShortIDs decodes varints four at a time, less one each, for as long as none is over two bytes.
+// One at a time, each would wait for the length of the one before.
+func decodeShortIDs(out []uint32, data []byte) (count, size int) {
+	layouts := shortLayouts()
+	for size+8 <= len(data) {
+		word := binary.LittleEndian.Uint64(data[size:])
+		layout := &layouts[(word&0x8080808080808080)*0x0002040810204081>>56]
+		if layout.size == 0 {
+			break
+		}
+		id := func(k int) uint32 {
+			pair := uint32(word>>(layout.shifts[k]&63)) & uint32(layout.masks[k])
+			return (pair&0x7f | pair>>8<<7) - 1
+		}
+		*(*[4]uint32)(out[count:]) = [4]uint32{id(0), id(1), id(2), id(3)}
+		count, size = count+4, size+int(layout.size)
+	}
+	return count, size
 }

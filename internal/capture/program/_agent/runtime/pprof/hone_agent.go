@@ -89,6 +89,9 @@ func honeObey(verb string) {
 	switch verb {
 	case "tick":
 		honeDrainCPU()
+	case "save-cpu":
+		honeSayUsage("usage")
+		honeWriteCPU()
 	case "snapshot":
 		honeSayUsage("usage")
 		honeWriteProfiles(false)
