@@ -40,7 +40,7 @@ measures it, profiles it, and stops it.`,
 	flags.Var(seconds{&f.Timeout}, "timeout", "give up on a request of the load after this long")
 	flags.Var(seconds{&options.StartTimeout}, "start-timeout", "how long a server may take to open its port")
 	flags.StringVar(&f.url, "load", "", "treat the program as a server, and send load to this `URL`")
-	flags.IntVar(&options.HeapRate, "memprofilerate", 0, "sample an allocation in every `N` bytes (default 128 KiB, or 512 KiB with --load)")
+	flags.IntVar(&options.HeapRate, "memprofilerate", 0, "sample an allocation in every `N` bytes (default 256 KiB, or 512 KiB with --load)")
 	kinds := addProfilesFlag(flags)
 	cmd.SetFlagErrorFunc(func(_ *cobra.Command, err error) error {
 		return exitError{exitWrapperFailed, fmt.Errorf("%w; the program's own arguments go after --", err)}

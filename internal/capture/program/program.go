@@ -57,7 +57,7 @@ type job struct {
 // Heap sampling: finer than Go's default for a program, which may allocate little,
 // and at the default for a server, whose unprofiled window must cost nothing extra.
 const (
-	programHeapRate = 128 << 10
+	programHeapRate = 256 << 10
 	serverHeapRate  = 512 << 10
 )
 
