@@ -62,7 +62,7 @@ func TestSimulatedExperiments(t *testing.T) {
 	} {
 		t.Run(c.name, func(t *testing.T) {
 			t.Parallel()
-			const trials = 200
+			const trials = 1000
 			var hits, covered float64
 			for seed := range uint64(trials) {
 				m := &machine{Rand: rand.New(rand.NewPCG(seed, 1)), speed: 1, noise: c.noise, layout: c.layout}
