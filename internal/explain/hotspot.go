@@ -148,6 +148,8 @@ func callAdvice(callee string, g *group) string {
 		return "For a simple pattern, the functions of package strings or a short loop are many times quicker."
 	case strings.HasPrefix(name, "sync.(*Mutex)") || strings.HasPrefix(name, "sync.(*RWMutex)"):
 		return "Take the lock less often, or split the data so that goroutines do not share one."
+	case strings.Contains(name, "._Cfunc_"):
+		return "This is a call into C. Cross less often, with more work for each call."
 	case isForcedCollection(callee):
 		return "Remove the call, and let the collector choose its own time."
 	case strings.HasPrefix(name, "reflect."):

@@ -78,6 +78,10 @@ func (c *Compiler) Reasons(ctx context.Context, file string) ([]reason.Diagnosti
 	if p == nil {
 		return nil, fmt.Errorf("%s is not part of the build", file)
 	}
+	// The log of such a file has the positions of the code that cgo generates from it.
+	if slices.Contains(p.CgoFiles, path.Base(file)) {
+		return nil, fmt.Errorf("%s uses cgo", file)
+	}
 	u := unit{p.Path(), false}
 	if tested := strings.TrimSuffix(p.Path(), "_test"); p.ForTest == tested && (c.compiled[unit{tested, true}] || strings.HasSuffix(file, "_test.go")) {
 		u = unit{tested, true}

@@ -25,9 +25,10 @@ func work(rounds int) {
 
 //go:noinline
 func hoard(megabytes int) (kept [][]byte) {
-	for range megabytes {
-		kept = append(kept, make([]byte, 1<<20))
-		for i := 0; i < 1<<20; i += 4096 {
+	const chunk = 5 << 20 // large enough that the sampler never misses one
+	for range megabytes << 20 / chunk {
+		kept = append(kept, make([]byte, chunk))
+		for i := 0; i < chunk; i += 4096 {
 			kept[len(kept)-1][i] = 1
 		}
 	}
