@@ -56,6 +56,11 @@ func (c *Code) File(name string) *File {
 // HasSource reports whether the file's text is known.
 func (f *File) HasSource() bool { return f.text != nil }
 
+// UsesCgo reports whether the file imports "C".
+func (f *File) UsesCgo() bool {
+	return f.syntax != nil && slices.ContainsFunc(f.syntax.Imports, func(spec *ast.ImportSpec) bool { return spec.Path.Value == `"C"` })
+}
+
 // Line returns the text of a line, without its indentation.
 func (f *File) Line(number int) string {
 	if f.text == nil {

@@ -87,6 +87,10 @@ func (e *explainer) exprAt(at reason.Position) (*code.File, ast.Expr) {
 // match, since the same code can escape at one call site and not at another.
 func (e *explainer) escapesIn(calls []profile.Call, shapes ...shape) (escapes []reason.Diagnostic, known bool) {
 	outermost, innermost := calls[len(calls)-1], calls[0]
+	// Such code keeps its generated positions where it is inlined, so finding no record would prove nothing.
+	if slices.ContainsFunc(calls, func(c profile.Call) bool { return e.Code.File(c.File).UsesCgo() }) {
+		return nil, false
+	}
 	outer := e.Code.File(outermost.File)
 	// An instruction can carry the line of its statement, where the escape has that of its operand.
 	low, high := statementLines(e.Code.File(innermost.File), innermost.Line)
