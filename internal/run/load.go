@@ -57,6 +57,14 @@ func (l *Load) Failures() (failures, attempts int64) {
 	return failures, attempts
 }
 
+// WhyNoResponse gives the cause when no request was answered.
+func (l *Load) WhyNoResponse() string {
+	if len(l.Warnings) == 0 {
+		return "no request was due"
+	}
+	return l.Warnings[0]
+}
+
 // Values returns the headline figures by unit.
 func (l *Load) Values() map[string]float64 {
 	values := map[string]float64{UnitRate: l.RPS}

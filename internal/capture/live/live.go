@@ -160,7 +160,7 @@ func (j *job) startLoad(ctx context.Context, target *run.Target) (err error) {
 		return err
 	}
 	if target.Load.Requests == 0 {
-		return cmp.Or(ctx.Err(), fmt.Errorf("the load got no response: %s", append(target.Load.Warnings, "no request was due")[0]))
+		return cmp.Or(ctx.Err(), fmt.Errorf("the load got no response: %s", target.Load.WhyNoResponse()))
 	}
 	target.Measured = target.Load.Values()
 	target.Samples = []run.Sample{{Iterations: target.Load.Requests, Values: maps.Clone(target.Measured)}}

@@ -133,7 +133,7 @@ func (j *job) loadTwice(ctx context.Context, p *process, target *run.Target) (re
 		return 0, err
 	}
 	if target.Load.Requests == 0 {
-		return 0, errors.New("the server gave no response: " + firstOf(target.Load.Warnings))
+		return 0, errors.New("the server gave no response: " + target.Load.WhyNoResponse())
 	}
 	j.Progress("measuring, with profiling off", 2*j.Load.Duration)
 	measured, err := load.Run(ctx, *j.Load)
@@ -152,5 +152,3 @@ func (j *job) loadTwice(ctx context.Context, p *process, target *run.Target) (re
 	p.order("stop")
 	return profiled.Requests, nil
 }
-
-func firstOf(warnings []string) string { return append(warnings, "no request was due")[0] }
