@@ -78,7 +78,7 @@ func (a *app) runAB(f *benchFlags, v *verdictFlags, options experiment.Options) 
 	ctx, stop := interruptible()
 	defer stop()
 	f.Options.Options = f.options
-	options.Options, options.Threshold = f.Options, v.threshold
+	options.Measuring, options.Threshold = f.Options, v.threshold
 	options.Announce = func(news string) {
 		progress.Update("", 0)
 		a.printer(a.stderr).Line("%s", news)

@@ -39,7 +39,7 @@ func (e *experiment) prepareBenchmarks() error {
 	for _, v := range e.variants {
 		for _, subject := range subjects[v] {
 			if err := subject.TestsPass(); err != nil {
-				e.failures = append(e.failures, fmt.Errorf("in %s, %w", v.label, err))
+				e.Failures = append(e.Failures, fmt.Errorf("in %s, %w", v.label, err))
 				continue
 			}
 			found, failed, err := subject.Discover()
@@ -48,7 +48,7 @@ func (e *experiment) prepareBenchmarks() error {
 			}
 			for _, target := range failed {
 				e.addTarget(v, target)
-				e.failures = append(e.failures, fmt.Errorf("in %s, %w", v.label, &bench.FailedError{Target: target}))
+				e.Failures = append(e.Failures, fmt.Errorf("in %s, %w", v.label, &bench.FailedError{Target: target}))
 			}
 			for _, c := range found {
 				target := subject.Target(c)
@@ -77,7 +77,7 @@ func (e *experiment) prepareBenchmarks() error {
 			lone = append(lone, t)
 		}
 	}
-	if len(e.trials) == 0 && len(e.failures) == 0 {
+	if len(e.trials) == 0 && len(e.Failures) == 0 {
 		return fmt.Errorf("%s and %s have no benchmark in common that matches --bench %q", e.variants[0].label, e.variants[1].label, e.Bench)
 	}
 	// A benchmark with nothing to be compared with is still listed.
@@ -92,11 +92,11 @@ func (e *experiment) prepareBenchmarks() error {
 // buildBenchmarks gives a revision the working tree's tests, so that a new benchmark has
 // a baseline and an edited one is not a gain. If they do not compile there, it keeps its own.
 func (e *experiment) buildBenchmarks(v *variant) ([]*bench.Subject, error) {
-	g, err := v.findGo(e.Options.Options.Options)
+	g, err := v.findGo(e.Measuring.Options)
 	if err != nil {
 		return nil, err
 	}
-	options := e.Options.Options
+	options := e.Measuring
 	options.Emulator, options.Count = v.emulator, 0
 	options.Progress = func(stage string, left time.Duration) { e.Progress(v.label+": "+stage, left) }
 	build := func(withCurrentTests bool) ([]*bench.Subject, error) {

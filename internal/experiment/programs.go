@@ -88,16 +88,14 @@ func (x *executable) find() error {
 		v.recording.Variant().Foreign = true
 		return nil
 	}
-	g, err := v.findGo(x.Options.Options.Options)
+	g, err := v.findGo(x.Measuring.Options)
 	if err != nil {
 		return err
 	}
 	if v.g, err = v.atRevision(g, false); err != nil {
 		return err
 	}
-	if !strings.HasSuffix(v.program[len(v.program)-1], ".go") {
-		v.program, v.args = v.program[:1], slices.Concat(v.program[1:], v.args)
-	}
+	v.splitProgram()
 	if x.built, err = program.Build(v.recording, v.g, v.program, ""); err == nil {
 		x.path = x.built.Path
 	}
@@ -130,7 +128,7 @@ func (x *executable) start(ctx context.Context, stdout, stderr io.Writer) (cmd *
 		return nil, began, nil, err
 	}
 	defer stdin.Close()
-	line := slices.Concat(x.variant.emulator, []string{x.path}, x.variant.args, x.Options.Options.Args)
+	line := slices.Concat(x.variant.emulator, []string{x.path}, x.variant.args, x.Measuring.Args)
 	cmd = proc.Command(ctx, line[0], line[1:]...)
 	cmd.Env, cmd.Stdin, cmd.Stdout, cmd.Stderr = append(cmd.Environ(), x.variant.env...), stdin, stdout, stderr
 	began, exited = time.Now(), make(chan struct{})
@@ -181,6 +179,7 @@ func (x *executable) runOnce() (run.Sample, error) {
 func (x *executable) checkOutput(digest []byte) {
 	if earlier, ran := x.outputs[x.variant]; ran {
 		if !bytes.Equal(earlier, digest) {
+			x.OutputVaries = true
 			x.warn("The output of %s changes from run to run, so hone cannot check that the variants agree.", x.variant.label)
 		}
 		return
@@ -188,6 +187,7 @@ func (x *executable) checkOutput(digest []byte) {
 	x.outputs[x.variant] = digest
 	for _, other := range x.variants {
 		if theirs, ran := x.outputs[other]; ran && !bytes.Equal(theirs, digest) {
+			x.OutputsDiffer = true
 			labels := slices.Sorted(slices.Values([]string{other.label, x.variant.label}))
 			x.warn("The output of %s differs from that of %s, so they may not be doing the same job.", labels[0], labels[1])
 		}
@@ -224,20 +224,24 @@ func (x *executable) serveOnce() (run.Sample, error) {
 
 // profile runs the program once more, with the agent in it.
 func (x *executable) profile(target *run.Target) error {
-	stdin, err := x.prepareInput()
-	if err != nil {
-		return err
-	}
-	defer stdin.Close()
-	v := x.variant
-	options := program.Options{
-		Options: x.Options.Options.Options, Patterns: v.program, Args: slices.Concat(v.args, x.Options.Options.Args), Env: v.env,
-		Kinds: []string{run.ProfileCPU, run.ProfileHeap}, Load: x.Load, StartTimeout: x.StartTimeout, Stdin: stdin, Warn: func(string) {},
-	}
-	profiled, err := program.Profile(v.recording, v.g, options)
+	profiled, err := x.record(run.ProfileCPU, run.ProfileHeap)
 	target.Profiles = profiled.Profiles
 	if cpu, ok := profiled.Measured[run.UnitRequestCPU]; ok {
 		target.Measured[run.UnitRequestCPU] = cpu
 	}
 	return err
+}
+
+func (x *executable) record(kinds ...string) (run.Target, error) {
+	stdin, err := x.prepareInput()
+	if err != nil {
+		return run.Target{}, err
+	}
+	defer stdin.Close()
+	v := x.variant
+	options := program.Options{
+		Options: x.Measuring.Options, Patterns: v.program, Args: slices.Concat(v.args, x.Measuring.Args), Env: v.env,
+		Kinds: kinds, Load: x.Load, StartTimeout: x.StartTimeout, Stdin: stdin, Warn: func(string) {},
+	}
+	return program.Profile(v.recording, v.g, options)
 }

@@ -29,6 +29,16 @@ type Axes struct {
 	Base string
 	// Archs repeats the comparison, and Emulators run the foreign ones: "COMMAND" or "ARCH=COMMAND".
 	Archs, Emulators []string
+	// Sides are variants that the caller has made up, the baseline first.
+	Sides []Side
+}
+
+// Side is the working tree with some changes, which are never written.
+type Side struct {
+	Label string
+	// Files maps a path to the content that is built in its place.
+	Files      map[string][]byte
+	Env, Flags []string
 }
 
 // variant is one side of the comparison, for one architecture.
@@ -38,6 +48,7 @@ type variant struct {
 	stored                    bool
 	program, args, env, flags []string
 	emulator                  []string
+	files                     map[string][]byte
 
 	recording *capture.Recording
 	g         *toolchain.Go
@@ -73,7 +84,7 @@ func (a Axes) variants() ([]*variant, error) {
 		revs = []string{a.Base, ""}
 	case len(revs) == 1:
 		revs = []string{revs[0], ""}
-	case len(revs) == 0 && !varies:
+	case len(revs) == 0 && !varies && len(a.Sides) == 0:
 		given := slices.DeleteFunc(slices.Clone(axes[:3]), func(x *axis) bool { return len(x.values) == 0 })
 		if len(given) > 1 {
 			return nil, fmt.Errorf("it is not clear whether %s or %s is to be compared; give one of them twice", given[0].flag, given[1].flag)
@@ -85,6 +96,12 @@ func (a Axes) variants() ([]*variant, error) {
 	}
 	axes = append([]*axis{{"--rev", revs, func(v *variant, value string, _ []string) { v.rev, v.stored = value, value != "" && value == a.Base }}}, axes...)
 	variants := []*variant{{}}
+	if len(a.Sides) > 0 {
+		variants = nil
+		for _, side := range a.Sides {
+			variants = append(variants, &variant{label: side.Label, files: side.Files, env: side.Env, flags: side.Flags})
+		}
+	}
 	for _, x := range axes {
 		var crossed []*variant
 		for _, v := range variants {
@@ -113,6 +130,13 @@ func (a Axes) variants() ([]*variant, error) {
 		}
 	}
 	return a.forEachArch(variants)
+}
+
+// splitProgram moves the words that follow a package to the arguments.
+func (v *variant) splitProgram() {
+	if !strings.HasSuffix(v.program[len(v.program)-1], ".go") {
+		v.program, v.args = v.program[:1], slices.Concat(v.program[1:], v.args)
+	}
 }
 
 func fileExists(path string) bool {
@@ -232,7 +256,7 @@ func (v *variant) findGo(options capture.Options) (*toolchain.Go, error) {
 // lines and the build cache all work as they are.
 func (v *variant) atRevision(g *toolchain.Go, withCurrentTests bool) (*toolchain.Go, error) {
 	if v.revision == nil {
-		return g, nil
+		return g.WithFiles(v.files)
 	}
 	files := maps.Clone(v.revision.Files)
 	maps.DeleteFunc(files, func(path string, content []byte) bool {

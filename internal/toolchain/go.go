@@ -143,13 +143,9 @@ func (g *Go) output(ctx context.Context, args ...string) ([]byte, error) {
 
 // build runs a command that takes build flags. args follow the user's flags, and so override them.
 func (g *Go) build(ctx context.Context, verb string, args ...string) ([]byte, error) {
-	flags := slices.Clone(g.Flags)
-	if len(g.overlay) > 0 {
-		path, err := g.writeOverlay()
-		if err != nil {
-			return nil, err
-		}
-		flags = append(flags, "-overlay="+path)
+	flags, err := g.BuildFlags()
+	if err != nil {
+		return nil, err
 	}
 	return g.output(ctx, slices.Concat([]string{verb}, flags, args)...)
 }

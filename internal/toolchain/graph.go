@@ -183,3 +183,18 @@ func (p *Package) LoadError() error {
 	}
 	return fmt.Errorf("cannot load %s: %s", p.Path(), p.Error.Err)
 }
+
+// Include loads more packages into a graph, as imports rather than roots.
+func (g *Go) Include(ctx context.Context, graph *Graph, importPaths ...string) error {
+	more, err := g.List(ctx, false, importPaths...)
+	if err != nil {
+		return err
+	}
+	for id, p := range more.byID {
+		if graph.byID[id] == nil {
+			p.DepOnly = true
+			graph.add(p)
+		}
+	}
+	return nil
+}

@@ -7,6 +7,7 @@ import (
 	"maps"
 	"os"
 	"path/filepath"
+	"slices"
 )
 
 type overlayFile struct {
@@ -89,4 +90,20 @@ func (g *Go) Frozen(graph *Graph) (*Go, error) {
 		}
 	}
 	return g.WithFiles(files)
+}
+
+// BuildFlags returns the flags with which another go command builds what this one does, overlay included.
+func (g *Go) BuildFlags() ([]string, error) {
+	flags := slices.Clone(g.Flags)
+	if len(g.overlay) == 0 {
+		return flags, nil
+	}
+	path, err := g.writeOverlay()
+	return append(flags, "-overlay="+path), err
+}
+
+// Replaces reports whether the overlay stands in for a file.
+func (g *Go) Replaces(path string) bool {
+	_, ok := g.overlay[filepath.FromSlash(path)]
+	return ok
 }

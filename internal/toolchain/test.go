@@ -14,13 +14,9 @@ import (
 
 // Test runs go test -json, and writes its events. Tests that fail are no error: the events tell of them.
 func (g *Go) Test(ctx context.Context, events io.Writer, args ...string) (passed bool, err error) {
-	flags := slices.Clone(g.Flags)
-	if g.HasOverlay() {
-		path, err := g.writeOverlay()
-		if err != nil {
-			return false, err
-		}
-		flags = append(flags, "-overlay="+path)
+	flags, err := g.BuildFlags()
+	if err != nil {
+		return false, err
 	}
 	cmd := proc.Command(ctx, g.path, slices.Concat([]string{"test", "-json"}, flags, args)...)
 	cmd.Dir, cmd.Env = g.Dir, append(cmd.Environ(), g.Env...)
