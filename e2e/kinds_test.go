@@ -13,16 +13,29 @@ import (
 	"github.com/hone/hone/internal/finding"
 )
 
-// expectation is a "// want KIND[?] [allocs=N] [bytes=N] "phrase"..." comment. With "?" the finding may be absent.
+// expectation is a "// want KIND[?] [allocs=N] [bytes=N] [lines=N] "phrase"..." comment. With "?" the finding
+// may be absent. With "not" in place of "want", there must be no such finding.
 type expectation struct {
-	file, text string
-	line       int
+	file, function, text string
+	line                 int
+	forbids              bool
 }
 
 func (e expectation) optional() bool { return strings.HasSuffix(strings.Fields(e.text)[0], "?") }
 
+// isOn accepts any line of a function for a comment on its heading.
+func (e expectation) isOn(f finding.Finding) bool {
+	if e.function != "" {
+		return strings.HasSuffix(f.Function, "."+e.function)
+	}
+	return slices.ContainsFunc(finding.ByLine([]finding.Finding{f}), func(line finding.Finding) bool { return line.File == e.file && line.Line == e.line })
+}
+
 func (e expectation) matches(f finding.Finding) bool {
-	if f.File != e.file || f.Line != e.line || string(f.Kind) != strings.TrimSuffix(strings.Fields(e.text)[0], "?") {
+	if !e.isOn(f) || string(f.Kind) != strings.TrimSuffix(strings.Fields(e.text)[0], "?") {
+		return false
+	}
+	if lines := regexp.MustCompile(`lines=(\d+)`).FindStringSubmatch(e.text); lines != nil && lines[1] != strconv.Itoa(1+len(f.Related)) {
 		return false
 	}
 	for _, figure := range regexp.MustCompile(`(allocs|bytes)=([\d.]+)`).FindAllStringSubmatch(e.text, -1) {
@@ -49,8 +62,14 @@ func expectationsIn(t *testing.T, dir string) (all []expectation) {
 		}
 		content, err := fs.ReadFile(os.DirFS(dir), path)
 		for i, line := range strings.Split(string(content), "\n") {
-			for _, text := range strings.Split(line, "// want ")[1:] {
-				all = append(all, expectation{path, text, i + 1})
+			function := ""
+			if heading := regexp.MustCompile(`^func (\w+)\(.*\{ // `).FindStringSubmatch(line); heading != nil {
+				function = heading[1]
+			}
+			for _, comment := range strings.Split(line, " // ")[1:] {
+				if verb, text, _ := strings.Cut(comment, " "); verb == "want" || verb == "not" {
+					all = append(all, expectation{path, function, text, i + 1, verb == "not"})
+				}
 			}
 		}
 		return err
@@ -59,6 +78,21 @@ func expectationsIn(t *testing.T, dir string) (all []expectation) {
 		t.Fatalf("no expectations in %s: %v", dir, err)
 	}
 	return all
+}
+
+func checkExpectations(t *testing.T, expectations []expectation, findings []finding.Finding) {
+	t.Helper()
+	for _, e := range expectations {
+		if !e.optional() && slices.ContainsFunc(findings, e.matches) == e.forbids {
+			var there []string
+			for _, f := range findings {
+				if e.isOn(f) {
+					there = append(there, fmt.Sprintf("%s on %d lines: %s %v %s", f.Kind, 1+len(f.Related), f.Cause, f.Evidence, f.Advice))
+				}
+			}
+			t.Errorf("%s:%d: forbidden: %v; %s\ngot %s", e.file, e.line, e.forbids, e.text, strings.Join(there, "\n    "))
+		}
+	}
 }
 
 func checkAddsUp(t *testing.T, target finding.Target) {
@@ -89,12 +123,7 @@ func TestEachKindFiresWhereItShouldAndNowhereElse(t *testing.T) {
 			findings = append(findings, target.Findings...)
 		}
 		expectations := expectationsIn(t, dir)
-		for _, e := range expectations {
-			if !e.optional() && !slices.ContainsFunc(findings, e.matches) {
-				there := slices.DeleteFunc(slices.Clone(findings), func(f finding.Finding) bool { return f.File != e.file || f.Line != e.line })
-				t.Errorf("%s:%d: want %s\ngot %+v", e.file, e.line, e.text, there)
-			}
-		}
+		checkExpectations(t, expectations, findings)
 		for _, f := range findings {
 			if *f.Allocs > 0.02 && f.File != "" && !slices.ContainsFunc(expectations, func(e expectation) bool { return e.matches(f) }) {
 				t.Errorf("%s:%d: unexpected %s, %v allocs, %v B: %s", f.File, f.Line, f.Kind, *f.Allocs, *f.Bytes, f.Cause)

@@ -137,7 +137,7 @@ func TestLooseFilesAndWhatCannotRun(t *testing.T) {
 func TestExampleRanksLeadsWithItsMaps(t *testing.T) {
 	t.Parallel()
 	findings := in(t, "..").hone("run", "--json", "./examples/ranks", "--", "-passes=10").report().Targets[0].Findings
-	if !slices.ContainsFunc(findings[:4], func(f finding.Finding) bool { return f.Kind == finding.MapGrowth && f.File == "examples/ranks/main.go" }) {
-		t.Errorf("got %+v", findings[:4])
+	if first := findings[0]; first.Kind != finding.MapAccess || len(first.Related) < 2 || !strings.Contains(first.Cause, "field id") {
+		t.Errorf("got %+v", first)
 	}
 }

@@ -1,5 +1,5 @@
 // Package handler is an HTTP handler that greets visitors and counts them. It is slow
-// on purpose, and its counter has a race. hone bench finds what to change.
+// on purpose, and its counter has a race. hone check finds that, and hone bench what else to change.
 package handler
 
 import (

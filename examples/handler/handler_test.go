@@ -21,3 +21,12 @@ func BenchmarkWelcome(b *testing.B) {
 		Welcome(httptest.NewRecorder(), request)
 	}
 }
+
+func BenchmarkWelcomeParallel(b *testing.B) {
+	b.RunParallel(func(pb *testing.PB) {
+		request := httptest.NewRequest(http.MethodGet, "/?name=Gopher", nil)
+		for pb.Next() {
+			Welcome(httptest.NewRecorder(), request)
+		}
+	})
+}

@@ -84,16 +84,16 @@ pooled. One run of hone ab, or one benchcmp table, is a whole comparison.
 	return cmd
 }
 
-// writeComparison judges a set and writes the outcome, with a last line in text.
-func (a *app) writeComparison(out *output, v *verdictFlags, set *results.Set, footer string) error {
+// judge gives the verdicts on a set, and explains what changed.
+func (a *app) judge(v *verdictFlags, set *results.Set) (*compare.Comparison, error) {
 	in, err := set.Arrange(v.layout)
 	if err != nil {
-		return err
+		return nil, err
 	}
 	c := compare.New(in, v.threshold)
 	if len(c.Labels) > 1 && !slices.ContainsFunc(c.Rows, compare.Row.Compared) {
 		a.warn(c.Warnings)
-		return fmt.Errorf("%s has no benchmark in common with the rest; names are kept apart by package and CPU count", c.Labels[0])
+		return nil, fmt.Errorf("%s has no benchmark in common with the rest; names are kept apart by package and CPU count", c.Labels[0])
 	}
 	if set.Interleaved != nil {
 		c.Run = new(set.Interleaved.Ref())
@@ -102,6 +102,15 @@ func (a *app) writeComparison(out *output, v *verdictFlags, set *results.Set, fo
 	}
 	if err := diagnose.Changes(c, set); err != nil {
 		c.Warnings = append(c.Warnings, "The changes are not explained: "+err.Error())
+	}
+	return c, nil
+}
+
+// writeComparison judges a set and writes the outcome, with a last line in text.
+func (a *app) writeComparison(out *output, v *verdictFlags, set *results.Set, footer string) error {
+	c, err := a.judge(v, set)
+	if err != nil {
+		return err
 	}
 	err = a.write(out, result{
 		json: c,

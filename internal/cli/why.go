@@ -4,6 +4,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/hone/hone/internal/diagnose"
+	"github.com/hone/hone/internal/lesson"
 	"github.com/hone/hone/internal/render"
 )
 
@@ -15,15 +16,24 @@ func (a *app) why() *cobra.Command {
 		Short: "Rank the findings: line, cost, cause and fix",
 		Long: `Rank the findings of a stored run or of profiles: line, cost, cause and fix.
 
-A CPU profile and a heap profile of the same program can be given together. Run it
-in the program's checkout, where hone can add the compiler's reasons.`,
-		Example: "  hone why\n  hone why @7 --bench Encode --metric alloc_objects\n  hone why cpu.pprof mem.pprof",
+CPU, heap, block, mutex and goroutine profiles of one program can be given together.
+Run it in the program's checkout, where hone can add the compiler's reasons.`,
+		Example: "  hone why\n  hone why @7 --bench Encode --metric alloc_objects\n  hone why cpu.pprof mem.pprof\n  hone why --explain escape",
 	}
 	flags := a.addViewFlags(cmd, usualFindings)
 	refuse(cmd, "hone top takes it", "base", "by", "sort")
-	cmd.RunE = func(_ *cobra.Command, args []string) error {
+	kind := cmd.Flags().String("explain", "", "give a short lesson on this `kind` of finding, with a before and after")
+	_ = cmd.RegisterFlagCompletionFunc("explain", cobra.FixedCompletions(lesson.Kinds(), cobra.ShellCompDirectiveNoFileComp))
+	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		if err := flags.check(); err != nil {
 			return err
+		}
+		if cmd.Flags().Changed("explain") {
+			l, err := lesson.On(*kind)
+			if err != nil {
+				return err
+			}
+			return a.write(flags.output, result{json: l, text: func(p *render.Printer) { p.Lesson(l) }})
 		}
 		ctx, stop := interruptible()
 		defer stop()

@@ -31,6 +31,8 @@ type checked struct {
 	pkg   *types.Package
 	info  *types.Info
 	files map[string]*ast.File
+	// numbers is filled in when a map's keys are first asked about.
+	numbers *numbers
 }
 
 func newChecker(graph *toolchain.Graph, arch string, read func(string) ([]byte, bool)) *checker {

@@ -26,7 +26,37 @@ func (c *checker) describe(in *checked, expr ast.Expr) Fact {
 	if value.IsType() {
 		fact.Object = ObjectType
 	}
+	if index, ok := expr.(*ast.IndexExpr); ok && in.info.TypeOf(index.X) != nil {
+		if m, ok := in.info.TypeOf(index.X).Underlying().(*types.Map); ok {
+			c.describeKeys(&fact, in, m, index.Index)
+		}
+	}
 	return fact
+}
+
+func (c *checker) describeKeys(fact *Fact, in *checked, m *types.Map, key ast.Expr) {
+	empty, isStruct := m.Elem().Underlying().(*types.Struct)
+	fact.IsSet = kindOf(m.Elem()) == KindBool || isStruct && empty.NumFields() == 0
+	if pointer, ok := m.Key().Underlying().(*types.Pointer); ok {
+		if s, ok := pointer.Elem().Underlying().(*types.Struct); ok {
+			fact.Index = in.traceNumbers().indexField(s, in.pkg)
+		}
+	} else if kindOf(m.Key()) == KindInteger {
+		fact.Spread = in.traceNumbers().spreadOf(key)
+	}
+}
+
+// kindOf returns the kind of a basic type, and "" for any other.
+func kindOf(t types.Type) string {
+	basic, ok := t.Underlying().(*types.Basic)
+	for flag, kind := range map[types.BasicInfo]string{
+		types.IsInteger: KindInteger, types.IsFloat: KindFloat, types.IsBoolean: KindBool, types.IsString: KindString,
+	} {
+		if ok && basic.Info()&flag != 0 {
+			return kind
+		}
+	}
+	return ""
 }
 
 func (c *checker) describeType(fact *Fact, t types.Type, from *types.Package) {
@@ -46,13 +76,7 @@ func (c *checker) describeType(fact *Fact, t types.Type, from *types.Package) {
 	fact.Size = c.sizeOf(t)
 	switch u := t.Underlying().(type) {
 	case *types.Basic:
-		for flag, kind := range map[types.BasicInfo]string{
-			types.IsInteger: KindInteger, types.IsFloat: KindFloat, types.IsBoolean: KindBool, types.IsString: KindString,
-		} {
-			if u.Info()&flag != 0 {
-				fact.Kind = kind
-			}
-		}
+		fact.Kind = kindOf(u)
 	case *types.Slice:
 		fact.Kind, fact.ElemSize = KindSlice, c.sizeOf(u.Elem())
 	case *types.Array:

@@ -30,6 +30,12 @@ type Fact struct {
 	// Value is a constant's value, shortened.
 	Value string `json:"value,omitempty"`
 
+	// These describe m[key] on a map. IsSet means that the values are bool or empty. For an integer
+	// key, Spread is Serial, Bounded, Sparse or "". For a pointer, Index names the field that numbers its struct.
+	IsSet  bool   `json:"is_set,omitempty"`
+	Spread string `json:"spread,omitempty"`
+	Index  string `json:"index,omitempty"`
+
 	// Object is what a name refers to: one of the Object constants.
 	Object string `json:"object,omitempty"`
 	// Name is a function's name as a profile would have it.

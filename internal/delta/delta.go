@@ -31,6 +31,7 @@ const mostOfEach = 5
 
 // Explain lists what moved.
 func Explain(before, after Side) []compare.Reason {
+	before.Findings, after.Findings = finding.ByLine(before.Findings), finding.ByLine(after.Findings)
 	var reasons []compare.Reason
 	for _, some := range [][]compare.Reason{times(before, after), allocations(before, after), inlining(before, after)} {
 		reasons = append(reasons, some[:min(len(some), mostOfEach)]...)
@@ -38,11 +39,9 @@ func Explain(before, after Side) []compare.Reason {
 	return reasons
 }
 
-func value(figure *float64) float64 { return *cmp.Or(figure, new(0.0)) }
-
 func byChange(reasons []compare.Reason) []compare.Reason {
 	slices.SortFunc(reasons, func(a, b compare.Reason) int {
-		return cmp.Or(cmp.Compare(math.Abs(value(b.Value)-value(b.Base)), math.Abs(value(a.Value)-value(a.Base))), cmp.Compare(a.Text, b.Text))
+		return cmp.Or(cmp.Compare(math.Abs(finding.Value(b.Value)-finding.Value(b.Base)), math.Abs(finding.Value(a.Value)-finding.Value(a.Base))), cmp.Compare(a.Text, b.Text))
 	})
 	return reasons
 }
@@ -58,7 +57,7 @@ func times(before, after Side) (reasons []compare.Reason) {
 		for _, f := range side.Findings {
 			name := symbol.Short(f.Function)
 			share := shares[name]
-			share[i] += value(f.CPUShare)
+			share[i] += finding.Value(f.CPUShare)
 			shares[name] = share
 		}
 	}
@@ -90,17 +89,17 @@ type line struct {
 func linesOf(side Side) map[string]*line {
 	lines := map[string]*line{}
 	for _, f := range side.Findings {
-		if f.File == "" || value(f.Allocs) == 0 {
+		if f.File == "" || finding.Value(f.Allocs) == 0 {
 			continue
 		}
 		key := strings.Join(strings.Fields(cmp.Or(f.Source, fmt.Sprint(f.Function, f.Line))), " ")
 		if lines[key] == nil {
 			lines[key] = &line{Finding: f}
-		} else if value(f.Allocs) > value(lines[key].Allocs) {
+		} else if finding.Value(f.Allocs) > finding.Value(lines[key].Allocs) {
 			lines[key].Finding = f
 		}
 		l := lines[key]
-		l.allocs, l.bytes, l.error = l.allocs+*f.Allocs, l.bytes+value(f.Bytes), l.error+*f.Allocs*value(f.AllocsError)
+		l.allocs, l.bytes, l.error = l.allocs+*f.Allocs, l.bytes+finding.Value(f.Bytes), l.error+*f.Allocs*finding.Value(f.AllocsError)
 	}
 	return lines
 }

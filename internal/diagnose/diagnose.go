@@ -6,6 +6,7 @@ import (
 	"context"
 	"encoding/json"
 	"fmt"
+	"maps"
 	"slices"
 	"strings"
 
@@ -17,6 +18,7 @@ import (
 	"github.com/hone/hone/internal/profile"
 	"github.com/hone/hone/internal/run"
 	"github.com/hone/hone/internal/store"
+	"github.com/hone/hone/internal/units"
 )
 
 // Request says what to explain.
@@ -28,8 +30,8 @@ type Request struct {
 
 // Sources explains the SOURCE arguments of a command.
 func (q Request) Sources(ctx context.Context, specs []string) (*finding.Report, error) {
-	if !slices.Contains([]string{"", "cpu", "alloc_space", "alloc_objects"}, q.Loader.Metric) {
-		return nil, fmt.Errorf("findings can be ranked by cpu, alloc_space or alloc_objects, not %q; hone top shows any metric", q.Loader.Metric)
+	if metric := q.Loader.Metric; metric != "" && metric != "cpu" && rankings[metric] == nil {
+		return nil, fmt.Errorf("findings can be ranked by cpu, %s, not %q; hone top shows any metric", units.List(slices.Sorted(maps.Keys(rankings)), "or"), metric)
 	}
 	var r *store.Run
 	var err error
@@ -120,7 +122,7 @@ func (q Request) files(ctx context.Context, specs []string) (*finding.Report, er
 	for i, spec := range specs {
 		specs[i] = input.Describe(spec)
 	}
-	var cpu, heap []*profile.Profile
+	var cpu, heap, goroutines, waits []*profile.Profile
 	for i, p := range profiles {
 		switch {
 		case slices.Contains(p.Strings, "pprof::base"):
@@ -129,8 +131,12 @@ func (q Request) files(ctx context.Context, specs []string) (*finding.Report, er
 			cpu = append(cpu, p)
 		case explain.HasAllocations(p):
 			heap = append(heap, p)
+		case explain.IsGoroutineProfile(p):
+			goroutines = append(goroutines, p)
+		case explain.IsWaitProfile(p):
+			waits = append(waits, p)
 		default:
-			return nil, fmt.Errorf("findings need a CPU profile or a Go heap profile, and %s has only %q; hone top shows it", specs[i], p.MetricNames())
+			return nil, fmt.Errorf("findings need a CPU profile, or one of Go's heap, block, mutex or goroutine profiles, and %s has only %q; hone top shows it", specs[i], p.MetricNames())
 		}
 	}
 	report := &finding.Report{Warnings: []string{}}
@@ -140,8 +146,8 @@ func (q Request) files(ctx context.Context, specs []string) (*finding.Report, er
 	finder := q.Loader.Finder()
 	local := code.NewCheckout(ctx, finder)
 	defer local.Close()
-	var merged [2]*profile.Profile
-	for i, kind := range [][]*profile.Profile{cpu, heap} {
+	var merged [4]*profile.Profile
+	for i, kind := range [][]*profile.Profile{cpu, heap, goroutines, waits} {
 		if len(kind) == 0 {
 			continue
 		}
@@ -161,7 +167,11 @@ func (q Request) files(ctx context.Context, specs []string) (*finding.Report, er
 	if len(specs) > 3 {
 		name = fmt.Sprintf("%d profiles", len(specs))
 	}
-	target := explain.Bare(name, merged[0], merged[1], modules, code.New(local), local.Shorten)
+	given := explain.Profiles{CPU: merged[0], Heap: merged[1], Goroutines: merged[2]}
+	if merged[3] != nil {
+		given.Waits = merged[3:]
+	}
+	target := explain.Bare(name, given, modules, code.New(local), local.Shorten)
 	target.Warnings = append(target.Warnings, local.Doubts...)
 	report.Targets = []finding.Target{q.ranked(target)}
 	return report, nil
@@ -177,14 +187,20 @@ func (q Request) filtered(p *profile.Profile, report *finding.Report) (*profile.
 	return p, err
 }
 
+// rankings gives the figure that stands for each metric.
+var rankings = map[string]func(finding.Finding) *float64{
+	"alloc_space":   func(f finding.Finding) *float64 { return f.Bytes },
+	"alloc_objects": func(f finding.Finding) *float64 { return f.Allocs },
+	"inuse_space":   func(f finding.Finding) *float64 { return f.RetainedBytes },
+	"block":         func(f finding.Finding) *float64 { return f.WaitNS },
+	"mutex":         func(f finding.Finding) *float64 { return f.WaitNS },
+	"goroutine":     func(f finding.Finding) *float64 { return f.Goroutines },
+}
+
 func (q Request) ranked(target finding.Target) finding.Target {
-	figure, ok := map[string]func(finding.Finding) *float64{
-		"alloc_space":   func(f finding.Finding) *float64 { return f.Bytes },
-		"alloc_objects": func(f finding.Finding) *float64 { return f.Allocs },
-	}[q.Loader.Metric]
-	if ok {
+	if figure := rankings[q.Loader.Metric]; figure != nil {
 		slices.SortStableFunc(target.Findings, func(a, b finding.Finding) int {
-			return cmp.Compare(*cmp.Or(figure(b), new(0.0)), *cmp.Or(figure(a), new(0.0)))
+			return cmp.Compare(finding.Value(figure(b)), finding.Value(figure(a)))
 		})
 	}
 	return target

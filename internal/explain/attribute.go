@@ -19,6 +19,8 @@ type charge struct {
 	part
 	// frame is the physical frame that holds the line, from its innermost inlined call outwards.
 	frame []profile.Call
+	// caller is the user's line that called the function, if one did so directly.
+	caller site
 }
 
 // attribution holds what is worked out once for each function or line, not for each sample.
@@ -33,10 +35,14 @@ type attribution struct {
 
 // attribute charges every sample to exactly one group.
 func (e *explainer) attribute() {
-	e.ledger = &ledger{groups: map[groupKey]*group{}, functionCPU: map[string]float64{}}
+	e.ledger = &ledger{groups: map[groupKey]*group{}, beneath: map[site]float64{}}
 	a := &attribution{e, map[[2]string]bool{}, map[profile.Call]bool{}, map[frameKey]op{}, map[site]profile.Function{}}
+	e.attribution = a
 	a.nameLines(e.CPU)
 	a.nameLines(e.Heap)
+	for _, p := range e.Waits {
+		a.nameLines(p)
+	}
 	var collection float64
 	if e.CPU != nil {
 		collection = a.addCPU()
@@ -45,6 +51,9 @@ func (e *explainer) attribute() {
 		a.addHeap()
 	}
 	a.shareCollection(collection)
+	for _, p := range e.Waits {
+		a.addWaits(p)
+	}
 	e.collection = collection
 }
 
@@ -94,14 +103,7 @@ func (a *attribution) addCPU() (collection float64) {
 			collection += time
 			continue
 		}
-		depth := slices.IndexFunc(calls, func(c profile.Call) bool { return !isRuntimeInternal(c.Function) || a.owns(c) })
-		if depth < 0 {
-			depth = len(calls)
-		}
-		routine := ""
-		if depth > 0 {
-			routine = calls[depth-1].Function
-		}
+		depth, routine := a.runtimeDepth(calls)
 		c := a.charge(calls[depth:], routine, cpuOp(calls[:depth]))
 		if depth == len(calls) && depth > 0 {
 			c.inner = calls[0]
@@ -109,9 +111,21 @@ func (a *attribution) addCPU() (collection float64) {
 		g := a.group(c.groupKey)
 		g.add(c, weight{cpu: time})
 		g.samples += float64(max(samples, 1))
-		a.functionCPU[c.function] += time
+		for i := depth; i < len(calls) && len(a.Waits) > 0; i++ {
+			if a.owns(calls[i]) && !slices.Contains(calls[i+1:], calls[i]) {
+				a.beneath[site{file: calls[i].File, line: calls[i].Line}] += time
+			}
+		}
 	}
 	return collection
+}
+
+// runtimeDepth counts the runtime's frames at the leaf of a stack, and names the outermost.
+func (a *attribution) runtimeDepth(calls []profile.Call) (depth int, routine string) {
+	for depth < len(calls) && isRuntimeInternal(calls[depth].Function) && !a.owns(calls[depth]) {
+		depth, routine = depth+1, calls[depth].Function
+	}
+	return depth, routine
 }
 
 func (a *attribution) addHeap() {
@@ -126,16 +140,7 @@ func (a *attribution) addHeap() {
 		}
 		a.allocs, a.bytes = a.allocs+w.allocs, a.bytes+w.bytes
 		calls = mender.mend(stackOf(p, s, calls))
-		routine, _, _ := p.Label(s, run.AllocatorLabel)
-		stack := calls
-		for len(stack) > 1 && isRuntimeInternal(stack[0].Function) && !a.owns(stack[0]) {
-			routine, stack = stack[0].Function, stack[1:]
-		}
-		operation := opUnknownAlloc
-		if routine != "" {
-			operation, _ = allocatorOp(routine)
-		}
-		c := a.charge(stack, routine, operation)
+		c := a.chargeAllocation(p, s, calls)
 		g := a.group(c.groupKey)
 		g.add(c, w)
 		_, size, ok := p.Label(s, "bytes")
@@ -145,6 +150,19 @@ func (a *attribution) addHeap() {
 		g.sizes[size] += w.allocs
 		g.heapSamples += float64(count) * profile.SampleChance(size, a.HeapRate)
 	}
+}
+
+func (a *attribution) chargeAllocation(p *profile.Profile, s int, calls []profile.Call) charge {
+	routine, _, _ := p.Label(s, run.AllocatorLabel)
+	stack := calls
+	for len(stack) > 1 && isRuntimeInternal(stack[0].Function) && !a.owns(stack[0]) {
+		routine, stack = stack[0].Function, stack[1:]
+	}
+	operation := opUnknownAlloc
+	if routine != "" {
+		operation, _ = allocatorOp(routine)
+	}
+	return a.charge(stack, routine, operation)
 }
 
 // stackOf returns a sample's calls, in buffer, without the wrappers that the compiler generates.
@@ -205,6 +223,10 @@ func (a *attribution) charge(calls []profile.Call, routine string, operation op)
 	}
 	a.hasSubject = a.hasSubject || slices.ContainsFunc(calls[owner:], func(c profile.Call) bool { return !isTestFile(c.File) && a.owns(c) })
 
+	if owner+1 < len(calls) && a.owns(calls[owner+1]) {
+		c.caller = site{calls[owner+1].Function, calls[owner+1].File, calls[owner+1].Line}
+	}
+
 	library := calls[:owner]
 	start := 0
 	for i, call := range library {
@@ -218,10 +240,12 @@ func (a *attribution) charge(calls []profile.Call, routine string, operation op)
 		c.op = a.inferOperation(c.site, c.frame)
 	}
 	if owner > 0 {
-		c.part.callee = library[owner-1].Function
+		c.part.callee, c.traits = library[owner-1].Function, traitsOf(library)
 		if c.op = libraryOp(library, calls[owner:], c.op, start == 0); c.op != opCompute {
 			c.groupKey.callee = c.part.callee
 		}
+	} else if c.op == opCompute {
+		c.op = workOp(routine)
 	}
 	return c
 }
@@ -232,8 +256,16 @@ func libraryOp(library, callers []profile.Call, operation op, inlined bool) op {
 	switch {
 	case isSetup(library, callers):
 		return opSetup
+	case isLogger(callee):
+		return opLog
+	case symbol.Package(callee) == "reflect":
+		return opReflect
 	case isFormatting(library):
 		return opFormat
+	case operation == opCompute && isRawIO(library):
+		return opRawIO
+	case operation == opCompute && lockVerb(callee) != "":
+		return opLock
 	case operation == opCompute:
 		return opCompute
 	case growsCallersBuffer(callee, library, operation):
@@ -261,7 +293,7 @@ func (a *attribution) shareCollection(collection float64) {
 		},
 		func(g *group) float64 { return g.bytes },
 		func(g *group) float64 {
-			if g.op == opCompute {
+			if g.op.isWork() {
 				return 0
 			}
 			return g.cpu

@@ -1,6 +1,7 @@
 package explain
 
 import (
+	"maps"
 	"slices"
 	"strings"
 
@@ -12,10 +13,20 @@ import (
 	"github.com/hone/hone/internal/symbol"
 )
 
-// Bare explains profiles that hone did not record. Either may be nil. modules are the
-// paths of the modules around the working folder, which may have nothing to do with them.
-func Bare(name string, cpu, heap *profile.Profile, modules []string, c *code.Code, shorten func(string) string) finding.Target {
-	subject := Subject{CPU: cpu, Heap: heap, Code: c, Shorten: shorten}
+// Profiles are one program's, of any kinds that findings can use. Each may be nil.
+type Profiles struct {
+	CPU, Heap, Goroutines *profile.Profile
+	Waits                 []*profile.Profile
+}
+
+// Bare explains profiles that hone did not record. modules are the paths of the
+// modules around the working folder, which may have nothing to do with them.
+func Bare(name string, profiles Profiles, modules []string, c *code.Code, shorten func(string) string) finding.Target {
+	cpu, heap := profiles.CPU, profiles.Heap
+	subject := Subject{CPU: cpu, Heap: heap, Waits: profiles.Waits, Code: c, Shorten: shorten}
+	if heap != nil && HasMemoryInUse(heap) {
+		subject.InUse = map[string]*profile.Profile{run.RoleEnd: heap}
+	}
 	report := finding.Target{Name: name, Per: run.PerTotal, Status: run.StatusOK, Measured: map[string]*float64{}}
 	if cpu != nil {
 		if metric := CPUMetric(cpu); cpu.Metrics[metric].Nanoseconds() > 0 {
@@ -30,13 +41,17 @@ func Bare(name string, cpu, heap *profile.Profile, modules []string, c *code.Cod
 		report.Measured[run.UnitAllocated] = new(heap.Total(heap.MetricIndex("alloc_space")))
 		report.Measured[run.UnitObjects] = new(heap.Total(heap.MetricIndex("alloc_objects")))
 	}
-	subject.Owns = guessOwner(subject, modules)
+	if p := profiles.Goroutines; p != nil {
+		subject.Goroutines = map[string]*profile.Profile{run.RoleEnd: p}
+		report.Measured[run.UnitGoroutines] = new(p.Total(p.MetricIndex("goroutine")))
+	}
+	subject.Elapsed, subject.Owns = finding.Value(report.Measured[run.UnitReal]), guessOwner(subject, modules)
 	result := Findings(subject)
 	report.Findings, report.CPUSamples, report.Warnings = result.Findings, result.CPUSamples, append([]string{}, result.Warnings...)
 	qualifyForeign(&report)
-	if cpu == nil {
+	if cpu == nil && heap != nil {
 		report.Warnings = append(report.Warnings, "With no CPU profile, findings are ranked by bytes.")
-	} else if heap == nil {
+	} else if cpu != nil && heap == nil {
 		report.Warnings = append(report.Warnings, "With no heap profile, garbage collection is shared out by the time that each line spends allocating.")
 	}
 	return report
@@ -55,7 +70,8 @@ func qualifyForeign(report *finding.Target) {
 // whatever is neither standard nor a dependency, else whatever is not standard, else all but the runtime.
 func guessOwner(subject Subject, modules []string) func(function, file string) bool {
 	var functions []profile.Function
-	for _, p := range []*profile.Profile{subject.CPU, subject.Heap} {
+	moments := slices.AppendSeq(slices.Collect(maps.Values(subject.InUse)), maps.Values(subject.Goroutines))
+	for _, p := range slices.Concat([]*profile.Profile{subject.CPU, subject.Heap}, subject.Waits, moments) {
 		if p != nil {
 			functions = append(functions, p.Functions...)
 		}

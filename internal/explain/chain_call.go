@@ -37,7 +37,11 @@ func (t *tracer) intoCall(flow reason.Flow, steps []reason.Step, asInterface boo
 		if t.passed(at, callee, asInterface); t.end.kind != endUnknown {
 			return nil
 		}
-		leak := t.leakOf(callee, argumentIndex(file, call, flow, steps))
+		var leak *reason.Diagnostic
+		// The way through reflect leads to its rarest paths, which say nothing about the caller's value.
+		if symbol.Package(callee.Name) != "reflect" {
+			leak = t.leakOf(callee, argumentIndex(file, call, flow, steps))
+		}
 		if leak == nil {
 			t.end = ending{kind: endOpaqueCall, name: symbol.Brief(callee.Name)}
 		}

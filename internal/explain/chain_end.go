@@ -155,7 +155,7 @@ func (c chain) because() string {
 
 // remedy is advice that follows from how a chain ends.
 func (c chain) remedy() string {
-	const reuse = "make it once and reuse it, in a field or a sync.Pool"
+	const reuse = "if nothing keeps it, make it once and reuse it, in a field or a sync.Pool"
 	switch end := c.end; end.kind {
 	case endReturned:
 		return fmt.Sprintf("Let the caller of %s pass in the storage to fill, or return a small value by value instead of by reference.", end.name)
@@ -169,14 +169,18 @@ func (c chain) remedy() string {
 		return fmt.Sprintf("Declare %s where the value is made, or make the value once, next to %[1]s.", end.name)
 	case endInterfaceCall:
 		if c.via != "" {
-			return fmt.Sprintf("Call %s on the concrete type instead of going through %s; or %s.", end.name, c.via, reuse)
+			return fmt.Sprintf("Call %s on the concrete type instead of going through %s; or, %s.", end.name, c.via, reuse)
 		}
-		return fmt.Sprintf("Call %s on the concrete type, if there is only one; or %s.", end.name, reuse)
+		return fmt.Sprintf("Call %s on the concrete type, if there is only one; or, %s.", end.name, reuse)
 	case endFuncValue:
-		return fmt.Sprintf("Call the function directly, if there is only one; or %s.", reuse)
+		return fmt.Sprintf("Call the function directly, if there is only one; or, %s.", reuse)
 	case endFormatted:
+		// A writer, or a variable to scan into, cannot be replaced by a copy.
+		if strings.HasPrefix(end.name, "fmt.F") || strings.Contains(end.name, "can") {
+			return "Do without fmt here, with strconv; or, " + reuse + "."
+		}
 		return "Give fmt a copy, or format without it."
 	default:
-		return "Keep it from going that way; or " + reuse + "."
+		return "Keep it from going that way; or, " + reuse + "."
 	}
 }

@@ -28,6 +28,19 @@ type Subject struct {
 	CountsTiny bool
 	// Uncounted is the number of tiny objects that the heap profile misses.
 	Uncounted float64
+	// Waits are block and mutex profiles, and Elapsed the nanoseconds that they cover, or 0. Both are per
+	// operation too, and Divisor is the number of operations.
+	Waits            []*profile.Profile
+	Elapsed, Divisor float64
+	// InUse and Goroutines hold the profiles of single moments, by role.
+	InUse, Goroutines map[string]*profile.Profile
+	// PerUnit is set if figures are per operation or request, and HeapDivisor is how many of those Heap covers.
+	PerUnit     bool
+	HeapDivisor float64
+	// IsProgram is set if the last profiles were taken as the program ended.
+	IsProgram bool
+	// Connections is how many of hone's requests could be in flight.
+	Connections int
 
 	Code *code.Code
 	// Owns reports whether the user can edit a function.
@@ -47,6 +60,10 @@ type Result struct {
 type explainer struct {
 	Subject
 	*ledger
+	attribution *attribution
+	// These are filled in when a rule first asks.
+	mapWrites        map[string]*mapWrites
+	loggingFunctions map[string]bool
 }
 
 // verdict is a rule's answer for a group.
@@ -55,8 +72,17 @@ type verdict struct {
 	cause, advice string
 	evidence      []finding.Evidence
 	column        int
+	// moveTo is set if the finding is better placed on another line of the function.
+	moveTo int
 	// files are those that the cause runs through, besides the line itself.
 	files []string
+	// wait is the time lost, for a kind that is about waiting.
+	wait float64
+
+	// story is shared by the groups that have one cause. retell, on any of them, gives the verdict for
+	// them all; if it declines, each keeps its own. With no retell, the costliest speaks for the rest.
+	story  string
+	retell func(story) (verdict, bool)
 }
 
 // Findings explains a subject. The findings are ranked by share of CPU, then by bytes.
@@ -65,38 +91,68 @@ func Findings(subject Subject) Result {
 	e.attribute()
 	result := Result{Findings: []finding.Finding{}, CPUSamples: e.cpuSamples, Warnings: e.warnings()}
 	e.foldInlinedConstructors()
+	var all []judged
 	for _, g := range e.ordered {
 		if !e.isNoise(g) {
-			result.Findings = append(result.Findings, e.explain(g)...)
+			all = append(all, e.explain(g)...)
 		}
 	}
-	result.Findings = e.join(result.Findings)
+	result.Findings = append(result.Findings, e.join(e.tellStories(all))...)
 	if e.Uncounted > 0 {
 		result.Findings = append(result.Findings, e.uncounted())
 	}
-	value := func(v *float64) float64 { return *cmp.Or(v, new(0.0)) }
+	value := finding.Value
 	slices.SortStableFunc(result.Findings, func(a, b finding.Finding) int {
 		return cmp.Or(cmp.Compare(value(b.CPUShare), value(a.CPUShare)), cmp.Compare(value(b.Bytes), value(a.Bytes)),
-			cmp.Compare(a.File, b.File), cmp.Compare(a.Line, b.Line))
+			cmp.Compare(value(b.WaitNS), value(a.WaitNS)), cmp.Compare(a.File, b.File), cmp.Compare(a.Line, b.Line))
 	})
+	if err := safely(func() { result.Findings = slices.Concat(result.Findings, e.retained(), e.pileups()) }); err != nil {
+		result.Warnings = append(result.Warnings, fmt.Sprintf("hone failed to explain what is held: %v. Please report this as a bug.", err))
+	}
 	return result
 }
 
 // Fault begins the cause of a finding whose rule failed.
 const Fault = "hone failed to explain this line"
 
-// explain keeps a fault in a rule, or in the type checker on code from a newer Go, from costing the user a measurement.
-func (e *explainer) explain(whole *group) (findings []finding.Finding) {
+// safely keeps a fault in a rule, or in the type checker on code from a newer Go, from costing the user a measurement.
+func safely(rule func()) (err error) {
 	defer func() {
 		if fault := recover(); fault != nil {
-			v := verdict{kind: finding.HotSpot, cause: fmt.Sprintf("%s: %v.", Fault, fault), advice: "The figures are sound. Please report this as a bug in hone."}
-			findings = []finding.Finding{e.finding(whole, v)}
+			err = fmt.Errorf("%v", fault)
 		}
 	}()
-	for _, g := range e.splitByObject(whole) {
-		findings = append(findings, e.finding(g, e.asHarness(g, e.judge(g))))
+	rule()
+	return nil
+}
+
+func failed(err error) verdict {
+	return verdict{kind: finding.HotSpot, cause: fmt.Sprintf("%s: %v.", Fault, err), advice: "The figures are sound. Please report this as a bug in hone."}
+}
+
+func (e *explainer) explain(whole *group) (all []judged) {
+	err := safely(func() {
+		for _, g := range e.splitByObject(whole) {
+			all = append(all, judged{g, e.reconsider(g, e.judge(g))})
+		}
+	})
+	if err != nil {
+		return []judged{{whole, failed(err)}}
 	}
-	return findings
+	return all
+}
+
+// reconsider looks for a larger cause behind the one that the operation gives.
+func (e *explainer) reconsider(g *group, v verdict) verdict {
+	for _, rule := range []func(*group, verdict) (verdict, bool){e.asLogArgument, e.asSmallSet, e.asScratch, e.asReflective} {
+		if g.site == (site{}) {
+			break
+		}
+		if larger, ok := rule(g, v); ok {
+			return larger
+		}
+	}
+	return v
 }
 
 func (e *explainer) judge(g *group) verdict {
@@ -126,6 +182,18 @@ func (e *explainer) judge(g *group) verdict {
 		return e.unknownAllocation(g)
 	case opBeforeLoop:
 		return e.beforeLoop()
+	case opMapAccess:
+		return e.mapAccess(g)
+	case opLock:
+		return e.lockContention(g)
+	case opChannel:
+		return e.channelWait(g)
+	case opRawIO:
+		return e.unbufferedIO(g)
+	case opLog:
+		return e.logging(g)
+	case opReflect:
+		return e.reflection(g)
 	default:
 		return e.hotSpot(g)
 	}
@@ -133,7 +201,7 @@ func (e *explainer) judge(g *group) verdict {
 
 // isNoise drops emptied groups, and the few objects that the runtime and the test harness allocate by themselves.
 func (e *explainer) isNoise(g *group) bool {
-	return len(g.parts) == 0 && g.gc == 0 || g.site == (site{}) && g.samples == 0 && (g.allocs < 0.001 || g.allocs < e.allocs/1000 && g.bytes < e.bytes/1000)
+	return len(g.parts) == 0 && g.gc+g.blocked+g.held == 0 || g.site == (site{}) && g.samples == 0 && (g.allocs < 0.001 || g.allocs < e.allocs/1000 && g.bytes < e.bytes/1000)
 }
 
 func (e *explainer) finding(g *group, v verdict) finding.Finding {
@@ -144,10 +212,13 @@ func (e *explainer) finding(g *group, v verdict) finding.Finding {
 	if g.file != "" {
 		f.File, f.Source = e.Shorten(g.file), e.Code.File(g.file).Line(g.line)
 	}
-	f.Key = fmt.Sprintf("%.6x", sha256.Sum256(fmt.Append(nil, v.kind, g.op, g.function, g.callee, g.subject(), cmp.Or(f.Source, fmt.Sprint(g.line)))))
+	f.Key = keyOf(v.kind, g.op, g.function, g.callee, g.subject(), cmp.Or(f.Source, fmt.Sprint(g.line)))
 	if e.cpu > 0 {
 		share := (g.cpu + g.gc) / e.cpu
 		f.CPUShare, f.GCShare, f.CPUShareError = &share, new(g.gc/e.cpu), e.errorOf(share)
+	}
+	if v.wait > 0 {
+		f.WaitNS = &v.wait
 	}
 	if e.Heap != nil {
 		f.Allocs, f.Bytes, f.LargestBytes = &g.allocs, &g.bytes, g.largest()
@@ -158,6 +229,8 @@ func (e *explainer) finding(g *group, v verdict) finding.Finding {
 	}
 	return f
 }
+
+func keyOf(parts ...any) string { return fmt.Sprintf("%.6x", sha256.Sum256(fmt.Append(nil, parts...))) }
 
 const z95 = 1.96
 

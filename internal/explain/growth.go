@@ -41,7 +41,11 @@ func (e *explainer) sliceGrowth(g *group) verdict {
 		} else if strings.HasPrefix(g.callee, "bytes.") {
 			v.advice = "Call Grow with the expected size before writing, or keep the buffer and Reset it between uses."
 		}
-		if grow := earlierGrow(file, callOn(file, g.line, g.callee)); grow != nil {
+		write := callOn(file, g.line, g.callee)
+		if buffer := receiverOf(write); buffer != nil && !strings.Contains(g.callee, ".Append") {
+			v.story = storyOf("growth of", file, buffer)
+		}
+		if grow := earlierGrow(file, write); grow != nil {
 			v.evidence = []finding.Evidence{e.evidenceAt(g.file, file.LineOf(grow.Pos()), "%s reserves less than is written", file.Text(grow))}
 			v.advice = "Reserve more: leave room for what is written beyond that estimate."
 		}
@@ -61,6 +65,7 @@ func (e *explainer) sliceGrowth(g *group) verdict {
 		v.advice = "Append to a slice that already has the capacity, and reuse that."
 		return v
 	}
+	v.story = storyOf("growth of", file, target)
 	v.cause = fmt.Sprintf("%s runs out of room, and append copies it into a larger array%s.", name, finalSize(g, fact.ElemSize))
 	v.advice = fmt.Sprintf("Give %s its capacity where it is made, or keep it between uses and empty it with [:0].", name)
 	if fact.Object == code.ObjectParameter {
@@ -147,7 +152,7 @@ func (e *explainer) mapGrowth(g *group) verdict {
 		return v
 	}
 	name, fact := file.Text(index.X), file.Fact(index.X)
-	v.column = file.ColumnOf(index.Lbrack)
+	v.column, v.story = file.ColumnOf(index.Lbrack), storyOf("growth of", file, index.X)
 	v.cause = name + " outgrows its table, and moves its entries to a larger one."
 	entries := mapCapacity(g, fact.ElemSize)
 	switch {
@@ -160,6 +165,10 @@ func (e *explainer) mapGrowth(g *group) verdict {
 		v.cause += " It grew to many hundreds of entries or more."
 	case entries > 0:
 		v.cause += fmt.Sprintf(" It reached room for about %s entries.", units.Number(entries))
+	}
+	if field := file.Fact(index).Index; field != "" {
+		// The slice that makes look-ups quick does away with this too.
+		v.story, v.retell = indexedStory(file, index), e.indexedMaps
 	}
 	if fact.Object == code.ObjectLocal {
 		v.evidence = []finding.Evidence{e.evidenceAt(g.file, fact.DeclLine, "%s starts here", name)}
@@ -178,6 +187,11 @@ const (
 	largestInlineSlot = 128
 )
 
+// slotsOf returns how many slots a table of this many bytes has. Each has a control byte.
+func slotsOf(size, slotSize int64) float64 {
+	return math.Exp2(math.Round(math.Log2(float64(size) / float64(slotSize+1))))
+}
+
 // mapCapacity estimates from the sizes of a map's tables how many entries it came to have room for, or returns 0.
 func mapCapacity(g *group, slotSize int64) float64 {
 	if slotSize == 0 || slotSize > largestInlineSlot {
@@ -185,7 +199,7 @@ func mapCapacity(g *group, slotSize int64) float64 {
 	}
 	tables, most := map[float64]float64{}, 0.0
 	for size, count := range g.sizes {
-		slots := math.Exp2(math.Round(math.Log2(float64(size) / float64(slotSize+1))))
+		slots := slotsOf(size, slotSize)
 		tables[slots] += count
 		most = max(most, slots)
 	}

@@ -15,7 +15,7 @@ import (
 // Where all the code is in test files there is nothing to tell apart. And an
 // allocation that the code under test forces on its callers is a real cost.
 func (e *explainer) asHarness(g *group, v verdict) verdict {
-	if v.kind == finding.Harness || g.file == "" {
+	if v.kind == finding.Harness || v.kind.IsWaiting() || g.file == "" {
 		return v
 	}
 	callees, _ := ranked(g, func(p part) string { return p.callee })
@@ -30,7 +30,7 @@ func (e *explainer) asHarness(g *group, v verdict) verdict {
 		return v
 	}
 	v.kind = finding.Harness
-	if g.op == opCompute {
+	if g.op.isWork() {
 		v.cause = "The benchmark's own work, timed along with the code under test."
 		if callees[0] != "" {
 			v.cause = "The benchmark's own call of " + symbol.Brief(callees[0]) + ", timed along with the code under test."

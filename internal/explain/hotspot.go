@@ -3,7 +3,6 @@ package explain
 import (
 	"cmp"
 	"fmt"
-	"slices"
 	"strings"
 
 	"github.com/hone/hone/internal/finding"
@@ -15,9 +14,9 @@ import (
 var routines = []struct{ prefixes, activity, advice string }{
 	{"mapaccess1_faststr mapaccess2_faststr mapassign_faststr", "hashing and looking up strings in a map",
 		"Look each key up once and keep the result. For a few fixed keys a switch is quicker."},
-	{"mapaccess", "looking up keys in a map", "Look each key up once and keep the result. If the keys are small, dense integers, a slice is far quicker."},
-	{"mapassign", "storing keys in a map", "Write to the map less often. If the keys are small, dense integers, a slice is far quicker."},
-	{"mapdelete mapclear", "removing keys from a map", "Remove less often, or use a slice if the keys are small, dense integers."},
+	{"mapaccess", "looking up keys in a map", "Look each key up once and keep the result."},
+	{"mapassign", "storing keys in a map", "Write to the map less often. To change an entry many times, store a pointer and change what it points to."},
+	{"mapdelete mapclear", "removing keys from a map", "Remove less often."},
 	{"mapIter mapiter", "iterating over a map", "If this is done often, keep the entries in a slice as well, and range over that."},
 	{"memmove typedmemmove typedslicecopy duffcopy wbMove", "copying memory", "Copy less: pass a pointer or a sub-slice instead of the data, where nothing changes it."},
 	{"memclr typedmemclr duffzero wbZero", "zeroing memory", "Clear only the part that was used, or make the value smaller."},
@@ -43,7 +42,7 @@ func activity(p part) (text, advice string) {
 		return "", ""
 	}
 	for _, routine := range routines {
-		if slices.ContainsFunc(strings.Fields(routine.prefixes), func(prefix string) bool { return strings.HasPrefix(name, prefix) }) {
+		if hasAnyPrefix(name, strings.Fields(routine.prefixes)...) {
 			return routine.activity, routine.advice
 		}
 	}
@@ -64,36 +63,16 @@ func (e *explainer) hotSpot(g *group) verdict {
 	if len(activities) > 1 && sums[activities[1]].cpu >= leastShare*g.cpu {
 		v.cause = fmt.Sprintf("The time is spent %s (%s) and %s (%s).",
 			main, units.Percent(sums[main].cpu/g.cpu), activities[1], units.Percent(sums[activities[1]].cpu/g.cpu))
-	} else if main == ownInstructions {
-		v.cause = "Plain computation" + e.loopDepth(g) + "."
 	}
-	name := symbol.Brief(g.function)
-	switch callee := callees[main]; {
-	case callee != "":
+	if callee := callees[main]; callee != "" {
 		remark, evidence := e.insideLibrary(g, callee)
 		v.cause, v.evidence, v.advice = v.cause+remark, evidence, callAdvice(callee, g)
-	case v.advice == "":
-		if whole := e.functionCPU[g.function]; whole > 1.5*g.cpu {
-			v.cause += fmt.Sprintf(" All of %s takes %s.", name, units.Percent(whole/e.cpu))
-		}
-		v.advice = fmt.Sprintf("hone knows no specific fix: do this less often, or on less data. hone list %s shows the lines around it.", symbol.ShellWord(symbol.Ending(g.function)))
+	} else if main == ownInstructions {
+		v.story, v.retell = "computation in "+g.function, e.computation
+	} else if v.advice == "" {
+		v.advice = noSpecificFix(g.function)
 	}
 	return v
-}
-
-func (e *explainer) loopDepth(g *group) string {
-	file := e.Code.File(g.file)
-	depth := 0
-	for node := range file.On(g.line) {
-		depth = max(depth, len(loopsAround(file, node)))
-	}
-	switch depth {
-	case 0:
-		return ""
-	case 1:
-		return ", in a loop"
-	}
-	return fmt.Sprintf(", inside %d nested loops", depth)
 }
 
 // insideLibrary names the function that does most of a library call's work, or else gives the few that do much of it.
@@ -152,8 +131,6 @@ func callAdvice(callee string, g *group) string {
 		return "This is a call into C. Cross less often, with more work for each call."
 	case isForcedCollection(callee):
 		return "Remove the call, and let the collector choose its own time."
-	case strings.HasPrefix(name, "reflect."):
-		return "Reflection is far slower than typed code. Work out what you can once for each type, or handle the commonest types directly."
 	case strings.HasPrefix(name, "strings.(*Builder).Write") || strings.HasPrefix(name, "bytes.(*Buffer).Write") || strings.HasPrefix(name, "bufio.(*Writer).Write"):
 		return "Write fewer, larger pieces."
 	case strings.HasPrefix(name, "atomic."):

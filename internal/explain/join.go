@@ -11,7 +11,7 @@ func (e *explainer) join(findings []finding.Finding) []finding.Finding {
 	joined := findings[:0]
 	for _, f := range findings {
 		i := slices.IndexFunc(joined, func(other finding.Finding) bool {
-			return other.Line == f.Line && other.Path == f.Path && other.Kind == f.Kind && (f.Kind == finding.Harness || other.Cause == f.Cause)
+			return other.Line == f.Line && other.Path == f.Path && other.Kind == f.Kind && f.WaitNS == nil && (f.Kind == finding.Harness || other.Cause == f.Cause)
 		})
 		if i < 0 {
 			joined = append(joined, f)
@@ -24,6 +24,7 @@ func (e *explainer) join(findings []finding.Finding) []finding.Finding {
 		if f.Bytes != nil {
 			f.Bytes, f.Allocs, f.AllocsExact = new(*f.Bytes+*other.Bytes), new(*f.Allocs+*other.Allocs), f.AllocsExact && other.AllocsExact
 		}
+		f.Related = append(f.Related, other.Related...)
 		f.LargestBytes = max(f.LargestBytes, other.LargestBytes)
 		if f.CPUShare != nil {
 			f.CPUShare, f.GCShare = new(*f.CPUShare+*other.CPUShare), new(*f.GCShare+*other.GCShare)

@@ -2,8 +2,10 @@ package explain
 
 import (
 	"cmp"
+	"fmt"
 	"maps"
 	"slices"
+	"strings"
 
 	"github.com/hone/hone/internal/profile"
 	"github.com/hone/hone/internal/reason"
@@ -13,6 +15,10 @@ import (
 type site struct {
 	function, file string
 	line           int
+}
+
+func (s site) compare(other site) int {
+	return cmp.Or(cmp.Compare(s.file, other.file), s.line-other.line, cmp.Compare(s.function, other.function))
 }
 
 type groupKey struct {
@@ -38,6 +44,9 @@ type group struct {
 	frames map[frameKey]*frame
 	// objects, if set, are the escapes that this group is about.
 	objects []reason.Diagnostic
+	// callers divides the group by the user's line that called its function.
+	callers map[site]*weight
+	waits
 }
 
 // part is where a cost was met below a line.
@@ -45,7 +54,34 @@ type part struct {
 	// callee is what the line calls, and routine the runtime function at the bottom. Either may be empty.
 	callee, routine string
 	// inner is the deepest frame outside the runtime.
-	inner profile.Call
+	inner  profile.Call
+	traits traits
+}
+
+// traits say what the library's frames of a stack pass through.
+type traits struct{ reflection, callerLookup, systemCall, network bool }
+
+func traitsOf(library []profile.Call) (t traits) {
+	for _, call := range library {
+		t.reflection = t.reflection || strings.HasPrefix(call.Function, "reflect.")
+		t.callerLookup = t.callerLookup || hasAnyPrefix(call.Function, "runtime.Caller", "runtime.(*Frames)")
+		t.network = t.network || strings.HasPrefix(call.Function, "net.")
+		t.systemCall = t.systemCall || isSystemCall(call.Function)
+	}
+	return t
+}
+
+// cpuWhere adds up the time of the parts that pass a test.
+func (g *group) cpuWhere(test func(part) bool) (cpu float64) {
+	_, sums := ranked(g, func(p part) string { return fmt.Sprint(test(p)) })
+	return cmp.Or(sums["true"], &weight{}).cpu
+}
+
+// mainCallers returns the lines that call the group's function, the costliest first.
+func (g *group) mainCallers() []site {
+	return slices.SortedFunc(maps.Keys(g.callers), func(a, b site) int {
+		return cmp.Or(cmp.Compare(g.callers[b].cpu, g.callers[a].cpu), g.callers[a].compare(g.callers[b]), a.compare(b))
+	})
 }
 
 // weight is a share of a group. Its rank prefers allocation figures, which are the more exact.
@@ -82,14 +118,18 @@ type ledger struct {
 	cutShare           float64
 	// hasSubject is true if anything ran in the user's code outside test files.
 	hasSubject bool
-	// functionCPU is the CPU time charged to each of the user's functions.
-	functionCPU map[string]float64
+	// beneath is the CPU time of each of the user's lines with all that it calls. It is kept only if there are waits to explain.
+	beneath map[site]float64
+}
+
+func newGroup(key groupKey) *group {
+	return &group{groupKey: key, sizes: map[int64]float64{}, parts: map[part]*weight{}, frames: map[frameKey]*frame{}, callers: map[site]*weight{}}
 }
 
 func (l *ledger) group(key groupKey) *group {
 	g := l.groups[key]
 	if g == nil {
-		g = &group{groupKey: key, sizes: map[int64]float64{}, parts: map[part]*weight{}, frames: map[frameKey]*frame{}}
+		g = newGroup(key)
 		l.groups[key] = g
 		l.ordered = append(l.ordered, g)
 	}
@@ -102,6 +142,10 @@ func (g *group) add(c charge, w weight) {
 		g.parts[c.part] = &weight{}
 	}
 	g.parts[c.part].add(w)
+	if c.caller != (site{}) {
+		g.callers[c.caller] = cmp.Or(g.callers[c.caller], &weight{})
+		g.callers[c.caller].add(w)
+	}
 	if len(c.frame) > 0 {
 		key := frameKey{c.frame[0], c.frame[len(c.frame)-1], len(c.frame)}
 		if g.frames[key] == nil {

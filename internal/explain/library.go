@@ -60,11 +60,11 @@ func (e *explainer) innerEvidence(g *group) (evidence []finding.Evidence) {
 		if g.bytes > 0 {
 			share, of = sums[place].bytes/g.bytes, "bytes"
 		}
-		if !(share >= leastShare) || p.inner.File == "" {
+		if !(share >= leastShare) || p.inner.File == "" || p.inner.File == g.file && p.inner.Line == g.line {
 			continue
 		}
 		text := symbol.Brief(p.inner.Function)
-		if operation, allocates := allocatorOp(p.routine); allocates && g.op != opCompute {
+		if operation, allocates := allocatorOp(p.routine); allocates && !g.op.isWork() {
 			text += " " + doing[operation]
 		}
 		if share < 0.995 {

@@ -34,6 +34,7 @@ var alternatives = []struct{ functions, advice string }{
 	{"os.ReadFile", "If the file does not change, read it once. Otherwise read into a buffer that is reused."},
 	{"sort.Slice sort.SliceStable", "Use slices.SortFunc or slices.SortStableFunc, which need no reflection and do not allocate."},
 	{"time.Time.Format time.Time.String", "Use AppendFormat on a buffer that is reused."},
+	{"time.Sleep", "A goroutine allocates a timer the first time that it sleeps, so only starting fewer goroutines will help."},
 	{"time.After time.NewTimer", "Keep one time.Timer and Reset it."},
 	{"errors.New", "If the message is constant, make the error once, in a package-level variable."},
 	{"encoding/json.Marshal encoding/json.MarshalIndent",
@@ -53,8 +54,6 @@ var alternatives = []struct{ functions, advice string }{
 	{"context.WithValue", "Put several values in one struct under one key, or pass them as arguments."},
 	{"math/rand.NewSource math/rand.New", "Keep one generator, or use math/rand/v2, whose sources are small."},
 	{"sync.(*Pool).Get sync.(*Pool).Put", "This is the pool's own bookkeeping after a collection. It falls as other allocation falls."},
-	{"reflect.New reflect.MakeSlice reflect.MakeMap reflect.Value.Interface reflect.Value.Call",
-		"Reflection puts its results on the heap. Handle the commonest types with a type switch before falling back on it."},
 	{"container/list.(*List).PushBack container/list.(*List).PushFront", "Each element is an allocation. A slice, or links kept inside your own struct, needs none."},
 }
 

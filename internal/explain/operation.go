@@ -1,6 +1,7 @@
 package explain
 
 import (
+	"slices"
 	"strings"
 
 	"github.com/hone/hone/internal/profile"
@@ -26,7 +27,33 @@ const (
 	opFormat       op = "format"
 	opSetup        op = "setup"
 	opBeforeLoop   op = "before-loop"
+	opMapAccess    op = "map-access"
+	opChannel      op = "channel"
+	opLock         op = "lock"
+	opRawIO        op = "raw-io"
+	opLog          op = "log"
+	opReflect      op = "reflect"
 )
+
+// isWork reports whether the operation's time is mostly something other than allocating.
+func (o op) isWork() bool {
+	return slices.Contains([]op{opCompute, opMapAccess, opChannel, opLock, opRawIO, opLog, opReflect}, o)
+}
+
+// workOp tells what a line's own computation is, from the runtime function that it calls.
+func workOp(routine string) op {
+	switch name := strings.TrimPrefix(routine, "runtime."); {
+	case hasAnyPrefix(name, "mapaccess", "mapassign", "mapdelete"):
+		return opMapAccess
+	case hasAnyPrefix(name, "chansend", "chanrecv", "selectgo"):
+		return opChannel
+	}
+	return opCompute
+}
+
+func hasAnyPrefix(text string, prefixes ...string) bool {
+	return slices.ContainsFunc(prefixes, func(prefix string) bool { return strings.HasPrefix(text, prefix) })
+}
 
 // allocators maps the start of a runtime function's name to the operation that calls it.
 // Go adds variants by suffix: concatstring3, mallocgcSmallNoScanSC2, growsliceBuf.

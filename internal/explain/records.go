@@ -30,9 +30,6 @@ const (
 
 func (e *explainer) shapeOf(d reason.Diagnostic) shape {
 	subject := d.Subject()
-	hasPrefix := func(prefixes ...string) bool {
-		return slices.ContainsFunc(prefixes, func(p string) bool { return strings.HasPrefix(subject, p) })
-	}
 	file, expr := e.exprAt(d.At.Innermost())
 	kind := ""
 	if expr != nil {
@@ -45,15 +42,15 @@ func (e *explainer) shapeOf(d reason.Diagnostic) shape {
 		return shapeClosure
 	case subject == "... argument":
 		return shapeArguments
-	case subject == "append" || hasPrefix("append("):
+	case subject == "append" || hasAnyPrefix(subject, "append("):
 		return shapeAppend
-	case hasPrefix("make("):
+	case hasAnyPrefix(subject, "make("):
 		return shapeMake
-	case hasPrefix("string(", "([]byte)(", "([]rune)("):
+	case hasAnyPrefix(subject, "string(", "([]byte)(", "([]rune)("):
 		return shapeConversion
-	case hasPrefix("map["), strings.HasSuffix(subject, "}") && kind == code.KindMap:
+	case hasAnyPrefix(subject, "map["), strings.HasSuffix(subject, "}") && kind == code.KindMap:
 		return shapeMapLiteral
-	case hasPrefix("&", "new(", "[]"), strings.HasSuffix(subject, "}") && kind == code.KindSlice:
+	case hasAnyPrefix(subject, "&", "new(", "[]"), strings.HasSuffix(subject, "}") && kind == code.KindSlice:
 		return shapeObject
 	case strings.Contains(subject, " + ") && (kind == code.KindString || kind == ""):
 		if _, isCall := expr.(*ast.CallExpr); !isCall {

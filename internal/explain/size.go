@@ -74,6 +74,6 @@ func (e *explainer) tooLarge(g *group, d reason.Diagnostic, of shape) verdict {
 	return verdict{
 		kind:   finding.TooLarge,
 		cause:  fmt.Sprintf("%s is on the heap for its size: %sit is over the stack's limit of %s.", e.nameOf(d), size, units.Bytes(float64(limit))),
-		advice: "Make it smaller than that, or keep one and reuse it, in a field or a sync.Pool.",
+		advice: "Make it smaller than that; or, if nothing keeps it, reuse one between calls and clear it before each use. Concurrent calls must not share it: give each its own, as a sync.Pool does.",
 	}
 }

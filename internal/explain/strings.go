@@ -23,6 +23,7 @@ func (e *explainer) stringBuild(g *group) verdict {
 	}
 	if target := accumulator(file, join); target != nil {
 		name := file.Text(target)
+		v.story = storyOf("adding to", file, target)
 		if fact := file.Fact(target); fact.Object != code.ObjectLocal && len(loopsAround(file, join)) > 0 || len(loopsSince(file, join, fact)) > 0 {
 			v.cause = fmt.Sprintf("Each pass of the loop copies all of %s into a new, longer string%s.", name, upTo(g))
 			v.advice = fmt.Sprintf("Write the pieces to a strings.Builder, and set %s once, after the loop.", name)

@@ -1,8 +1,10 @@
 package explain
 
 import (
+	"fmt"
 	"go/ast"
 	"go/token"
+	"slices"
 
 	"github.com/hone/hone/internal/code"
 	"github.com/hone/hone/internal/symbol"
@@ -13,6 +15,89 @@ func callOn(file *code.File, line int, callee string) *ast.CallExpr {
 	for node := range file.On(line) {
 		if call, ok := node.(*ast.CallExpr); ok && symbol.Brief(file.Callee(call).Name) == symbol.Brief(callee) {
 			return call
+		}
+	}
+	return nil
+}
+
+// receiverOf returns x in x.f(), or nil.
+func receiverOf(call *ast.CallExpr) ast.Expr {
+	if call != nil {
+		if method, ok := ast.Unparen(call.Fun).(*ast.SelectorExpr); ok {
+			return method.X
+		}
+	}
+	return nil
+}
+
+// variableOf returns the variable or field that an expression is, points to, or takes an element of.
+func variableOf(expr ast.Expr) ast.Expr {
+	for {
+		switch outer := expr.(type) {
+		case *ast.ParenExpr:
+			expr = outer.X
+		case *ast.StarExpr:
+			expr = outer.X
+		case *ast.UnaryExpr:
+			expr = outer.X
+		case *ast.IndexExpr:
+			expr = outer.X
+		case *ast.SliceExpr:
+			expr = outer.X
+		default:
+			return expr
+		}
+	}
+}
+
+// identityOf is the same for every use of a variable or field, and "" for anything else.
+func identityOf(file *code.File, expr ast.Expr) string {
+	expr = variableOf(expr)
+	name, _ := expr.(*ast.Ident)
+	if selector, ok := expr.(*ast.SelectorExpr); ok {
+		name = selector.Sel
+	}
+	if fact := file.Fact(expr); name != nil && fact.DeclFile != "" {
+		return fmt.Sprint(name.Name, " ", fact.DeclFile, ":", fact.DeclLine)
+	}
+	return ""
+}
+
+// definitionOf returns the value that a variable or field is declared with, and the file that has it.
+func (e *explainer) definitionOf(file *code.File, variable ast.Expr) (*code.File, ast.Expr) {
+	name, isName := variable.(*ast.Ident)
+	fact := file.Fact(variable)
+	if !isName || fact.Object != code.ObjectLocal && fact.Object != code.ObjectGlobal {
+		return file, nil
+	}
+	if fact.Object == code.ObjectGlobal {
+		file = e.Code.File(fact.DeclFile)
+	}
+	for node := range file.On(fact.DeclLine) {
+		if declared, ok := node.(*ast.Ident); ok && declared.Name == name.Name {
+			switch parent := file.Parents(declared)[0].(type) {
+			case *ast.AssignStmt:
+				if i := slices.Index(parent.Lhs, ast.Expr(declared)); i >= 0 && i < len(parent.Rhs) {
+					return file, parent.Rhs[i]
+				}
+			case *ast.ValueSpec:
+				if i := slices.Index(parent.Names, declared); i >= 0 && i < len(parent.Values) {
+					return file, parent.Values[i]
+				}
+			}
+		}
+	}
+	return file, nil
+}
+
+// bodyOn returns the body of the innermost function that holds a line, or nil.
+func bodyOn(file *code.File, line int) *ast.BlockStmt {
+	for _, node := range file.Enclosing(file.Pos(line, 1)) {
+		switch function := node.(type) {
+		case *ast.FuncDecl:
+			return function.Body
+		case *ast.FuncLit:
+			return function.Body
 		}
 	}
 	return nil

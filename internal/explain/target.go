@@ -1,6 +1,7 @@
 package explain
 
 import (
+	"cmp"
 	"fmt"
 	"math"
 	"path"
@@ -44,25 +45,21 @@ func Stored(t *run.Target, v *run.Variant, load func(run.Artifact) (*profile.Pro
 		mainDir = v.Modules[0].Dir
 	}
 	subject := Subject{
+		InUse: map[string]*profile.Profile{}, Goroutines: map[string]*profile.Profile{},
 		Code:    c,
 		Owns:    func(_, file string) bool { return ownsFile(t, v, file) },
 		Shorten: func(file string) string { return source.Shorten(file, mainDir, v.GoRoot, v.ModCache) },
 	}
+	subject.PerUnit, subject.IsProgram, subject.Elapsed = t.Per != run.PerTotal, !v.Foreign && t.Load == nil, elapsed(t)
+	if t.Load != nil {
+		subject.Connections = t.Load.Connections
+	}
 	for _, artifact := range t.Profiles {
-		if artifact.Role != run.RoleWindow || artifact.Kind != run.ProfileCPU && artifact.Kind != run.ProfileHeap {
-			continue
-		}
 		p, err := load(artifact)
 		if err != nil {
 			return report, err
 		}
-		switch p = p.DividedBy(artifact.Divisor); {
-		case CPUMetric(p) >= 0:
-			subject.CPU = p
-		case HasAllocations(p):
-			subject.Heap, subject.HeapRate, subject.Uncounted = p, artifact.Rate, artifact.UncountedAllocs/artifact.Divisor
-			subject.CountsTiny = t.Per == run.PerOp && artifact.UncountedAllocs == 0
-		}
+		subject.add(p, artifact, t.Per)
 	}
 	if v.Foreign {
 		var modules []string
@@ -84,13 +81,46 @@ func Stored(t *run.Target, v *run.Variant, load func(run.Artifact) (*profile.Pro
 	report.Findings, report.CPUSamples = result.Findings, result.CPUSamples
 	report.Warnings = []string{}
 	if report.Waiting != "" {
+		slices.SortStableFunc(report.Findings, func(a, b finding.Finding) int { return cmp.Compare(finding.Value(b.WaitNS), finding.Value(a.WaitNS)) })
 		report.Warnings = append(report.Warnings, report.Waiting)
+	}
+	if err := safely(func() { report.Hollow = hollowness(t, c) }); err == nil && report.Hollow != "" {
+		report.Warnings = append(report.Warnings, report.Hollow)
 	}
 	report.Warnings = append(append(report.Warnings, t.Warnings...), result.Warnings...)
 	if v.Foreign {
 		qualifyForeign(&report)
 	}
 	return report, nil
+}
+
+// elapsed is the time that one operation, one request or the whole run took.
+func elapsed(t *run.Target) float64 {
+	switch {
+	case t.Per == run.PerOp:
+		return t.Measured[run.UnitTime]
+	case t.Per == run.PerRequest && t.Measured[run.UnitRate] > 0:
+		return 1e9 / t.Measured[run.UnitRate]
+	}
+	return t.Measured[run.UnitReal]
+}
+
+// add gives a profile its part in the subject.
+func (s *Subject) add(p *profile.Profile, artifact run.Artifact, per string) {
+	isWindow := artifact.Role == run.RoleWindow
+	switch {
+	case isWindow && CPUMetric(p) >= 0:
+		s.CPU = p.DividedBy(artifact.Divisor)
+	case isWindow && HasAllocations(p):
+		s.Heap, s.HeapRate, s.HeapDivisor = p.DividedBy(artifact.Divisor), artifact.Rate, artifact.Divisor
+		s.Uncounted, s.CountsTiny = artifact.UncountedAllocs/artifact.Divisor, per == run.PerOp && artifact.UncountedAllocs == 0
+	case isWindow && IsWaitProfile(p):
+		s.Waits, s.Divisor = append(s.Waits, p.DividedBy(artifact.Divisor)), artifact.Divisor
+	case !isWindow && HasMemoryInUse(p):
+		s.InUse[artifact.Role] = p
+	case !isWindow && IsGoroutineProfile(p):
+		s.Goroutines[artifact.Role] = p
+	}
 }
 
 // CollectionShare is the share of a CPU profile that is garbage collection, if there are samples enough to tell.

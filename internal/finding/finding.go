@@ -22,9 +22,25 @@ const (
 	RepeatedSetup Kind = "repeated-setup"
 	Harness       Kind = "harness"
 	HotSpot       Kind = "hot-spot"
+
+	MapAccess       Kind = "map-access"
+	Scratch         Kind = "scratch"
+	Logging         Kind = "logging"
+	UnbufferedIO    Kind = "unbuffered-io"
+	Reflection      Kind = "reflection"
+	Retained        Kind = "retained"
+	GoroutinePileup Kind = "goroutine-pileup"
+	LockContention  Kind = "lock-contention"
+	ChannelWait     Kind = "channel-wait"
 )
 
-// Finding is one cause of cost on one line. File is empty for a cost that belongs to no line of the user's.
+// IsWaiting reports whether the kind is about time lost in waiting. Reports give these a list of their own.
+func (k Kind) IsWaiting() bool { return k == LockContention || k == ChannelWait }
+
+// IsHeld reports whether the kind is about memory or goroutines that stay. These too have their own list.
+func (k Kind) IsHeld() bool { return k == Retained || k == GoroutinePileup }
+
+// Finding is one cause of cost, on the line that bears most of it. File is empty for a cost that belongs to no line of the user's.
 type Finding struct {
 	Kind     Kind   `json:"kind"`
 	File     string `json:"file"`
@@ -46,15 +62,66 @@ type Finding struct {
 	Allocs        *float64 `json:"allocs"`
 	AllocsExact   bool     `json:"allocs_exact"`
 	// AllocsError is the relative 95% error of Bytes and Allocs, where they were sampled.
-	AllocsError   *float64 `json:"allocs_error,omitempty"`
+	AllocsError *float64 `json:"allocs_error,omitempty"`
+	// WaitNS is added up over goroutines, so it can exceed the elapsed time.
 	WaitNS        *float64 `json:"wait_ns"`
 	RetainedBytes *float64 `json:"retained_bytes"`
+	// RetainedError is the relative 95% error of RetainedBytes, where they were sampled.
+	RetainedError *float64 `json:"retained_error,omitempty"`
+	Goroutines    *float64 `json:"goroutines,omitempty"`
+	// Growth is how much RetainedBytes or Goroutines rose over the window, if that is beyond doubt.
+	Growth *float64 `json:"growth,omitempty"`
 	// LargestBytes is the largest single allocation seen.
 	LargestBytes int64 `json:"largest_bytes,omitempty"`
 
 	Cause    string     `json:"cause"`
 	Evidence []Evidence `json:"evidence"`
 	Advice   string     `json:"advice"`
+	// Related are the other lines with the same cause, costliest first. The figures above include theirs.
+	Related []Site `json:"related,omitempty"`
+}
+
+// Site is one more line of a finding, with its own part of the cost.
+type Site struct {
+	File     string   `json:"file"`
+	Line     int      `json:"line"`
+	Function string   `json:"function"`
+	Path     string   `json:"path,omitempty"`
+	Source   string   `json:"source,omitempty"`
+	CPUShare *float64 `json:"cpu_share"`
+	Bytes    *float64 `json:"bytes"`
+	Allocs   *float64 `json:"allocs"`
+}
+
+// Value is a figure, or 0 if it was not measured.
+func Value(figure *float64) float64 {
+	if figure == nil {
+		return 0
+	}
+	return *figure
+}
+
+// ByLine undoes the gathering of related lines: each gets a finding, with its own CPU share and allocations.
+func ByLine(findings []Finding) (lines []Finding) {
+	less := func(whole, part *float64) *float64 {
+		if whole == nil {
+			return nil
+		}
+		return new(max(*whole-Value(part), 0))
+	}
+	for _, f := range findings {
+		lead, related := len(lines), f.Related
+		f.Related = nil
+		lines = append(lines, f)
+		for _, site := range related {
+			own := &lines[lead]
+			own.CPUShare, own.Bytes, own.Allocs = less(own.CPUShare, site.CPUShare), less(own.Bytes, site.Bytes), less(own.Allocs, site.Allocs)
+			f.File, f.Line, f.Column, f.Function, f.Path, f.Source = site.File, site.Line, 0, site.Function, site.Path, site.Source
+			f.CPUShare, f.Bytes, f.Allocs = site.CPUShare, site.Bytes, site.Allocs
+			lines = append(lines, f)
+		}
+	}
+	return lines
 }
 
 // Evidence is one step of a cause, at its place in the source.
@@ -94,6 +161,8 @@ type Target struct {
 	Load *run.Load `json:"load,omitempty"`
 	// Waiting is set if the target mostly waits, and says so.
 	Waiting string `json:"waiting,omitempty"`
+	// Hollow is set if a benchmark measures nothing, and says why.
+	Hollow string `json:"hollow,omitempty"`
 
 	Findings []Finding `json:"findings"`
 	Warnings []string  `json:"warnings"`

@@ -41,6 +41,12 @@ func Commit(ctx context.Context, dir string) (commit string, dirty bool) {
 	return commit, dirty
 }
 
+// Prefix returns the folder's path from the root of its repository, with a slash at its end, or "".
+func Prefix(ctx context.Context, dir string) string {
+	out, _ := run(ctx, dir, "", "rev-parse", "--show-prefix")
+	return strings.TrimSuffix(string(out), "\n")
+}
+
 // Revision is a commit, as its differences from the working tree.
 type Revision struct {
 	Commit string

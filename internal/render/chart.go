@@ -11,6 +11,7 @@ import (
 	"unicode/utf8"
 
 	"github.com/hone/hone/internal/compare"
+	"github.com/hone/hone/internal/finding"
 )
 
 // The chart's measures, in pixels. It uses a monospaced font, so that widths can be computed.
@@ -66,7 +67,7 @@ func ComparisonChart(w io.Writer, comparison *compare.Comparison) error {
 	for _, s := range shown {
 		for _, row := range s.rows {
 			longest = max(longest, min(utf8.RuneCountInString(Clean(row.Name)), chartName))
-			widest = max(widest, math.Abs(value(row.Change))*1.1)
+			widest = max(widest, math.Abs(finding.Value(row.Change))*1.1)
 		}
 	}
 	c.left, c.reach = chartMargin+float64(longest)*chartChar+12, 2

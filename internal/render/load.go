@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/hone/hone/internal/finding"
 	"github.com/hone/hone/internal/run"
 	"github.com/hone/hone/internal/units"
 )
@@ -36,7 +37,7 @@ func (p *Printer) Load(l *run.Load) {
 // loadSummary writes the latencies, statuses and errors.
 func (p *Printer) loadSummary(l *run.Load) {
 	if t := l.Latency; t.Mean != nil {
-		at := func(figure *float64) string { return units.Duration(value(figure)) }
+		at := func(figure *float64) string { return units.Duration(finding.Value(figure)) }
 		p.Line("    latency  p50 %s   p90 %s   p99 %s   p99.9 %s   max %s", at(t.P50), at(t.P90), at(t.P99), at(t.P999), at(t.Max))
 		p.Line("             mean %s   deviation %s", at(t.Mean), at(t.Stddev))
 	}

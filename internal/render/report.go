@@ -39,29 +39,21 @@ func (p *Printer) target(name string, t finding.Target, limit int) {
 	if t.Status != run.StatusOK {
 		status := map[string]styled{run.StatusFailed: p.bad("FAILED"), run.StatusTimedOut: p.bad("TIMED OUT"), run.StatusSkipped: p.dim("skipped")}
 		p.Line("%s   %s", p.bold(name), status[t.Status])
-		for line := range strings.Lines(t.Output) {
-			p.Line("    %s", strings.TrimRight(line, "\r\n"))
-		}
+		p.indented("    ", t.Output)
 		return
 	}
 	p.headline(name, t)
 	if t.Load != nil {
 		p.loadSummary(t.Load)
 	}
-	if t.Waiting != "" {
-		p.Line("")
-		p.prose("", "", t.Waiting)
+	for _, lead := range []string{t.Hollow, t.Waiting} {
+		if lead != "" {
+			p.Line("")
+			p.prose("", "", lead)
+		}
 	}
-	shown, rest := pick(t.Findings, limit)
-	for i, f := range shown {
-		p.Line("")
-		p.finding(i+1, f, t.Per)
-	}
-	if len(rest) > 0 {
-		p.Line("")
-		p.prose("    ", "", fmt.Sprintf("%s more: %s. --limit 0 shows them.", units.Number(float64(len(rest))), cost(sum(rest), t.Per)))
-	}
-	warnings := slices.DeleteFunc(slices.Clone(t.Warnings), func(warning string) bool { return warning == t.Waiting })
+	p.lists(t, limit)
+	warnings := slices.DeleteFunc(slices.Clone(t.Warnings), func(warning string) bool { return warning == t.Waiting || warning == t.Hollow })
 	if t.Load != nil {
 		warnings = slices.Concat(warnings, t.Load.Warnings)
 	}
@@ -73,65 +65,78 @@ func (p *Printer) target(name string, t finding.Target, limit int) {
 	}
 }
 
-func value(figure *float64) float64 { return *cmp.Or(figure, new(0.0)) }
-
-// pick leaves out, besides what is past the limit, findings too small to act on.
-func pick(findings []finding.Finding, limit int) (shown, rest []finding.Finding) {
-	const leastShare = 0.01
-	total := sum(findings)
-	for _, f := range findings {
-		least := leastShare
-		if f.Kind == finding.HotSpot {
-			least *= 3 // with no cause to remove, a small one is not worth reading
+// lists writes the findings. Where the code mostly waits, that list comes first.
+func (p *Printer) lists(t finding.Target, limit int) {
+	lists, rank := finding.Arrange(t.Findings, limit), 0
+	write := func(title string, findings []finding.Finding) {
+		if title != "" && len(findings) > 0 {
+			p.Line("\n%s", p.bold(title))
 		}
-		matters := value(f.CPUShare) >= least && value(f.CPUShare) > value(f.CPUShareError) ||
-			value(f.Bytes) >= max(leastShare*value(total.Bytes), 0.05) || value(f.Allocs) >= max(leastShare*value(total.Allocs), 0.0005)
-		if limit == 0 || matters && len(shown) < limit {
-			shown = append(shown, f)
-		} else {
-			rest = append(rest, f)
+		for _, f := range findings {
+			rank++
+			p.Line("")
+			p.finding(rank, f, t.Per)
 		}
 	}
-	return shown, rest
+	const waiting = "Waiting, added up over goroutines"
+	if t.Waiting != "" && len(lists.Waiting) > 0 {
+		write(waiting, lists.Waiting)
+		write("CPU and allocation", lists.Ranked)
+	} else {
+		write("", lists.Ranked)
+		write(waiting, lists.Waiting)
+	}
+	write("Held", lists.Held)
+	write("On no line of yours", lists.Elsewhere)
+	if len(lists.Rest) > 0 {
+		p.Line("")
+		p.prose("    ", "", fmt.Sprintf("%s more: %s. --limit 0 shows them.", units.Number(float64(len(lists.Rest))), cost(finding.Sum(lists.Rest), t.Per)))
+	}
 }
 
-func sum(findings []finding.Finding) finding.Finding {
-	total := finding.Finding{AllocsExact: true}
-	add := func(to **float64, figure *float64) {
-		if figure != nil {
-			*to = new(value(*to) + *figure)
+// held words the figures of a finding about what stays.
+func held(f finding.Finding) string {
+	text, write := units.Count(finding.Value(f.Goroutines), "goroutine"), units.Number
+	if f.RetainedBytes != nil {
+		if text, write = units.Bytes(*f.RetainedBytes)+" in use", units.Bytes; f.RetainedError != nil {
+			text = "about " + text + " (±" + units.Percent(*f.RetainedError) + ")"
 		}
 	}
-	for _, f := range findings {
-		add(&total.CPUShare, f.CPUShare)
-		add(&total.Bytes, f.Bytes)
-		add(&total.Allocs, f.Allocs)
-		total.AllocsExact = total.AllocsExact && (f.AllocsExact || value(f.Allocs) == 0)
+	if f.Growth != nil {
+		text += " · up " + write(*f.Growth)
 	}
-	return total
+	return text
 }
 
 func cost(f finding.Finding, per string) string {
+	if f.Kind.IsHeld() {
+		return held(f)
+	}
 	var parts []string
-	if f.CPUShare != nil {
+	if f.CPUShare != nil && (f.WaitNS == nil || *f.CPUShare >= 0.005) {
 		share := units.Percent(*f.CPUShare)
-		if value(f.CPUShareError) >= 0.005 {
+		if finding.Value(f.CPUShareError) >= 0.005 {
 			share += fmt.Sprintf(" ±%.0f", 100**f.CPUShareError)
 		}
 		parts = append(parts, share+" of CPU")
 	}
-	if value(f.Allocs) >= 0.0005 || value(f.Bytes) >= 0.05 {
-		memory := units.Bytes(value(f.Bytes)) + ", " + units.Count(value(f.Allocs), "alloc")
+	if finding.Value(f.Allocs) >= 0.0005 || finding.Value(f.Bytes) >= 0.05 {
+		memory := units.Bytes(finding.Value(f.Bytes)) + ", " + units.Count(finding.Value(f.Allocs), "alloc")
 		if !f.AllocsExact {
 			memory = "about " + memory
 		}
 		if per != run.PerTotal {
 			memory += " per " + per
 		}
-		if value(f.AllocsError) >= 0.05 {
+		if finding.Value(f.AllocsError) >= 0.05 {
 			memory += " (±" + units.Percent(*f.AllocsError) + ")"
 		}
 		parts = append(parts, memory)
+	}
+	if f.WaitNS != nil && per == run.PerTotal {
+		parts = append(parts, units.Duration(*f.WaitNS)+" waiting")
+	} else if f.WaitNS != nil {
+		parts = append(parts, units.Duration(*f.WaitNS)+" waiting per "+per)
 	}
 	return cmp.Or(strings.Join(parts, " · "), "next to nothing")
 }
@@ -146,8 +151,9 @@ func (p *Printer) finding(rank int, f finding.Finding, per string) {
 	} else if f.Function != "" {
 		p.Line("%sin %s", indent, shortName(f.Function))
 	}
+	p.related(indent, f)
 	cause := f.Cause
-	if gc := value(f.GCShare); gc >= 0.01 && f.File != "" {
+	if gc := finding.Value(f.GCShare); gc >= 0.01 && f.File != "" && f.Kind != finding.Scratch {
 		cause += fmt.Sprintf(" Collecting its garbage takes %s of CPU, counted above.", units.Percent(gc))
 	}
 	p.prose(indent, "", cause)
@@ -157,6 +163,22 @@ func (p *Printer) finding(rank int, f finding.Finding, per string) {
 	}
 	p.table(indent+"  ", "ll", rows)
 	p.prose(indent, p.good("Fix: "), f.Advice)
+}
+
+// related writes the costliest of a finding's other lines, each with its part.
+func (p *Printer) related(indent string, f finding.Finding) {
+	const mostLines = 3
+	for i, site := range f.Related {
+		if i == mostLines && len(f.Related) > mostLines+1 {
+			p.Line("%s%s", indent, p.dim(fmt.Sprintf("and %d more lines", len(f.Related)-mostLines)))
+			return
+		}
+		at, part := p.place(fmt.Sprintf("%s:%d", site.File, site.Line)), ""
+		if share := finding.Value(site.CPUShare); share >= 0.005 {
+			part = "  (" + units.Percent(share) + ")"
+		}
+		p.Line("%s%s  %s%s", indent, at, clip(cmp.Or(site.Source, "in "+shortName(site.Function)), max(p.Width-width(at)-len(indent)-2-len(part), 40)), p.dim(part))
+	}
 }
 
 func clip(text string, most int) string {
@@ -177,7 +199,10 @@ func NextSteps(report *finding.Report) string {
 			if len(report.Targets) > 1 {
 				flags = " --bench " + symbol.ShellWord(t.Name)
 			}
-			if f.CPUShare == nil {
+			switch {
+			case f.Kind.IsHeld() || f.Kind.IsWaiting():
+				continue
+			case f.CPUShare == nil:
 				flags += " --metric alloc_space"
 			}
 			return fmt.Sprintf(" Next: hone list %s%s · hone top%[2]s", symbol.ShellWord(symbol.Ending(f.Function)), flags)

@@ -107,8 +107,11 @@ type Target struct {
 	// Dir is the package's folder. Its files count as the user's, even in the standard library.
 	Dir      string `json:"dir,omitempty"`
 	Instance string `json:"instance,omitempty"`
-	Per      string `json:"per"`
-	Status   string `json:"status"`
+	// File and Line are where a benchmark's function begins.
+	File   string `json:"file,omitempty"`
+	Line   int    `json:"line,omitempty"`
+	Per    string `json:"per"`
+	Status string `json:"status"`
 	// Output is what the target printed as it failed or was skipped.
 	Output string `json:"output,omitempty"`
 

@@ -59,12 +59,10 @@ func (c Coverage) Reaches(file string, line int) (reached, known bool) {
 	return reached, known
 }
 
-// Statements counts those that ran and all of them, in the files that keep accepts.
-func (c Coverage) Statements(keep func(file string) bool) (reached, all int) {
-	for file, blocks := range c {
-		for i := 0; i < len(blocks) && keep(file); i++ {
-			reached, all = reached+blocks[i].NumStmt*min(blocks[i].Count, 1), all+blocks[i].NumStmt
-		}
+// Statements counts those that ran, and all of them.
+func Statements(blocks []cover.ProfileBlock) (reached, all int) {
+	for _, block := range blocks {
+		reached, all = reached+block.NumStmt*min(block.Count, 1), all+block.NumStmt
 	}
 	return reached, all
 }

@@ -21,6 +21,9 @@ type event struct {
 	Event, Name, Output string
 	Failed, Skipped     bool
 	Procs               []int
+	// File and Line are where the benchmark's function begins.
+	File string
+	Line int
 
 	// Elapsed and CPU cover the timed windows; Wall covers the whole call.
 	Elapsed, CPU, Wall time.Duration
@@ -52,7 +55,7 @@ type rawFrame struct {
 
 // order is a message to the agent. Stored binaries are run again by later releases, so
 // orders and events may gain verbs and fields, but not change.
-// Its verb is "run", "skip", "time", "cpu", "alloc" or "done".
+// Its verb is "run", "skip", "time", "cpu", "alloc", "wait" or "done".
 type order struct {
 	verb       string
 	n          int64

@@ -17,7 +17,7 @@ import (
 func (j *job) measure(s *suite, p *process, first *event) error {
 	for _, procs := range first.Procs {
 		target := s.target(first.Name, run.StatusOK)
-		target.Procs = procs
+		target.Procs, target.File, target.Line = procs, j.compiler.Graph.Resolve(first.File), first.Line
 		m := &meter{process: p, options: &j.Options, procs: procs, began: time.Now(), countsTiny: j.countsTiny}
 		m.status = func(stage string, left time.Duration) { j.pace.report(target.FullName()+": "+stage, left) }
 		err := m.calibrate(first)
@@ -51,6 +51,11 @@ func (j *job) profile(m *meter, target *run.Target) error {
 		target.Warnings = append(target.Warnings, "The test binary runs a CPU profile of its own, so hone could not take one, and the times include that profiler's cost.")
 	} else if err := j.keep(target, artifact, cpu); err != nil {
 		return err
+	}
+	if mayWait(cpu, m.waitShare()) {
+		if err := j.profileWaits(m, target); err != nil {
+			return err
+		}
 	}
 	// The raw totals, since a benchmark can report other figures under these units.
 	allocs, bytes := run.Median(m.allocs), run.Median(m.bytes)

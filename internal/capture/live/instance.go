@@ -119,6 +119,7 @@ func (in *instance) record(ctx context.Context) {
 		requestsBefore[kind] = in.requests()
 		in.before[kind] = in.snapshot(ctx, kind)
 	}
+	in.countGoroutines(ctx, run.RoleStart)
 	end := time.Now().Add(time.Duration(in.Seconds) * time.Second)
 	if slices.Contains(in.Kinds, run.ProfileCPU) && in.gone == nil {
 		in.recordCPU(ctx)
@@ -137,14 +138,18 @@ func (in *instance) record(ctx context.Context) {
 			in.keepDifference(kind, after, requests)
 		}
 	}
-	if goroutines := in.snapshot(ctx, run.ProfileGoroutine); goroutines != nil {
-		in.gathered[slot{run.ProfileGoroutine, run.RoleEnd}] = &gathered{profile: goroutines}
-	}
+	in.countGoroutines(ctx, run.RoleEnd)
 	if in.gone != nil && !errors.Is(in.gone, context.Canceled) {
 		in.warn("The server died or stopped answering partway (%v). What it had given is kept.", in.gone)
 		if heap := in.before[run.ProfileHeap]; heap != nil && in.gathered[slot{run.ProfileHeap, run.RoleEnd}] == nil {
 			in.gathered[slot{run.ProfileHeap, run.RoleStart}] = &gathered{profile: capture.Only(heap, capture.InUseMetrics...)}
 		}
+	}
+}
+
+func (in *instance) countGoroutines(ctx context.Context, role string) {
+	if goroutines := in.snapshot(ctx, run.ProfileGoroutine); goroutines != nil {
+		in.gathered[slot{run.ProfileGoroutine, role}] = &gathered{profile: goroutines}
 	}
 }
 

@@ -174,7 +174,7 @@ func (j *job) startLoad(ctx context.Context, target *run.Target) (err error) {
 
 var slots = []slot{
 	{run.ProfileCPU, run.RoleWindow}, {run.ProfileHeap, run.RoleWindow}, {run.ProfileHeap, run.RoleEnd}, {run.ProfileHeap, run.RoleStart},
-	{run.ProfileBlock, run.RoleWindow}, {run.ProfileMutex, run.RoleWindow}, {run.ProfileGoroutine, run.RoleEnd},
+	{run.ProfileBlock, run.RoleWindow}, {run.ProfileMutex, run.RoleWindow}, {run.ProfileGoroutine, run.RoleEnd}, {run.ProfileGoroutine, run.RoleStart},
 }
 
 func (j *job) addProfiles(recording *capture.Recording, checkout *code.Checkout, instances []*instance, target *run.Target) error {
@@ -243,8 +243,8 @@ func measure(target *run.Target, s slot, p *profile.Profile, divisor float64) {
 	set("cpu", run.UnitCPUTime, run.UnitRequestCPU)
 	set("alloc_space", run.UnitAllocated, run.UnitRequestBytes)
 	set("alloc_objects", run.UnitObjects, run.UnitRequestObjects)
-	set("goroutine", run.UnitGoroutines, "")
 	if s.role == run.RoleEnd {
+		set("goroutine", run.UnitGoroutines, "")
 		set("inuse_space", run.UnitLiveHeap, "")
 	}
 	if share, ok := explain.CollectionShare(p); ok {

@@ -63,6 +63,7 @@ func (c *collector) collect() error {
 		c.add(run.ProfileGoroutine, run.RolePeak, peak)
 	}
 	c.add(run.ProfileGoroutine, run.RoleEnd, end)
+	c.add(run.ProfileGoroutine, run.RoleStart, c.read("goroutine-before"))
 
 	if !p.complete && len(c.Kinds) > 0 {
 		c.warn(c.describeLoss())
@@ -158,7 +159,8 @@ func (c *collector) addHeap() {
 	}
 	end = capture.WithAllocatorLabels(end)
 	allocated := capture.Only(end, capture.AllocatedMetrics...)
-	if before := c.read("heap-before"); before != nil {
+	before := c.read("heap-before")
+	if before != nil {
 		allocated, _ = capture.Since(capture.Only(capture.WithAllocatorLabels(before), capture.AllocatedMetrics...), allocated)
 	}
 	c.add(run.ProfileHeap, run.RoleWindow, allocated)
@@ -171,4 +173,7 @@ func (c *collector) addHeap() {
 		c.add(run.ProfileHeap, run.RolePeak, peak)
 	}
 	c.add(run.ProfileHeap, run.RoleEnd, capture.Only(end, capture.InUseMetrics...))
+	if before != nil {
+		c.add(run.ProfileHeap, run.RoleStart, capture.Only(capture.WithAllocatorLabels(before), capture.InUseMetrics...))
+	}
 }

@@ -9,6 +9,7 @@ package testing
 import (
 	"fmt"
 	"os"
+	"reflect"
 	"runtime"
 	"strconv"
 	"time"
@@ -58,6 +59,9 @@ func honeBenchmark(b *B) bool {
 	began := time.Now()
 	if b.run1() {
 		event := honeResult(b, "ready", began)
+		function := runtime.FuncForPC(reflect.ValueOf(b.benchFunc).Pointer())
+		file, line := function.FileLine(function.Entry())
+		event.text("file", file).number("line", int64(line))
 		event.list("procs", len(cpuList), func(i int) { event.bytes = strconv.AppendInt(event.bytes, int64(cpuList[i]), 10) })
 		for order := honeAsk(event); order.verb != "done"; {
 			order = honeAsk(honeRound(b, order))
@@ -79,6 +83,8 @@ func honeRound(b *B, order honeOrder) *honeObject {
 		finish = honeProfileCPU(order.rate)
 	case "alloc":
 		finish = honeProfileAllocations()
+	case "wait":
+		finish = honeReportWaits
 	}
 	began := time.Now()
 	go func() {

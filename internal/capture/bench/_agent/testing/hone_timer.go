@@ -29,6 +29,9 @@ func honeTimerStarts(b *B) {
 		}
 		return
 	}
+	if t.order.verb == "wait" {
+		honeSetWaitRate(t.order.rate)
+	}
 	t.cpuAtStart, t.elapsedAtStart = honeCPUTime(), b.duration
 	t.startedAt = honeNow()
 }
@@ -41,6 +44,9 @@ func honeTimerStopped(b *B) {
 	if t.order.verb == "alloc" {
 		honeSetAllocationRate(0)
 		return
+	}
+	if t.order.verb == "wait" {
+		honeSetWaitRate(0)
 	}
 	t.cpu += honeCPUTime() - t.cpuAtStart
 	t.windowCount++
@@ -55,6 +61,9 @@ func honeTimerResets(b *B) {
 		return
 	}
 	t.resets++
+	if t.order.verb == "wait" {
+		honeForgetWaits()
+	}
 	t.cpu, t.windowCount, t.windows = 0, 0, t.windows[:0]
 	if b.timerOn {
 		honeTimerStarts(b)

@@ -99,6 +99,7 @@ func honeObey(verb string) {
 		// A window opens. What the cumulative profiles hold already is taken off later.
 		runtime.GC()
 		honeWrite("heap", "before")
+		honeWriteGoroutines("before")
 		honeStart()
 		honeSayUsage("before")
 	case "stop":

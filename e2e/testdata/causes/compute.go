@@ -1,0 +1,57 @@
+package causes
+
+//go:noinline
+func dot(a, b []int) (sum int) {
+	for i := range a {
+		sum += a[i] * b[i] // want hot-spot "bounds check on b[i]" "b[:len(a)]"
+	}
+	return sum
+}
+
+//go:noinline
+func dotWithoutChecks(a, b []int) (sum int) {
+	b = b[:len(a)]
+	for i := range a {
+		sum += a[i] * b[i] // not hot-spot "bounds"
+	}
+	return sum
+}
+
+//go:noinline
+func gather(a, at []int) (sum int) {
+	for _, i := range at {
+		sum += a[i] // not hot-spot "bounds"
+	}
+	return sum
+}
+
+func scramble(x int) int { // want hot-spot "not inlined" "budget of 80"
+	x = (x ^ x>>30) * 0x7feb352d
+	x = (x ^ x>>27) * 0x446ca68b
+	x = (x ^ x>>31) * 0x2c1b3c6d
+	x = (x ^ x>>29) * 0x297a2d39
+	x = (x ^ x>>28) * 0x7feb352d
+	x = (x ^ x>>26) * 0x446ca68b
+	x = (x ^ x>>25) * 0x2c1b3c6d
+	x = (x ^ x>>24) * 0x297a2d39
+	x = (x ^ x>>23) * 0x7feb352d
+	return x ^ x>>31
+}
+
+//go:noinline
+func scrambleAll(a []int) {
+	for _, x := range a[:len(a)/4] {
+		sink += scramble(x)
+		sink += longLoop(x, 3)
+	}
+}
+
+//go:noinline
+func longLoop(x, n int) int {
+	for range n {
+		x = x*x + 1 // not hot-spot "inlined"
+	}
+	return x
+}
+
+func double(x int) int { return x + x }

@@ -1,0 +1,56 @@
+package causes
+
+import "testing"
+
+func BenchmarkHollowIgnoresN(b *testing.B) {
+	b.ReportAllocs()
+	for range 100 {
+		denseKeys()
+	}
+}
+
+func BenchmarkHollowInside(b *testing.B) {
+	b.Run("ignores", func(*testing.B) { denseKeys() })
+}
+
+func BenchmarkHollowResultUnused(b *testing.B) {
+	for i := 0; i < b.N; i++ {
+		double(i)
+	}
+}
+
+func BenchmarkHollowResultDiscarded(b *testing.B) {
+	var result int
+	for i := range b.N {
+		result = double(i)
+	}
+	_ = result
+}
+
+func BenchmarkHollowConstantInput(b *testing.B) {
+	for range b.N {
+		sink = double(21)
+	}
+}
+
+func BenchmarkSoundButQuick(b *testing.B) {
+	total := 0
+	for i := range b.N {
+		total += double(i)
+	}
+	sink = total
+}
+
+func BenchmarkSoundLoop(b *testing.B) {
+	for b.Loop() {
+		double(21)
+	}
+}
+
+func repeat(b *testing.B, work func()) {
+	for range b.N {
+		work()
+	}
+}
+
+func BenchmarkSoundThroughHelper(b *testing.B) { repeat(b, func() { sink++ }) }

@@ -1,0 +1,61 @@
+package finding
+
+import (
+	"cmp"
+	"slices"
+)
+
+// Lists is the findings of a target, as a report shows them.
+type Lists struct {
+	// Ranked holds the costs in CPU and allocation. A wait that also costs much CPU is here, and not in Waiting.
+	Ranked, Waiting, Held []Finding
+	// Elsewhere holds the costs that no line of the user's is behind.
+	Elsewhere []Finding
+	// Rest is what is past the limit, or too small to act on.
+	Rest []Finding
+}
+
+// Arrange sorts ranked findings into their lists. A limit of 0 shows them all.
+func Arrange(findings []Finding, limit int) (lists Lists) {
+	const leastShare, shortList = 0.01, 5
+	total := Sum(findings)
+	for _, f := range findings {
+		list, most, least := &lists.Ranked, limit, leastShare
+		if f.Kind == HotSpot || f.File == "" {
+			least *= 3 // with no cause to remove, a small one is not worth reading
+		}
+		switch {
+		case f.Kind.IsHeld():
+			list, most = &lists.Held, min(limit, shortList)
+		case f.Kind.IsWaiting() && Value(f.CPUShare) < 10*leastShare:
+			list, most = &lists.Waiting, min(limit, shortList)
+		case f.File == "" && f.Function == "":
+			list, most = &lists.Elsewhere, min(limit, shortList)
+		}
+		matters := f.Kind.IsHeld() || f.Kind.IsWaiting() || Value(f.CPUShare) >= least && Value(f.CPUShare) > Value(f.CPUShareError) ||
+			Value(f.Bytes) >= max(leastShare*Value(total.Bytes), 0.05) || Value(f.Allocs) >= max(leastShare*Value(total.Allocs), 0.0005)
+		if limit != 0 && (!matters || len(*list) >= most) {
+			list = &lists.Rest
+		}
+		*list = append(*list, f)
+	}
+	slices.SortStableFunc(lists.Waiting, func(a, b Finding) int { return cmp.Compare(Value(b.WaitNS), Value(a.WaitNS)) })
+	return lists
+}
+
+// Sum adds up the CPU shares and allocations of findings.
+func Sum(findings []Finding) Finding {
+	total := Finding{AllocsExact: true}
+	add := func(to **float64, figure *float64) {
+		if figure != nil {
+			*to = new(Value(*to) + *figure)
+		}
+	}
+	for _, f := range findings {
+		add(&total.CPUShare, f.CPUShare)
+		add(&total.Bytes, f.Bytes)
+		add(&total.Allocs, f.Allocs)
+		total.AllocsExact = total.AllocsExact && (f.AllocsExact || Value(f.Allocs) == 0)
+	}
+	return total
+}
