@@ -1,6 +1,7 @@
 package e2e
 
 import (
+	"path/filepath"
 	"slices"
 	"strings"
 	"testing"
@@ -62,4 +63,89 @@ func TestWhatAProgramHoldsAndWaitsFor(t *testing.T) {
 		}
 	}
 	u.hone("why").says("Held", "in use", "300 goroutines")
+}
+
+const leakyServer = `package main
+
+import (
+	"net/http"
+	_ "net/http/pprof"
+	"os"
+	"time"
+)
+
+var (
+	history [][]byte
+	table   = make([]byte, 32<<20) // want retained "not seen to grow"
+)
+
+func serve(http.ResponseWriter, *http.Request) {
+	history = append(history, make([]byte, 128<<10)) // want retained "grew by" "kept in history"
+	never := make(chan int)
+	go func() {
+		<-never // want goroutine-pileup "more than at the start"
+	}()
+}
+
+func main() {
+	jobs := make(chan int)
+	for range 200 {
+		go func() {
+			for range jobs { // not goroutine-pileup
+			}
+		}()
+	}
+	time.AfterFunc(5*time.Minute, func() { os.Exit(len(table)) })
+	http.HandleFunc("/", serve)
+	http.ListenAndServe(os.Args[1], nil)
+}
+`
+
+func TestWhatGrowsInAServer(t *testing.T) {
+	t.Parallel()
+	u, address := inModule(t, "main.go", leakyServer), freeAddress(t)
+	u.tool("go", "build", "-o", "server.exe")
+	server := u.command(filepath.Join(u.dir, "server.exe"), address)
+	if err := server.Start(); err != nil {
+		t.Fatal(err)
+	}
+	t.Cleanup(func() { _ = server.Wait() })
+	await(t, "the server", func() bool { return isOpen(address) })
+	findings := findingsOf(u.hone("attach", address, "--seconds=2", "--load", address, "--rate=100", "-c2", "-d100ms", "--json").report())
+	expectations := slices.DeleteFunc(expectationsIn(t, u.dir), func(e expectation) bool { return e.file != "main.go" })
+	checkExpectations(t, expectations, findings)
+	if held := finding.Arrange(findings, 10).Held; len(held) == 0 || held[0].Growth == nil {
+		t.Errorf("what grows does not come first: %+v", held)
+	}
+	u.hone("why", "http://"+address+"/debug/pprof/goroutine").says("goroutine-pileup", "receiving from a channel")
+}
+
+func TestFindingsComeFromStacksAlone(t *testing.T) {
+	t.Parallel()
+	u := in(t, "testdata/causes")
+	dir := t.TempDir()
+	args := []string{"bench", "--bench=Maps|Output|Locks", "-benchtime=100ms", "-count=1", "-cpu=2", "-outputdir=" + dir}
+	u.hone(append(args, "-cpuprofile=cpu.pprof", "-blockprofile=block.pprof", "-mutexprofile=mutex.pprof")...)
+	broken := inModule(t, "go.mod", "module example.com/causes\n\ngo 1.26\n")
+	for _, name := range []string{"maps.go", "calls.go", "waits.go"} {
+		broken.write(name, strings.NewReplacer("map[", "mop[", `"sync"`, `"sunk"`, `"log"`, `"lug"`, `"os"`, `"oz"`).Replace(u.read(name)))
+	}
+	for name, elsewhere := range map[string]*user{"no source": in(t, dir), "no types": broken} {
+		kinds := map[finding.Kind]bool{}
+		for _, f := range findingsOf(elsewhere.hone("why", dir+"/cpu.pprof", dir+"/block.pprof", dir+"/mutex.pprof", "--json").report()) {
+			kinds[f.Kind] = true
+		}
+		for _, kind := range []finding.Kind{finding.MapAccess, finding.Logging, finding.UnbufferedIO, finding.LockContention} {
+			if !kinds[kind] {
+				t.Errorf("with %s there is no %s among %v", name, kind, kinds)
+			}
+		}
+	}
+}
+
+func TestExplainTeachesAKind(t *testing.T) {
+	t.Parallel()
+	u := in(t, t.TempDir())
+	u.hone("why", "--explain", "lock-contention").says("Before:", "mu.Lock()", "After:", "atomic.Int64")
+	u.exits(2, "why", "--explain", "slow").says(`no kind of finding called "slow"`, "map-access")
 }

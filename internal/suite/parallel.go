@@ -29,6 +29,9 @@ func (s *Suite) RaceBenchmarks(ctx context.Context, keep func(name string) bool,
 		if err != nil {
 			return nil, err
 		}
+		for i := range outcome.Failures {
+			outcome.Failures[i].Test = strings.TrimSuffix(outcome.Failures[i].Test, "-4")
+		}
 		all.Ran, all.Failures, all.Races = all.Ran+len(names), append(all.Failures, outcome.Failures...), MergeRaces(all.Races, outcome.Races)
 	}
 	return all, nil
