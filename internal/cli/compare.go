@@ -86,19 +86,12 @@ pooled. One run of hone ab, or one benchcmp table, is a whole comparison.
 
 // judge gives the verdicts on a set, and explains what changed.
 func (a *app) judge(v *verdictFlags, set *results.Set) (*compare.Comparison, error) {
-	in, err := set.Arrange(v.layout)
+	c, err := set.Judge(v.layout, v.threshold)
 	if err != nil {
+		if c != nil {
+			a.warn(c.Warnings)
+		}
 		return nil, err
-	}
-	c := compare.New(in, v.threshold)
-	if len(c.Labels) > 1 && !slices.ContainsFunc(c.Rows, compare.Row.Compared) {
-		a.warn(c.Warnings)
-		return nil, fmt.Errorf("%s has no benchmark in common with the rest; names are kept apart by package and CPU count", c.Labels[0])
-	}
-	if set.Interleaved != nil {
-		c.Run = new(set.Interleaved.Ref())
-	} else if len(c.Labels) > 1 {
-		c.Warnings = append(c.Warnings, "The sides were not interleaved, so a change in the machine's speed would look like a change in the code. hone ab rules that out.")
 	}
 	if err := diagnose.Changes(c, set); err != nil {
 		c.Warnings = append(c.Warnings, "The changes are not explained: "+err.Error())

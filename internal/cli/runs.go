@@ -43,43 +43,14 @@ func (a *app) runsList(use, short string) *cobra.Command {
 		if err := out.check(); err != nil {
 			return err
 		}
-		numbers, err := s.Numbers()
+		list, err := render.NewRuns(s)
 		if err != nil {
 			return err
-		}
-		names, err := s.Names()
-		if err != nil {
-			return err
-		}
-		list := render.Runs{Dir: s.Dir, Bytes: s.Size(), Runs: []render.RunSummary{}}
-		for _, number := range numbers {
-			list.Runs = append(list.Runs, summarize(s, number, names[number]))
 		}
 		return a.write(out, result{json: list, text: func(p *render.Printer) { p.Runs(list) }})
 	})
 	out = addOutput(cmd)
 	return cmd
-}
-
-func summarize(s *store.Store, number int, names []string) render.RunSummary {
-	summary := render.RunSummary{Run: fmt.Sprint("@", number), Names: append([]string{}, names...), Targets: []string{}}
-	r, err := s.Load(number)
-	if err != nil {
-		summary.Error = err.Error()
-		return summary
-	}
-	summary.ID, summary.Kind, summary.Created, summary.Bytes = r.ID, r.Kind, r.Created, r.Size()
-	summary.Incomplete, summary.Imported = r.Incomplete, r.Imported
-	if len(r.Variants) > 0 {
-		v := r.Variants[len(r.Variants)-1]
-		summary.GoVersion, summary.Commit, summary.Dirty = v.GoVersion, v.Commit, v.Dirty
-	}
-	for _, t := range r.Targets {
-		if !slices.Contains(summary.Targets, t.Name) {
-			summary.Targets = append(summary.Targets, t.Name)
-		}
-	}
-	return summary
 }
 
 func (a *app) runsName() *cobra.Command {

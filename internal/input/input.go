@@ -32,6 +32,12 @@ type Loader struct {
 	Metric, Bench string
 	// Seconds, if set, is how long a server is asked to record for.
 	Seconds int
+	// Only, if set, narrows the targets that Bench selects.
+	Only func(*run.Target) bool
+	// Variant chooses among those of a comparison; nil is the last.
+	Variant *int
+	// Held has the profiles that were read already, by SOURCE.
+	Held map[string]*profile.Profile
 }
 
 // Origin says where a profile came from.
@@ -121,6 +127,9 @@ func (l *Loader) ReadAll(specs []string) ([]*profile.Profile, error) {
 }
 
 func (l *Loader) read(spec string) (*profile.Profile, error) {
+	if p := l.Held[spec]; p != nil {
+		return p, nil
+	}
 	if spec == "-" {
 		p, err := format.Read(l.Stdin, l.Limit)
 		if err != nil {
@@ -147,7 +156,12 @@ func (l *Loader) Finder(runs ...*store.Run) *source.Finder {
 	finder := source.NewFinder(l.Dir, l.SourcePath)
 	if len(runs) > 0 {
 		newest := runs[len(runs)-1]
-		finder.Snapshot, finder.Unchanged = newest.Source, newest.Unchanged
+		// Variants may have different files at one path.
+		own := *newest
+		if chosen := l.variantOf(newest); chosen >= 0 && chosen < len(newest.Variants) {
+			own.Run = &run.Run{Variants: slices.Concat(newest.Variants[chosen:chosen+1], newest.Variants)}
+		}
+		finder.Snapshot, finder.Unchanged = own.Source, own.Unchanged
 	}
 	return finder
 }

@@ -52,7 +52,7 @@ func (l *Loader) Targets(r *store.Run) ([]*run.Target, error) {
 	var targets []*run.Target
 	var names []string
 	for i := range r.Targets {
-		if t := &r.Targets[i]; pattern.Matches(t, l.Bench) {
+		if t := &r.Targets[i]; pattern.Matches(t, l.Bench) && (l.Only == nil || l.Only(t)) {
 			targets = append(targets, t)
 		}
 		names = append(names, r.Targets[i].Name)
@@ -66,6 +66,8 @@ func (l *Loader) Targets(r *store.Run) ([]*run.Target, error) {
 	}
 	return nil, cmp.Or(err, fmt.Errorf("nothing in %s matches --bench %q; it has %s", r.Ref(), l.Bench, strings.Join(names, ", ")))
 }
+
+func (l *Loader) variantOf(r *store.Run) int { return *cmp.Or(l.Variant, new(len(r.Variants)-1)) }
 
 // artifactOf returns the target's first profile that has the metric asked for, and the role if one is given, or nil.
 func (l *Loader) artifactOf(t *run.Target, role string) *run.Artifact {
@@ -93,8 +95,8 @@ func (l *Loader) fromRuns(runs []*store.Run, roles []string, divide bool, origin
 		found, ref := false, r.Ref()
 		for _, t := range targets {
 			artifact := l.artifactOf(t, roles[i])
-			// The variants of a comparison are different code, so a view takes only the last.
-			if artifact == nil || t.Variant != len(r.Variants)-1 {
+			// The variants of a comparison are different code, so a view takes only one.
+			if artifact == nil || t.Variant != l.variantOf(r) {
 				continue
 			}
 			p, err := r.Profile(*artifact, l.Limit)

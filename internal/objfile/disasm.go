@@ -10,6 +10,8 @@ import (
 	"golang.org/x/arch/arm/armasm"
 	"golang.org/x/arch/arm64/arm64asm"
 	"golang.org/x/arch/x86/x86asm"
+
+	"github.com/hone/hone/internal/profile"
 )
 
 // Function is the extent of a function's code.
@@ -27,6 +29,8 @@ type Instruction struct {
 	Line           int
 	// Calls is the function that the instruction calls or jumps to, if it names one.
 	Calls string
+	// Stack has the instruction's line in its function, and then in each that it was inlined into.
+	Stack []profile.Call
 }
 
 // FunctionAt returns the function that holds an address which Locate gave.
@@ -52,12 +56,16 @@ func (b *Binary) Disassemble(f Function, intel bool) ([]Instruction, error) {
 	holder := b.functionAt(f.Entry)
 	var instructions []Instruction
 	for pc := f.Entry; pc < f.End; {
-		innermost := b.table.calls(holder, pc)[0]
+		calls := b.table.calls(holder, pc)
+		innermost := calls[0]
 		if innermost.line < 0 {
 			// The rest is padding.
 			break
 		}
 		instruction := Instruction{Address: pc, Function: innermost.Name, File: innermost.File, Line: innermost.line}
+		for i, c := range calls {
+			instruction.Stack = append(instruction.Stack, profile.Call{Function: c.Name, File: c.File, Line: c.line, Inlined: i < len(calls)-1})
+		}
 		text, size := decode(code[pc-f.Entry:f.End-f.Entry], pc, func(address uint64) (string, uint64) {
 			if i := b.functionAt(address); i >= 0 {
 				instruction.Calls = b.table.Funcs[i].Name

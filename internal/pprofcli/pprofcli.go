@@ -28,8 +28,6 @@ type Host struct {
 	Stdout, Stderr io.Writer
 	Loader         input.Loader
 	Printer        func(io.Writer) *render.Printer
-	// Binaries finds the executables of a profile when the user gave none.
-	Binaries func(*input.Loader, *input.Loaded) ([]*objfile.Binary, error)
 }
 
 // request is the flags that only the command line has.
@@ -218,7 +216,7 @@ func (s *workbench) read(r *request, sources []string) (*input.Loaded, error) {
 		return loaded, nil
 	}
 	if binary == nil && (force || len(loaded.Profile.Functions) == 0 && len(loaded.Profile.Locations) > 0) {
-		if found, err := s.Binaries(&s.Loader, loaded); err != nil {
+		if found, err := s.Loader.Binaries(loaded); err != nil {
 			s.warn([]string{err.Error() + "; for names, give the binary before the profile"})
 		} else {
 			binary = found[0]

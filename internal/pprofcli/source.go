@@ -120,7 +120,7 @@ func (r *report) assembly() (*view.Assembly, error) {
 	code := view.Code{Binaries: []*objfile.Binary{s.binary}, Sources: r.sources(), Intel: r.intel}
 	if s.binary == nil {
 		var err error
-		if code.Binaries, err = s.Binaries(&s.Loader, s.loaded); err != nil {
+		if code.Binaries, err = s.Loader.Binaries(s.loaded); err != nil {
 			return nil, fmt.Errorf("%w; give the binary before the profile", err)
 		}
 	}

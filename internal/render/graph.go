@@ -20,10 +20,10 @@ type drawing struct {
 }
 
 type box struct {
-	lines        []boxLine
-	tooltip      string
-	fill, border colour
-	onHotPath    bool
+	lines     []boxLine
+	tooltip   string
+	heat      float64
+	onHotPath bool
 }
 
 type boxLine struct {
@@ -37,11 +37,15 @@ type arrow struct {
 	label, tooltip string
 	// share is of the whole picture's cost, from 0 to 1.
 	share               float64
-	colour              colour
+	heat                float64
 	indirect, onHotPath bool
 }
 
 func (a arrow) thickness() float64 { return 1 + 7*math.Sqrt(a.share)*math.Sqrt(math.Sqrt(a.share)) }
+
+// A heat is from -1, for the greatest saving, to 1, for the greatest cost.
+func boxFill(strength float64) colour    { return heat(paper, 0.55*strength) }
+func lineColour(strength float64) colour { return heat(slate, 1.5*strength) }
 
 func newDrawing(caption Caption, g *view.Graph, figures Figures) *drawing {
 	figure := func(a view.Amount) string { return figures.amount(a, g.Total) }
@@ -61,7 +65,7 @@ func newDrawing(caption Caption, g *view.Graph, figures Figures) *drawing {
 		d.boxes = append(d.boxes, box{
 			lines:   boxLines(node, figure, 13+11*math.Sqrt(math.Abs(node.Self().Change())/mostFlat)),
 			tooltip: fmt.Sprintf("%s: flat %s, cum %s", placeName(node.Place), figure(node.Self()), figure(node.Whole())),
-			fill:    heat(paper, 0.55*strength(node.Whole())), border: heat(slate, 1.5*strength(node.Whole())), onHotPath: step >= 0,
+			heat:    strength(node.Whole()), onHotPath: step >= 0,
 		})
 		for _, call := range node.Callees {
 			if call.Node == view.NoNode {
@@ -70,7 +74,7 @@ func newDrawing(caption Caption, g *view.Graph, figures Figures) *drawing {
 			a := arrow{
 				from: i, to: call.Node, label: pictureText(figures(call.Change())), indirect: call.Indirect,
 				tooltip: fmt.Sprintf("%s → %s: %s", placeName(node.Place), placeName(call.Place), figure(call.Amount)),
-				share:   min(math.Abs(call.Change())/mostCum, 1), colour: heat(slate, 1.5*strength(call.Amount)),
+				share:   min(math.Abs(call.Change())/mostCum, 1), heat: strength(call.Amount),
 				onHotPath: step >= 0 && step+1 < len(hot) && hot[step+1] == call.Node,
 			}
 			if call.Base != nil && call.Change() > 0 {
@@ -153,7 +157,7 @@ func GraphDOT(w io.Writer, caption Caption, g *view.Graph, figures Figures) erro
 			pen = 3
 		}
 		fmt.Fprintf(&dot, "N%d [label=%s tooltip=%s fontsize=%.0f penwidth=%d color=\"%v\" fillcolor=\"%v\"]\n",
-			i+1, quote(`\n`, lines...), quote("", b.tooltip), size, pen, b.border, b.fill)
+			i+1, quote(`\n`, lines...), quote("", b.tooltip), size, pen, lineColour(b.heat), boxFill(b.heat))
 	}
 	for _, a := range d.arrows {
 		style := "solid"
@@ -161,7 +165,7 @@ func GraphDOT(w io.Writer, caption Caption, g *view.Graph, figures Figures) erro
 			style = "dotted"
 		}
 		fmt.Fprintf(&dot, "N%d -> N%d [label=%s tooltip=%s weight=%d penwidth=%.1f color=\"%v\" style=%s]\n",
-			a.from+1, a.to+1, quote("", " "+a.label), quote("", a.tooltip), 1+int(100*a.share), a.thickness(), a.colour, style)
+			a.from+1, a.to+1, quote("", " "+a.label), quote("", a.tooltip), 1+int(100*a.share), a.thickness(), lineColour(a.heat), style)
 	}
 	_, err := io.WriteString(w, dot.String()+"}\n")
 	return err

@@ -2,9 +2,11 @@ package render
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 	"time"
 
+	"github.com/hone/hone/internal/store"
 	"github.com/hone/hone/internal/units"
 )
 
@@ -31,6 +33,41 @@ type RunSummary struct {
 	Imported   bool      `json:"imported"`
 	// Error is why the run does not open.
 	Error string `json:"error,omitempty"`
+}
+
+// NewRuns lists a store's runs, oldest first.
+func NewRuns(s *store.Store) (Runs, error) {
+	numbers, err := s.Numbers()
+	if err != nil {
+		return Runs{}, err
+	}
+	names, err := s.Names()
+	list := Runs{Dir: s.Dir, Bytes: s.Size(), Runs: []RunSummary{}}
+	for _, number := range numbers {
+		list.Runs = append(list.Runs, summarize(s, number, names[number]))
+	}
+	return list, err
+}
+
+func summarize(s *store.Store, number int, names []string) RunSummary {
+	summary := RunSummary{Run: fmt.Sprint("@", number), Names: append([]string{}, names...), Targets: []string{}}
+	r, err := s.Load(number)
+	if err != nil {
+		summary.Error = err.Error()
+		return summary
+	}
+	summary.ID, summary.Kind, summary.Created, summary.Bytes = r.ID, r.Kind, r.Created, r.Size()
+	summary.Incomplete, summary.Imported = r.Incomplete, r.Imported
+	if len(r.Variants) > 0 {
+		v := r.Variants[len(r.Variants)-1]
+		summary.GoVersion, summary.Commit, summary.Dirty = v.GoVersion, v.Commit, v.Dirty
+	}
+	for _, t := range r.Targets {
+		if !slices.Contains(summary.Targets, t.Name) {
+			summary.Targets = append(summary.Targets, t.Name)
+		}
+	}
+	return summary
 }
 
 // Runs writes the list as a table.

@@ -23,6 +23,7 @@ type File struct {
 	lines  [][]byte
 	fset   *token.FileSet
 	syntax *ast.File
+	spans  map[int][]Span
 }
 
 // NewFile wraps the content of a file.

@@ -44,6 +44,7 @@ type Instruction struct {
 	// Note says in words what a call into the runtime is for.
 	Note string `json:"note,omitempty"`
 	Cost
+	stack []profile.Call
 }
 
 // Code is where an Assembly's instructions and source come from.
@@ -73,13 +74,18 @@ func NewAssembly(p, base *profile.Profile, q profile.Query, name string, code Co
 	if err != nil {
 		return nil, err
 	}
+	holders, inlined := holdersOf(p, matched)
+	return assemble(p, base, q, name, code, holders, inlined)
+}
+
+// assemble disassembles the holders. name and inlined are for its messages.
+func assemble(p, base *profile.Profile, q profile.Query, name string, code Code, holders map[string]bool, inlined bool) (*Assembly, error) {
 	q.NoInlines = true
 	main, before, summary, err := prepare(p, base, q)
 	if err != nil {
 		return nil, err
 	}
 	a := &Assembly{Summary: summary(), Functions: []AssembledFunction{}}
-	holders, inlined := holdersOf(p, matched)
 	if inlined {
 		a.Warnings = append(a.Warnings, name+" was inlined, so this shows the functions that hold it")
 	}
@@ -211,7 +217,7 @@ func (a *Assembly) blocks(r routine, code Code, costs, baseCosts map[site]Cost) 
 			now[i] = now[i].against(before[i])
 		}
 		block := &blocks[len(blocks)-1]
-		block.Instructions = append(block.Instructions, Instruction{in.Address, in.Text, objfile.Purpose(in.Calls), now[i]})
+		block.Instructions = append(block.Instructions, Instruction{in.Address, in.Text, objfile.Purpose(in.Calls), now[i], in.Stack})
 	}
 	return blocks, nil
 }

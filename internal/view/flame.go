@@ -2,6 +2,7 @@ package view
 
 import (
 	"slices"
+	"sync"
 
 	"github.com/hone/hone/internal/profile"
 )
@@ -17,7 +18,7 @@ type Flame struct {
 	// Pruned is true if frames narrower than the query's NodeFraction were left out.
 	Pruned bool         `json:"pruned"`
 	Places []FlamePlace `json:"places"`
-	// Frames starts with the root, which stands for everything.
+	// Frames starts with the root, which stands for everything unless the shape has a pivot.
 	Frames []FlameFrame `json:"frames"`
 }
 
@@ -26,6 +27,8 @@ type FlamePlace struct {
 	Place
 	Owner Owner   `json:"owner"`
 	Cum   float64 `json:"cum"`
+	// Cost adds the flat cost, and those of the base.
+	Cost Cost `json:"-"`
 }
 
 // FlameFrame is one box.
@@ -46,28 +49,78 @@ func (f FlameFrame) Change() float64 { return f.Value - f.Base }
 // Compared reports whether frames have a base.
 func (f *Flame) Compared() bool { return f.Signed || f.BaseTotal != nil }
 
+// FlameShape chooses one of the trees that a profile's stacks make.
+type FlameShape struct {
+	// Reversed starts from the leaves of the stacks.
+	Reversed bool
+	// Pivot is the name of a place to start from: the tree is then what it calls, or if reversed its callers.
+	// A stack counts once, from the first time that it meets the place.
+	Pivot string
+	// Zoom is a path of Place.ID from the root. As far as it leads, the frames beside it are left out.
+	Zoom []string
+	// Fraction leaves out the frames narrower than that share of the root, or of the frame zoomed to.
+	Fraction float64
+}
+
+// Flames holds what all the trees of one query share. Several may be built from it at once.
+type Flames struct {
+	*placed
+	summary func() Summary
+	costs   func() (flat, cum []pair)
+}
+
+// NewFlames applies the query.
+func NewFlames(p, base *profile.Profile, q profile.Query) (*Flames, error) {
+	x, summary, err := place(p, base, q)
+	if err != nil {
+		return nil, err
+	}
+	f := &Flames{x, sync.OnceValue(summary), sync.OnceValues(x.sums)}
+	go f.costs()
+	return f, nil
+}
+
+// NewFlame builds the whole tree, without the frames that are narrower than the query's NodeFraction.
+func NewFlame(p, base *profile.Profile, q profile.Query, reversed bool) (*Flame, error) {
+	flames, err := NewFlames(p, base, q)
+	if err != nil {
+		return nil, err
+	}
+	return flames.Tree(FlameShape{Reversed: reversed, Fraction: q.NodeFraction}), nil
+}
+
 type flameBuilder struct {
 	*placed
 	Flame
 }
 
-// NewFlame builds the tree, without the frames that are narrower than the query's NodeFraction.
-func NewFlame(p, base *profile.Profile, q profile.Query, reversed bool) (*Flame, error) {
-	x, summary, err := place(p, base, q)
-	if err != nil {
-		return nil, err
-	}
-	b := &flameBuilder{placed: x, Flame: Flame{Reversed: reversed}}
-	cums := make(chan []pair, 1)
-	go func() {
-		_, cum := x.sums()
-		cums <- cum
-	}()
-	b.grow(q.NodeFraction)
-	b.Summary = summary()
+// Tree builds one tree.
+func (f *Flames) Tree(shape FlameShape) *Flame {
+	b := &flameBuilder{placed: f.placed, Flame: Flame{Reversed: shape.Reversed}}
+	b.grow(shape)
+	b.Summary = f.summary()
 	b.widen()
-	b.name(<-cums)
-	return &b.Flame, nil
+	b.name(f.costs())
+	return &b.Flame
+}
+
+// Matching returns the cost of the stacks that pass through a place that matches, each counted once.
+func (f *Flames) Matching(matches func(Place) bool) Amount {
+	matched := make([]uint32, len(f.keys))
+	for id, place := range f.keys[1:] {
+		if matches(place) {
+			matched[id+1] = 1
+		}
+	}
+	var sums pair
+	for i, side := range f.sides {
+		groups := profile.Rows[uint32]{Items: make([]uint32, len(f.groups[i].Items)), Ends: f.groups[i].Ends}
+		for j, id := range f.groups[i].Items {
+			groups.Items[j] = matched[id]
+		}
+		sums[i] = accumulate(side, &groups, 2)[1].cum
+	}
+	return f.amount(sums)
 }
 
 // widen gives each frame room for its children, and for the larger side of what they leave.
@@ -89,15 +142,16 @@ func (b *flameBuilder) widen() {
 }
 
 // name lists the places that the frames use, and numbers them anew.
-func (b *flameBuilder) name(cum []pair) {
+func (b *flameBuilder) name(flat, cum []pair) {
 	b.Places = []FlamePlace{{Place: Place{Name: "all"}, Cum: b.Frames[0].Value}}
 	positions := make([]int32, len(b.keys))
-	for i := range b.Frames[1:] {
-		frame := &b.Frames[i+1]
+	for i := range b.Frames {
+		frame := &b.Frames[i]
 		id := uint32(frame.Place)
-		if positions[id] == 0 {
+		if id != 0 && positions[id] == 0 {
 			positions[id] = int32(len(b.Places))
-			b.Places = append(b.Places, FlamePlace{b.keys[id], b.owner(id), b.amount(cum[id]).Value})
+			cost := costOf(b.amount(flat[id]), b.amount(cum[id]))
+			b.Places = append(b.Places, FlamePlace{b.keys[id], b.owner(id), cost.Cum, cost})
 		}
 		frame.Place = positions[id]
 	}

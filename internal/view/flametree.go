@@ -36,6 +36,8 @@ func (br *branch) add(s *strand) {
 	}
 }
 
+func (br *branch) size() float64 { return max(br.after, br.base) }
+
 // section is a run of frames in preorder. Cores fill different sections.
 type section struct {
 	frames []FlameFrame
@@ -59,12 +61,15 @@ type grower struct {
 	spare     []strand
 }
 
-func (b *flameBuilder) grow(fraction float64) {
+func (b *flameBuilder) grow(shape FlameShape) {
 	g := grower{step: math.MaxUint32, running: new(sync.WaitGroup), slots: make([]int32, len(b.keys))}
 	if b.Reversed {
 		g.step = 1
 	}
 	root := branch{strands: make([]strand, 0, b.sides[0].Len())}
+	if shape.Pivot != "" {
+		root.place = b.ids[Place{Name: shape.Pivot}]
+	}
 	for i, side := range b.sides {
 		// A strand that has ended still reads one location, so there must be one.
 		if g.stacks[i] = side.Stacks.Items; len(g.stacks[i]) == 0 {
@@ -80,14 +85,18 @@ func (b *flameBuilder) grow(fraction float64) {
 				s.at -= s.left - 1
 			}
 			b.Signed = b.Signed || value < 0
+			if shape.Pivot != "" && !g.seek(&s, root.place) {
+				continue
+			}
 			root.strands = append(root.strands, s)
 			root.add(&s)
 		}
 	}
 	// Pages that are never written cost nothing, and regrowing this array would cost much.
 	first := &section{frames: make([]FlameFrame, 0, min(2*len(g.stacks[0]), 1<<19))}
-	g.narrowest, g.out = fraction*max(root.after, root.base), first
-	g.run(root)
+	g.out = first
+	g.makeRoom(root)
+	g.run(g.descend(root, shape, b.keys))
 	g.running.Wait()
 	b.Frames, b.Pruned = first.frames, first.pruned
 	for s := first.next; s != nil; s = s.next {
@@ -95,10 +104,43 @@ func (b *flameBuilder) grow(fraction float64) {
 	}
 }
 
-func (g *grower) run(root branch) {
-	const worthACore = 1 << 14
+func (g *grower) makeRoom(root branch) {
 	g.locations, g.spare = make([]uint32, len(root.strands)), make([]strand, len(root.strands))
-	for pending := []branch{root}; len(pending) > 0; {
+}
+
+// seek moves a strand to a place, and reports whether it has that place.
+func (g *grower) seek(s *strand, place uint32) bool {
+	for g.advance(s, g.location(s)); s.place != 0 && s.place != place; {
+		g.advance(s, g.location(s))
+	}
+	return s.place != 0
+}
+
+// descend emits the frames on the way to the one zoomed to, and returns the branches that are left to grow.
+func (g *grower) descend(at branch, shape FlameShape, places []Place) []branch {
+	for _, id := range shape.Zoom {
+		children := g.split(at, nil)
+		next := slices.IndexFunc(children, func(child branch) bool { return places[child.place].ID() == id })
+		if next < 0 {
+			g.narrowest = shape.Fraction * at.size()
+			return slices.DeleteFunc(children, g.prunes)
+		}
+		at = children[next]
+	}
+	g.narrowest = shape.Fraction * at.size()
+	return []branch{at}
+}
+
+// prunes reports whether a branch is too narrow, and if so notes that something was left out.
+func (g *grower) prunes(br branch) bool {
+	narrow := br.size() < g.narrowest
+	g.out.pruned = g.out.pruned || narrow
+	return narrow
+}
+
+func (g *grower) run(pending []branch) {
+	const worthACore = 1 << 14
+	for len(pending) > 0 {
 		next := pending[len(pending)-1]
 		pending = pending[:len(pending)-1]
 		if waiting := len(pending) > 0 && len(pending[len(pending)-1].strands) >= worthACore/4; !waiting || len(next.strands) < worthACore {
@@ -109,7 +151,10 @@ func (g *grower) run(root branch) {
 		other, rest := *g, &section{next: g.out.next}
 		other.out, other.slots = &section{next: rest}, make([]int32, len(g.slots))
 		g.out.next, g.out = other.out, rest
-		g.running.Go(func() { other.run(next) })
+		g.running.Go(func() {
+			other.makeRoom(next)
+			other.run([]branch{next})
+		})
 	}
 }
 
@@ -172,13 +217,9 @@ func (g *grower) split(parent branch, pending []branch) []branch {
 	for _, child := range children {
 		g.slots[child.place] = 0
 	}
-	children = slices.DeleteFunc(children, func(child branch) bool {
-		narrow := child.place != 0 && max(child.after, child.base) < g.narrowest
-		g.out.pruned = g.out.pruned || narrow
-		return narrow || child.place == 0
-	})
+	children = slices.DeleteFunc(children, func(child branch) bool { return child.place == 0 || g.prunes(child) })
 	slices.SortFunc(children, func(x, y branch) int {
-		return cmp.Or(cmp.Compare(max(x.after, x.base), max(y.after, y.base)), cmp.Compare(y.place, x.place))
+		return cmp.Or(cmp.Compare(x.size(), y.size()), cmp.Compare(y.place, x.place))
 	})
 	return pending[:first+len(children)]
 }

@@ -3,6 +3,7 @@ package view
 import (
 	"cmp"
 	"fmt"
+	"hash/crc32"
 	"strconv"
 	"strings"
 
@@ -38,6 +39,11 @@ func (p Place) String() string {
 		text += ":" + strconv.Itoa(p.Column)
 	}
 	return text
+}
+
+// ID is a short name for a place that is the same in every profile.
+func (p Place) ID() string {
+	return strconv.FormatUint(uint64(crc32.ChecksumIEEE([]byte(p.String()))), 36)
 }
 
 func comparePlaces(a, b Place) int {
