@@ -95,7 +95,7 @@ func TestDisasmAndSymbolsOfRealPrograms(t *testing.T) {
 			sameLines(t, "-disasm", costly(u.hone("pprof", "-disasm=main.Work", "plain.exe", "plain.prof").stdout),
 				costly(u.tool(testenv.Pprof(t), "-disasm=main.Work", "plain.exe", "plain.prof")))
 			u.hone("pprof", "-weblist=box", "-output=list.html", "plain.exe", "plain.prof")
-			outcome{TB: t, stdout: u.read("list.html")}.says("sink = n }</summary>", "boxes a value")
+			outcome{TB: t, stdout: u.read("list.html")}.says("sink = n }", "boxes a value")
 		}
 	})
 }

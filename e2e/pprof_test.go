@@ -128,7 +128,7 @@ func TestPprofWritesFilesAndRefusesWhatItLacks(t *testing.T) {
 	t.Parallel()
 	u := inModule(t, "cpu.prof", cpuProfile(t, map[string]int64{"main.(*T).M": 30, "main.other": 10}))
 	for flag, advice := range map[string]string{
-		"-png": "use -svg", "-call_tree": "hone flame", "-http=:0": "-web", "-wibble": "no flag -wibble", "-symbolize=remote": "use none",
+		"-png": "use -svg", "-call_tree": "hone flame", "-http=:0": "takes no format", "-wibble": "no flag -wibble", "-symbolize=remote": "use none",
 		"-normalize": "needs -base", "-nodecount=many": "nodecount", "-sample_index=9": "choose one of: cpu", "-tree": "one format",
 	} {
 		u.exits(2, "pprof", "-top", flag, "cpu.prof").says(advice)

@@ -16,6 +16,10 @@ import (
 const (
 	formatSVG = "svg"
 	formatDOT = "dot"
+
+	usualGraphNodes   = 80
+	usualNodeFraction = 0.005
+	usualEdgeFraction = 0.001
 )
 
 func (a *app) graph() *cobra.Command {
@@ -28,10 +32,10 @@ Larger text is more flat cost, and a redder box more cum. A thick border marks t
 A dotted edge passes through functions that were left out.`,
 		Example: "  hone graph -o graph.svg\n  hone graph cpu.pprof --focus Decode --limit 30 -o graph.svg\n  hone graph @8 --base @7 -o change.svg",
 	}
-	flags := a.addProfileFlags(cmd, 80)
+	flags := a.addProfileFlags(cmd, usualGraphNodes)
 	flags.writes(cmd, formatSVG, formatDOT, formatJSON)
-	cmd.Flags().Float64Var(&flags.query.NodeFraction, "node-fraction", 0.005, "leave out nodes whose cum is less than this `fraction`")
-	cmd.Flags().Float64Var(&flags.query.EdgeFraction, "edge-fraction", 0.001, "leave out edges that carry less than this `fraction`")
+	cmd.Flags().Float64Var(&flags.query.NodeFraction, "node-fraction", usualNodeFraction, "leave out nodes whose cum is less than this `fraction`")
+	cmd.Flags().Float64Var(&flags.query.EdgeFraction, "edge-fraction", usualEdgeFraction, "leave out edges that carry less than this `fraction`")
 	cmd.Flags().IntVar(&flags.query.Limit, "node-count", flags.query.Limit, "pprof's name for --limit `N`")
 	acceptPprofSpellings(cmd)
 	title := cmd.Flags().String("title", "", "put this `text` above the picture")

@@ -14,7 +14,7 @@ func (a *app) pprof() *cobra.Command {
 		RunE: func(_ *cobra.Command, args []string) error {
 			collectRarely()
 			return pprofcli.Run(args, pprofcli.Host{
-				Stdin: a.stdin, Stdout: a.stdout, Stderr: a.stderr, Loader: a.loader(), Printer: a.printer,
+				Stdin: a.stdin, Stdout: a.stdout, Stderr: a.stderr, Loader: a.loader(), Printer: a.printer, Interruptible: interruptible,
 			})
 		},
 	}

@@ -27,7 +27,7 @@ import (
 // viewGroups are the commands that read profiles.
 func (a *app) viewGroups() []group {
 	return []group{
-		{"Understand:", []*cobra.Command{a.why(), a.top(), a.list(), a.peek(), a.traces(), a.tags(), a.disasm(), a.graph(), a.flame()}},
+		{"Understand:", []*cobra.Command{a.why(), a.top(), a.list(), a.peek(), a.traces(), a.tags(), a.disasm(), a.graph(), a.flame(), a.web()}},
 		{"Work with other tools:", []*cobra.Command{a.export(), a.pprof()}},
 	}
 }
@@ -112,10 +112,7 @@ func (v *viewFlags) load(sources []string) (loaded *input.Loaded, base *profile.
 	if err != nil {
 		return nil, nil, err
 	}
-	if before.Per != loaded.Per {
-		return nil, nil, fmt.Errorf("the base's figures are per %s and the others are per %s, so they cannot be compared; give two runs or two files", before.Per, loaded.Per)
-	}
-	return loaded, before.Profile, nil
+	return loaded, before.Profile, input.CheckComparable(before.Per, loaded.Per)
 }
 
 // collectRarely suits a view: nearly all that it allocates lives until it ends.

@@ -62,6 +62,22 @@ type Loaded struct {
 // IsRun reports whether a SOURCE names a stored run.
 func IsRun(spec string) bool { return strings.HasPrefix(spec, "@") }
 
+// CheckRole checks what follows the colon in "@7:peak".
+func CheckRole(role string) error {
+	if !slices.Contains([]string{"", run.RoleStart, run.RolePeak, run.RoleEnd}, role) {
+		return fmt.Errorf("a run can be followed by :start, :peak or :end, not :%s", role)
+	}
+	return nil
+}
+
+// CheckComparable checks that a base's figures are divided by the same thing as the others.
+func CheckComparable(basePer, per string) error {
+	if basePer != per {
+		return fmt.Errorf("the base's figures are per %s and the others are per %s, so they cannot be compared; give two runs or two files", basePer, per)
+	}
+	return nil
+}
+
 // Load reads and merges sources. With none it takes the newest run that has the profile needed.
 func (l *Loader) Load(specs []string) (*Loaded, error) {
 	var runs []*store.Run
@@ -72,8 +88,8 @@ func (l *Loader) Load(specs []string) (*Loaded, error) {
 			continue
 		}
 		ref, role, _ := strings.Cut(spec, ":")
-		if !slices.Contains([]string{"", run.RoleStart, run.RolePeak, run.RoleEnd}, role) {
-			return nil, fmt.Errorf("a run can be followed by :start, :peak or :end, not :%s", role)
+		if err := CheckRole(role); err != nil {
+			return nil, err
 		}
 		r, err := l.OpenRun(ref)
 		if err != nil {

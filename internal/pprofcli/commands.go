@@ -7,14 +7,12 @@ import (
 	"fmt"
 	"io/fs"
 	"os"
-	"os/exec"
-	"runtime"
 	"slices"
-	"strings"
 
 	"golang.org/x/term"
 
 	"github.com/hone/hone/internal/render"
+	"github.com/hone/hone/internal/web"
 )
 
 // command is a report, which is both a flag and a command of the shell.
@@ -59,10 +57,8 @@ func (c command) synopsis(name string) string {
 // generate writes one report to where pprof would.
 func (s *workbench) generate(name, pattern string, with settings) error {
 	c := commands()[name]
-	for option, on := range map[string]bool{"mean": with.Mean, "drop_negative": with.DropNegative} {
-		if on && slices.Contains([]string{"list", "disasm", "weblist"}, name) {
-			return fmt.Errorf("%s has no use for %s; top with granularity lines has", name, option)
-		}
+	if err := with.refuseMeans(name); err != nil && slices.Contains([]string{"list", "disasm", "weblist"}, name) {
+		return err
 	}
 	r, err := s.newReport(with, pattern)
 	if err != nil {
@@ -120,19 +116,8 @@ func (s *workbench) open(page *bytes.Buffer, extension string) error {
 		return err
 	}
 	s.Printer(s.Stderr).Line("Generating report in %s", file.Name())
-	system := map[string]string{"darwin": "open", "windows": "rundll32 url.dll,FileProtocolHandler"}[runtime.GOOS]
-	if system == "" && os.Getenv("DISPLAY")+os.Getenv("WAYLAND_DISPLAY") != "" {
-		system = "xdg-open"
+	if !web.OpenBrowser(file.Name()) {
+		s.warn([]string{"there is no browser to start; open that file in one, or set BROWSER"})
 	}
-	for _, opener := range []string{os.Getenv("BROWSER"), system} {
-		if words := strings.Fields(opener); len(words) > 0 {
-			browser := exec.Command(words[0], slices.Concat(words[1:], []string{file.Name()})...)
-			if browser.Start() == nil {
-				go func() { _ = browser.Wait() }()
-				return nil
-			}
-		}
-	}
-	s.warn([]string{"there is no browser to start; open that file in one, or set BROWSER"})
 	return nil
 }

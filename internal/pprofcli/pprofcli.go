@@ -4,6 +4,7 @@ package pprofcli
 
 import (
 	"cmp"
+	"context"
 	"errors"
 	"flag"
 	"fmt"
@@ -28,13 +29,17 @@ type Host struct {
 	Stdout, Stderr io.Writer
 	Loader         input.Loader
 	Printer        func(io.Writer) *render.Printer
+	// Interruptible returns a context that ends on Ctrl-C.
+	Interruptible func() (context.Context, context.CancelFunc)
 }
 
 // request is the flags that only the command line has.
 type request struct {
 	sources, bases, diffBases []string
 	symbolize, comment        string
-	normalize                 bool
+	normalize, noBrowser      bool
+	// http is the address to serve on, if there is one.
+	http string
 	// chosen has the reports that were asked for, each with its pattern.
 	chosen map[string]string
 }
@@ -45,6 +50,7 @@ type workbench struct {
 	settings
 	variables *flag.FlagSet
 	loaded    *input.Loaded
+	sides     sides
 	binary    *objfile.Binary
 	inShell   bool
 }
@@ -65,6 +71,9 @@ func Run(args []string, host Host) error {
 	}
 	if err := s.load(r); err != nil {
 		return err
+	}
+	if r.http != "" {
+		return s.serve(r.http, !r.noBrowser)
 	}
 	for name, pattern := range r.chosen {
 		return s.generate(name, pattern, s.settings)
@@ -114,6 +123,8 @@ func (r *request) define(s *workbench) *flag.FlagSet {
 	flags.BoolVar(&r.normalize, "normalize", false, "scale the profile to the total of the base")
 	flags.StringVar(&r.symbolize, "symbolize", "", "where names come from: none, local, fastlocal or force")
 	flags.StringVar(&r.comment, "add_comment", "", "add this comment to the profile")
+	flags.StringVar(&r.http, "http", "", "serve every view to a browser on this host:port; :0 is any free port")
+	flags.BoolVar(&r.noBrowser, "no_browser", false, "with -http, do not open the browser")
 	flags.IntVar(&s.Loader.Seconds, "seconds", 0, "how long a URL is profiled for")
 	return flags
 }
@@ -147,6 +158,10 @@ func (r *request) check() error {
 	switch {
 	case len(r.chosen) > 1:
 		return fmt.Errorf("give one format, not -%s", units.List(slices.Sorted(maps.Keys(r.chosen)), "and"))
+	case len(r.chosen) > 0 && r.http != "":
+		return errors.New("-http shows every view in a browser, so it takes no format; -web and -weblist each write one page")
+	case r.noBrowser && r.http == "":
+		return errors.New("-no_browser is for -http; give -output to write -web or -weblist to a file")
 	case len(r.bases) > 0 && len(r.diffBases) > 0:
 		return errors.New("give -base or -diff_base, not both")
 	case r.normalize && len(r.bases)+len(r.diffBases) == 0:
@@ -173,14 +188,16 @@ func (s *workbench) load(r *request) (err error) {
 	}
 	p := s.loaded.Profile
 	base := p.Base
-	if bases := slices.Concat(r.bases, r.diffBases); len(bases) > 0 {
+	s.sides = sides{sources: r.sources, bases: slices.Concat(r.bases, r.diffBases), after: p, normalize: r.normalize}
+	if bases := s.sides.bases; len(bases) > 0 {
 		before, err := s.read(r, bases)
 		if err != nil {
 			return err
 		}
-		if base = before.Profile; before.Per != s.loaded.Per {
-			return fmt.Errorf("the base's figures are per %s and the others are per %s; give two runs or two files", before.Per, s.loaded.Per)
+		if err := input.CheckComparable(before.Per, s.loaded.Per); err != nil {
+			return err
 		}
+		base, s.sides.before = before.Profile, before.Profile
 	}
 	if base != nil {
 		if r.normalize {

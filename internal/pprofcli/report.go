@@ -47,11 +47,16 @@ func (s *workbench) newReport(with settings, pattern string) (*report, error) {
 	if !r.trim {
 		r.showAll()
 	}
-	keys := func(list string) []string { return strings.FieldsFunc(list, func(r rune) bool { return r == ',' }) }
-	if r.tagRoot+r.tagLeaf != "" {
-		r.p = r.p.WithTagFrames(keys(r.tagRoot), keys(r.tagLeaf), func(tag profile.Tag) string { return tagText(tag, r.unit) })
-	}
+	r.p = r.withTagFrames(r.p)
 	return r, nil
+}
+
+func (r *report) withTagFrames(p *profile.Profile) *profile.Profile {
+	if r.tagRoot+r.tagLeaf == "" {
+		return p
+	}
+	keys := func(list string) []string { return strings.FieldsFunc(list, func(r rune) bool { return r == ',' }) }
+	return p.WithTagFrames(keys(r.tagRoot), keys(r.tagLeaf), func(tag profile.Tag) string { return tagText(tag, r.unit) })
 }
 
 // metric finds a sample type by its number or name.

@@ -115,6 +115,16 @@ func (s *settings) check() error {
 	return nil
 }
 
+// refuseMeans rejects the settings that only a table or graph of nodes can follow.
+func (s *settings) refuseMeans(report string) error {
+	for option, on := range map[string]bool{"mean": s.Mean, "drop_negative": s.DropNegative} {
+		if on {
+			return fmt.Errorf("%s has no use for %s; top with granularity lines has", report, option)
+		}
+	}
+	return nil
+}
+
 // activeFilters lists the filters as pprof's heading does.
 func (s *settings) activeFilters() (lines []string) {
 	const longest = 80
@@ -145,8 +155,6 @@ var lacking = map[string]string{
 	"png": useSVG, "gif": useSVG, "pdf": useSVG, "ps": useSVG,
 	"eog": useWeb, "evince": useWeb, "gv": useWeb,
 	"tls_cert": useFile, "tls_key": useFile, "tls_ca": useFile,
-	"http":        "use -web for the graph, -weblist for source, and hone flame -o flame.svg for the flame graph",
-	"no_browser":  "give -output to write -web or -weblist to a file",
 	"kcachegrind": "write a file with -callgrind, and open that in KCachegrind",
 	"topproto":    "use hone top --json",
 	"call_tree":   "hone flame shows the call tree",

@@ -11,7 +11,6 @@ import (
 	"slices"
 
 	"github.com/hone/hone/internal/objfile"
-	"github.com/hone/hone/internal/render"
 	"github.com/hone/hone/internal/source"
 	"github.com/hone/hone/internal/view"
 )
@@ -19,27 +18,9 @@ import (
 // finder follows source_path, which the shell can change.
 func (r *report) finder() *source.Finder {
 	finder, loaded := source.NewFinder(r.workbench.Loader.Dir, filepath.SplitList(r.sourcePath)), r.workbench.loaded.Finder
-	finder.Snapshot, finder.Unchanged = loaded.Snapshot, loaded.Unchanged
+	finder.Snapshot, finder.Unchanged, finder.Trim = loaded.Snapshot, loaded.Unchanged, r.trimmed
 	return finder
 }
-
-// trimmedSources looks for a file under its trimmed name too.
-type trimmedSources struct {
-	*source.Finder
-	trimmed func(string) string
-}
-
-func (s trimmedSources) Find(file, function string) (*source.File, error) {
-	found, err := s.Finder.Find(file, function)
-	if err != nil {
-		if found, err := s.Finder.Find(s.trimmed(file), function); err == nil {
-			return found, nil
-		}
-	}
-	return found, err
-}
-
-func (r *report) sources() view.Sources { return trimmedSources{r.finder(), r.trimmed} }
 
 func (r *report) routineCost(cost view.Cost) {
 	r.line("%10s %10s (flat, cum) %s of Total", r.value(cost.Flat), r.value(cost.Cum), r.share(cost.Cum))
@@ -71,7 +52,7 @@ func (r *report) list() error {
 		starts[view.Place{Name: function.Name, File: function.File}] = int(function.StartLine)
 	}
 	r.line("Total: %s", r.value(top.Total))
-	sources := r.sources()
+	sources := r.finder()
 	for _, routine := range slices.SortedFunc(maps.Keys(routines), func(a, b view.Place) int {
 		return cmp.Or(cmp.Compare(a.Name, b.Name), cmp.Compare(a.File, b.File))
 	}) {
@@ -117,7 +98,7 @@ func (r *report) everyMatch() string {
 
 func (r *report) assembly() (*view.Assembly, error) {
 	s := r.workbench
-	code := view.Code{Binaries: []*objfile.Binary{s.binary}, Sources: r.sources(), Intel: r.intel}
+	code := view.Code{Binaries: []*objfile.Binary{s.binary}, Sources: r.finder(), Intel: r.intel}
 	if s.binary == nil {
 		var err error
 		if code.Binaries, err = s.Loader.Binaries(s.loaded); err != nil {
@@ -171,22 +152,4 @@ func (r *report) disasm() error {
 		}
 	}
 	return nil
-}
-
-func (r *report) weblist() error {
-	if err := r.prepareListing(); err != nil {
-		return err
-	}
-	r.Sort = "cum"
-	listing, err := view.NewListing(r.p, nil, r.Query, r.everyMatch(), r.sources())
-	if err != nil {
-		return err
-	}
-	r.accept(listing.Summary)
-	assembly, err := r.assembly()
-	if err != nil {
-		r.workbench.warn([]string{"the page has no instructions: " + err.Error()})
-		assembly = &view.Assembly{}
-	}
-	return render.ListingHTML(&r.out, render.NewCaption("", r.workbench.loaded.Origin, listing.Summary), listing, assembly, r.valueOrDot)
 }

@@ -31,7 +31,7 @@ func (p *Profile) tagMatcher(tag string) func([]Label) bool {
 	}
 	low, high, numeric := parseRange(value)
 	inRange := func(l Label) bool {
-		number := float64(l.Number) * max(nanoseconds[p.Strings[l.Unit]], unitSizes[strings.ToLower(p.Strings[l.Unit])], 1)
+		number := float64(l.Number) * baseUnits(p.Strings[l.Unit])
 		return l.Text == 0 && (key == "" || p.Strings[l.Key] == key) && low <= number && number <= high
 	}
 	var tests []func(Label) bool
@@ -97,6 +97,20 @@ func (p *Profile) Tag(l Label) Tag {
 		tag.Unit = "bytes"
 	}
 	return tag
+}
+
+// Filter returns the KEY=VALUE that selects this tag and no other value of its key.
+func (t Tag) Filter() string {
+	if t.Text != "" {
+		// A comma would start another pattern.
+		return t.Key + "=^" + strings.ReplaceAll(regexp.QuoteMeta(t.Text), ",", `\x2c`) + "$"
+	}
+	return t.Key + "=" + strconv.FormatFloat(float64(t.Number)*baseUnits(t.Unit), 'f', 0, 64)
+}
+
+// baseUnits is how many bytes or nanoseconds a label's unit is, or 1.
+func baseUnits(unit string) float64 {
+	return max(nanoseconds[unit], unitSizes[strings.ToLower(unit)], 1)
 }
 
 // WithTagFrames adds a frame for each key, above the root or below the leaf of every stack.

@@ -52,6 +52,22 @@ func (c *chart) line(x1, y1, x2, y2 float64, colour string) {
 	fmt.Fprintf(&c.body, `<line x1="%.1f" y1="%.1f" x2="%.1f" y2="%.1f" stroke="%s"/>`+"\n", x1, y1, x2, y2, colour)
 }
 
+// chartReach is the change at either end of a chart: a round one that holds the rows and the threshold.
+func chartReach(shown []*section, threshold float64) float64 {
+	widest := 2 * threshold
+	for _, s := range shown {
+		for _, row := range s.rows {
+			widest = max(widest, math.Abs(finding.Value(row.Change))*1.1)
+		}
+	}
+	for _, reach := range []float64{0.04, 0.1, 0.2, 0.4, 0.6, 0.8, 1} {
+		if widest <= reach {
+			return reach
+		}
+	}
+	return 2
+}
+
 // ComparisonChart draws each row's change as a bar, with its interval.
 func ComparisonChart(w io.Writer, comparison *compare.Comparison) error {
 	// A unit in which nothing moved would be a block of empty rows.
@@ -63,19 +79,13 @@ func ComparisonChart(w io.Writer, comparison *compare.Comparison) error {
 		shown = moved
 	}
 	c := &chart{y: chartMargin}
-	longest, widest := 8, 2*comparison.Threshold
+	longest := 8
 	for _, s := range shown {
 		for _, row := range s.rows {
 			longest = max(longest, min(utf8.RuneCountInString(Clean(row.Name)), chartName))
-			widest = max(widest, math.Abs(finding.Value(row.Change))*1.1)
 		}
 	}
-	c.left, c.reach = chartMargin+float64(longest)*chartChar+12, 2
-	for _, reach := range []float64{1, 0.8, 0.6, 0.4, 0.2, 0.1, 0.04} {
-		if widest <= reach {
-			c.reach = reach
-		}
-	}
+	c.left, c.reach = chartMargin+float64(longest)*chartChar+12, chartReach(shown, comparison.Threshold)
 	width := c.left + chartPlot + chartLabels
 	heading := func(attributes, text string) {
 		c.y += chartRow

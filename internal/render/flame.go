@@ -119,7 +119,7 @@ func newFlamePicture(flame *view.Flame, inverted bool) *flamePicture {
 			fill = paper.towards(slate, 0.3)
 		}
 		f.Fills = append(f.Fills, fill.towards(paper, float64(hash.Sum32()%8)/22).String())
-		f.Names, f.Labels, f.Cums = append(f.Names, pictureText(placeName(place.Place))), append(f.Labels, fit(briefName(place.Place), 200)), append(f.Cums, place.Cum)
+		f.Names, f.Labels, f.Cums = append(f.Names, pictureText(placeName(place.Place))), append(f.Labels, fit(BriefName(place.Place), 200)), append(f.Cums, place.Cum)
 	}
 	if f.Compared {
 		for _, frame := range flame.Frames {

@@ -104,7 +104,7 @@ func trimmingNote(g *view.Graph) string {
 func boxLines(node view.Node, figure func(view.Amount) string, size float64) []boxLine {
 	const small, longest, mostLines = 10, 24, 6
 	var lines []boxLine
-	name := briefName(node.Place)
+	name := BriefName(node.Place)
 	if pkg, rest, ok := strings.Cut(name, "."); ok && pkg != "" && rest != "" && !strings.ContainsAny(pkg, " (<[/") && !strings.Contains(shortName(node.Name), ":") && !strings.HasSuffix(name, ".go") {
 		lines, name = append(lines, boxLine{fit(pkg, longest), small, false}), rest
 	}

@@ -85,8 +85,8 @@ func placeName(p view.Place) string {
 	return p.String()
 }
 
-// briefName is a place for a picture: the function as Go source spells it, and no folders.
-func briefName(p view.Place) string {
+// BriefName is a place for a picture: the function as Go source spells it, and no folders.
+func BriefName(p view.Place) string {
 	switch {
 	case path.Ext(p.Name) == ".go" || path.Ext(p.Name) == ".s" || strings.HasPrefix(p.Name, "/"):
 		p.Name = path.Join(path.Base(path.Dir(p.Name)), path.Base(p.Name))

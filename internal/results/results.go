@@ -86,7 +86,7 @@ func Load(loader *input.Loader, specs []string) (*Set, error) {
 	if len(runs) < len(specs) || slices.ContainsFunc(runs, func(r *store.Run) bool { return r.Kind != run.KindInterleaved }) {
 		s.Interleaved = nil
 	}
-	s.warnings = append(s.warnings, differingBuilds(runs)...)
+	s.WarnOfBuilds(runs...)
 	return s, nil
 }
 
@@ -128,19 +128,27 @@ func (s *Set) AddRun(r *store.Run, label string) {
 		if r.Kind == run.KindInterleaved {
 			s.Interleaved, label = r, variant.Label
 		}
-		s.Variants[label] = append(s.Variants[label], Variant{r, i})
-		results, blocks := benchtext.Results(r.Run, i)
-		for j, result := range results {
-			// CPU time mostly repeats the time, and the rest describe a program's run rather than rate it.
-			result.Values = slices.DeleteFunc(result.Values, func(v benchfmt.Value) bool {
-				return slices.Contains([]string{run.UnitCPU, run.UnitExitCode, run.UnitGCCycles, run.UnitGCShare}, v.Unit)
-			})
-			result.SetConfig(fileKey, label)
-			if r.Kind == run.KindInterleaved {
-				result.SetConfig(runKey, r.Ref())
+		first := len(s.entries)
+		s.AddVariant(r, i, label)
+		if r.Kind == run.KindInterleaved {
+			for _, e := range s.entries[first:] {
+				e.SetConfig(runKey, r.Ref())
 			}
-			s.entries = append(s.entries, entry{Result: result, block: blocks[j]})
 		}
+	}
+}
+
+// AddVariant adds one variant of a stored run, as a side under label.
+func (s *Set) AddVariant(r *store.Run, index int, label string) {
+	s.Variants[label] = append(s.Variants[label], Variant{r, index})
+	results, blocks := benchtext.Results(r.Run, index)
+	for j, result := range results {
+		// CPU time mostly repeats the time, and the rest describe a program's run rather than rate it.
+		result.Values = slices.DeleteFunc(result.Values, func(v benchfmt.Value) bool {
+			return slices.Contains([]string{run.UnitCPU, run.UnitExitCode, run.UnitGCCycles, run.UnitGCShare}, v.Unit)
+		})
+		result.SetConfig(fileKey, label)
+		s.entries = append(s.entries, entry{Result: result, block: blocks[j]})
 	}
 	for _, warning := range r.Caveats() {
 		if !slices.Contains(s.warnings, warning) {
@@ -159,8 +167,8 @@ func (s *Set) Labelled() (results []*benchfmt.Result) {
 	return results
 }
 
-// differingBuilds names the settings in which separately measured runs differ.
-func differingBuilds(runs []*store.Run) (warnings []string) {
+// WarnOfBuilds names the settings in which separately measured runs differ.
+func (s *Set) WarnOfBuilds(runs ...*store.Run) {
 	runs = slices.DeleteFunc(slices.Clone(runs), func(r *store.Run) bool { return r.Kind == run.KindInterleaved || len(r.Variants) == 0 })
 	for i := 1; i < len(runs); i++ {
 		a, b := runs[0].Variants[0], runs[i].Variants[0]
@@ -169,11 +177,10 @@ func differingBuilds(runs []*store.Run) (warnings []string) {
 			{"number of cores", runs[0].Machine.Cores, runs[i].Machine.Cores}, {"environment", describeEnv(a.Env, b.Env), describeEnv(b.Env, a.Env)},
 		} {
 			if first, second := fmt.Sprint(setting[1]), fmt.Sprint(setting[2]); first != second {
-				warnings = append(warnings, fmt.Sprintf("%s and %s differ in %s: %s and %s.", runs[0].Ref(), runs[i].Ref(), setting[0], first, second))
+				s.warnings = append(s.warnings, fmt.Sprintf("%s and %s differ in %s: %s and %s.", runs[0].Ref(), runs[i].Ref(), setting[0], first, second))
 			}
 		}
 	}
-	return warnings
 }
 
 // describeEnv lists the variables that other lacks or has differently. An export blanks the values.

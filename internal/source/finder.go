@@ -22,6 +22,8 @@ type Finder struct {
 	Snapshot func(file string) ([]byte, bool)
 	// Unchanged, if set, reports whether content is what was profiled, where that is known.
 	Unchanged func(file string, content []byte) (same, known bool)
+	// Trim, if set, gives another name to look for a file by.
+	Trim func(file string) string
 	// Roots is lazy, since most commands need no source.
 	Roots func() *Roots
 
@@ -45,6 +47,9 @@ func (f *Finder) Find(file, function string) (*File, error) {
 		return nil, fmt.Errorf("the profile does not say which file holds %s", symbol.Short(function))
 	}
 	found := f.find(file, function)
+	if found == nil && f.Trim != nil {
+		found = f.find(f.Trim(file), function)
+	}
 	if found == nil {
 		return nil, fmt.Errorf("cannot find %s in this module, the module cache or GOROOT; run hone in the program's checkout, or give --source-path", file)
 	}

@@ -48,6 +48,18 @@ func NewTop(p, base *profile.Profile, q profile.Query) (*Top, error) {
 	return top, nil
 }
 
+// Costliest keeps, in their order, the rows that are among the most costly by flat or by cum.
+func Costliest(rows []TopRow, most int) []TopRow {
+	kept := map[Place]bool{}
+	for _, order := range []string{"flat", "cum"} {
+		sorted := slices.SortedStableFunc(slices.Values(rows), func(a, b TopRow) int { return compareCosts(a.Cost, b.Cost, order) })
+		for _, row := range sorted[:min(len(sorted), most)] {
+			kept[row.Place] = true
+		}
+	}
+	return slices.DeleteFunc(slices.Clone(rows), func(row TopRow) bool { return !kept[row.Place] })
+}
+
 // compareCosts puts the larger cost first.
 func compareCosts(a, b Cost, sort string) int {
 	aFlat, aCum := a.change()

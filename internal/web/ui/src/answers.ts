@@ -1,0 +1,254 @@
+// What the server answers. Each type mirrors one in the Go package above.
+
+export interface Choice {
+	id: string;
+	label: string;
+}
+
+export interface Target extends Choice {
+	package: string;
+	metrics: Choice[];
+}
+
+export interface Outline {
+	title: string;
+	run?: string;
+	variants: Choice[];
+	targets: Target[];
+}
+
+export interface Summary {
+	unit: string;
+	per: string;
+	total: number;
+	base_total?: number;
+	filtered_total?: number;
+	cut_share: number;
+	warnings: string[];
+}
+
+export interface Cost {
+	flat: number;
+	cum: number;
+	base_flat?: number;
+	base_cum?: number;
+}
+
+export interface Amount {
+	value: number;
+	base_value?: number;
+}
+
+export interface Place {
+	name: string;
+	file?: string;
+	line?: number;
+}
+
+export type Owner = "user" | "library" | "standard" | "runtime" | "";
+
+export interface FlamePlace extends Place, Cost {
+	id: string;
+	label: string;
+	owner: Owner;
+}
+
+export interface Flame extends Summary {
+	compared: boolean;
+	signed: boolean;
+	pruned: boolean;
+	places: FlamePlace[];
+	frames: number[];
+}
+
+export interface Box {
+	x: number;
+	y: number;
+	width: number;
+	height: number;
+	lines: { text: string; y: number; size: number; bold: boolean }[];
+	tooltip: string;
+	heat: number;
+	hot: boolean;
+}
+
+export interface Arrow {
+	from: number;
+	to: number;
+	path: string;
+	head: string;
+	dashes: string;
+	thickness: number;
+	heat: number;
+	tooltip: string;
+	label: string;
+	label_x: number;
+	label_y: number;
+}
+
+export interface Graph extends Summary {
+	width: number;
+	height: number;
+	note: string;
+	boxes: Box[];
+	arrows: Arrow[];
+	places: Place[];
+}
+
+export interface Row extends Place, Cost {
+	label: string;
+}
+
+export interface Table extends Summary {
+	rows: Row[];
+	omitted: number;
+}
+
+export interface Line {
+	line: number;
+	text: string;
+	cost?: Cost;
+	spans?: (number | string)[];
+}
+
+export interface Source extends Summary {
+	file: string;
+	found: boolean;
+	cost?: Cost;
+	lines: Line[];
+}
+
+export interface Block {
+	inlined?: string;
+	holder?: string;
+	source?: string;
+	instructions: { address: string; text: string; note?: string; cost?: Cost }[];
+}
+
+export interface Assembly {
+	missing?: string;
+	warnings?: string[];
+	lines: Record<number, Block[]>;
+}
+
+export interface Step {
+	file: string;
+	line: number;
+	text: string;
+	function?: string;
+	source?: string;
+	bears?: boolean;
+}
+
+export interface Card {
+	id: string;
+	kind: string;
+	cost: string;
+	share: number | null;
+	function: string;
+	cause: string;
+	advice: string;
+	steps: Step[];
+}
+
+export interface CardList {
+	title: string;
+	cards: Card[];
+	folded: boolean;
+}
+
+export interface Load {
+	requests: number;
+	connections: number;
+	latency_ns: Record<"mean" | "p50" | "p90" | "p99" | "p999" | "max", number | null>;
+	histogram: { up_to_ns: number; count: number }[] | null;
+	status: Record<string, number> | null;
+	errors: Record<string, number> | null;
+}
+
+export interface Findings {
+	unexplained?: string;
+	name: string;
+	package: string;
+	status: string;
+	output?: string;
+	figures: string[];
+	leads: string[];
+	load?: Load;
+	lists: CardList[];
+	notes: string[];
+}
+
+export interface Labels extends Summary {
+	labels: { key: string; text?: string; number?: number; unit?: string; filter: string; value: number }[];
+}
+
+export interface Run {
+	run: string;
+	names: string[];
+	kind: string;
+	created: string;
+	go_version: string;
+	commit: string;
+	dirty: boolean;
+	targets: string[];
+	bytes: number;
+	incomplete: boolean;
+	imported: boolean;
+	error?: string;
+}
+
+export interface Point {
+	id: string;
+	title: string;
+	created: string;
+	commit: string;
+	dirty: boolean;
+	go_version: string;
+	setting: string;
+	measured: Record<string, number>;
+	samples: Record<string, number[]>;
+}
+
+export interface Verdict {
+	verdict: string;
+	name: string;
+	base: string;
+	value: string;
+	change: string;
+	interval: string;
+	evidence: string;
+	note: string;
+	gain: number | null;
+	gain_from: number | null;
+	gain_to: number | null;
+}
+
+export interface Verdicts {
+	unjudged?: undefined;
+	headlines: string[];
+	base: string;
+	reach: number;
+	threshold: number;
+	sections: { title: string; unit: string; label: string; rows: Verdict[] }[];
+	explanations: { title: string; reasons: string[] }[];
+	warnings: string[];
+}
+
+export interface Answers {
+	outline: Outline;
+	labels: Labels;
+	findings: Findings;
+	lesson: { text: string; before: string; after: string };
+	flame: Flame;
+	search: Amount;
+	graph: Graph;
+	table: Table;
+	source: Source;
+	excerpt: Source;
+	assembly: Assembly;
+	runs: { runs: Run[]; bytes: number };
+	history: { units: string[]; points: Point[] };
+	comparison: Verdicts | { unjudged: string };
+	changes: { unexplained?: string; came: Card[]; went: Card[] };
+}
