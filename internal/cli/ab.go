@@ -29,7 +29,7 @@ and the flags of go test, and never touches your checkout.`,
 	addBuildFlags(cmd, &f.options.BuildFlags)
 	f.addTestFlags(cmd)
 	cmd.Flag("benchtime").Usage = "the `length` of a sample: a time such as 1s, or a count such as 100x (default 10ms to 30ms)"
-	v, options := addVerdictFlags(cmd), experiment.Options{StartTimeout: 30 * time.Second}
+	v, options := addVerdictFlags(cmd), experiment.Options{}
 	flags := cmd.Flags()
 	flags.StringArrayVar(&options.Revs, "rev", nil, "a git `revision`; a single one is compared with the working tree")
 	flags.StringArrayVar(&options.Gos, "go", nil, "a Go `release` such as go1.27.3, or the path of a toolchain")
@@ -43,30 +43,49 @@ and the flags of go test, and never touches your checkout.`,
 	flags.IntVar(&f.Count, "count", 0, "measure exactly `N` rounds, instead of until the verdict is clear")
 	flags.BoolVar(&options.Explain, "explain", true, "profile what changed, to say why")
 	flags.StringArrayVar(&options.Programs, "program", nil, "compare this whole `program`: a package, files or an executable")
+	program := addProgramFlags(cmd, &options)
+	cmd.RunE = func(cmd *cobra.Command, args []string) error {
+		if err := program.settle(a, f, cmd, args); err != nil {
+			return err
+		}
+		return a.runAB(f, v, options)
+	}
+	return cmd
+}
+
+// programFlags are the flags that go with --program, which ab and fix share.
+type programFlags struct {
+	options *experiment.Options
+	traffic *loadFlags
+}
+
+func addProgramFlags(cmd *cobra.Command, options *experiment.Options) programFlags {
+	flags := cmd.Flags()
 	flags.StringArrayVar(&options.Axes.Args, "args", nil, "the program's `arguments`")
 	flags.StringVar(&options.Stdin, "stdin", "", "give the program this `file` as its input")
 	flags.StringVar(&options.Prepare, "prepare", "", "run this shell `command` before each run of the program")
 	traffic := addLoadFlags(flags, time.Second)
 	cmd.Flag("duration").Usage = "the length of one sample of load"
 	flags.StringVar(&traffic.url, "load", "", "treat the program as a server, and send load to this `URL`")
+	options.StartTimeout = 30 * time.Second
 	flags.Var(seconds{&options.StartTimeout}, "start-timeout", "how long a server may take to open its port")
-	cmd.RunE = func(cmd *cobra.Command, args []string) (err error) {
-		if len(options.Programs) == 0 && (traffic.url != "" || options.Stdin != "" || options.Prepare != "" || options.Axes.Args != nil) {
-			return errors.New("--args, --stdin, --prepare and --load describe a program, so they need --program")
-		}
-		if len(options.Programs) > 0 && len(args) > 0 && cmd.ArgsLenAtDash() != 0 {
-			return errors.New("--program takes the place of packages; its arguments go in --args, or after --")
-		}
-		f.takeArguments(cmd, args)
-		if options.Load, err = traffic.traffic(); err == nil {
-			err = f.settle(a)
-		}
-		if err != nil {
-			return err
-		}
-		return a.runAB(f, v, options)
+	return programFlags{options, traffic}
+}
+
+// settle takes the command's arguments, and checks them against the flags.
+func (p programFlags) settle(a *app, f *benchFlags, cmd *cobra.Command, args []string) (err error) {
+	options := p.options
+	if len(options.Programs) == 0 && (p.traffic.url != "" || options.Stdin != "" || options.Prepare != "" || options.Axes.Args != nil) {
+		return errors.New("--args, --stdin, --prepare and --load describe a program, so they need --program")
 	}
-	return cmd
+	if len(options.Programs) > 0 && len(args) > 0 && cmd.ArgsLenAtDash() != 0 {
+		return errors.New("--program takes the place of packages; its arguments go in --args, or after --")
+	}
+	f.takeArguments(cmd, args)
+	if options.Load, err = p.traffic.traffic(); err != nil {
+		return err
+	}
+	return f.settle(a)
 }
 
 func (a *app) runAB(f *benchFlags, v *verdictFlags, options experiment.Options) error {

@@ -91,7 +91,7 @@ With none, a command takes the newest run. hone FILE is short for hone why FILE.
 	})
 	groups := []group{{"Measure:", []*cobra.Command{a.bench(), a.run(), a.attach(), a.load()}}}
 	groups = append(groups, a.viewGroups()...)
-	groups = append(groups, group{"Prove:", []*cobra.Command{a.compare(), a.ab(), a.check()}})
+	groups = append(groups, group{"Prove:", []*cobra.Command{a.compare(), a.ab(), a.check(), a.fix()}})
 	groups = append(groups, group{"Keep:", []*cobra.Command{a.runs()}})
 	for _, group := range groups {
 		root.AddGroup(&cobra.Group{ID: group.title, Title: group.title})

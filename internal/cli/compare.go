@@ -26,17 +26,22 @@ type verdictFlags struct {
 	layout    results.Layout
 }
 
-func addVerdictFlags(cmd *cobra.Command) *verdictFlags {
-	v := &verdictFlags{threshold: compare.DefaultThreshold}
+func addThreshold(cmd *cobra.Command, threshold *float64) {
+	*threshold = compare.DefaultThreshold
 	cmd.Flags().Func("threshold", "a change within this `percentage` counts as the same (default 3%)", func(text string) error {
 		number, ok := strings.CutSuffix(text, "%")
 		percent, err := strconv.ParseFloat(number, 64)
 		if !ok || err != nil || !(percent >= 0 && percent < 1000) {
 			return errors.New("it is written with a percent sign, as in 5%")
 		}
-		v.threshold = percent / 100
+		*threshold = percent / 100
 		return nil
 	})
+}
+
+func addVerdictFlags(cmd *cobra.Command) *verdictFlags {
+	v := &verdictFlags{}
+	addThreshold(cmd, &v.threshold)
 	cmd.Flags().Func("fail-on", "exit with status 1 on this `verdict`: worse, or inconclusive, which includes worse", func(verdict string) error {
 		var ok bool
 		if v.failOn, ok = map[string][]string{compare.Worse: {compare.Worse}, compare.Inconclusive: {compare.Worse, compare.Inconclusive}}[verdict]; !ok {

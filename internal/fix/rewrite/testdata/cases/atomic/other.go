@@ -1,0 +1,5 @@
+//go:build never
+
+package cases
+
+func (e *elsewhere) peek() int { return e.hits }

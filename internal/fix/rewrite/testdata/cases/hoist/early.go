@@ -1,0 +1,32 @@
+package cases
+
+import (
+	"fmt"
+	re "regexp"
+)
+
+// This initialiser reaches String only through an interface, so Go would run it before a plain variable below.
+var greeting = fmt.Sprint(name("a1"))
+
+type name string
+
+func (n name) String() string {
+	return re.MustCompile(`\d`).ReplaceAllString(string(n), "#") // fix
+}
+
+func Greeting(s string) string { return greeting + name(s).String() }
+
+var order []string
+
+var first, second = note(clean("first")), note("second")
+
+func note(s string) string {
+	order = append(order, s)
+	return s
+}
+
+func clean(s string) string {
+	return re.MustCompile(`i`).ReplaceAllString(s, "") // refuse: order in which
+}
+
+func Order() []string { return append(order, first, second) }
