@@ -240,6 +240,9 @@ func (a *attribution) charge(calls []profile.Call, routine string, operation op)
 		c.op = a.inferOperation(c.site, c.frame)
 	}
 	if owner > 0 {
+		if isRuntimeFile(library[owner-1].File) {
+			c.inner = library[owner-1]
+		}
 		c.part.callee, c.traits = library[owner-1].Function, traitsOf(library)
 		if c.op = libraryOp(library, calls[owner:], c.op, start == 0); c.op != opCompute {
 			c.groupKey.callee = c.part.callee

@@ -38,8 +38,8 @@ func (t *tracer) intoCall(flow reason.Flow, steps []reason.Step, asInterface boo
 			return nil
 		}
 		var leak *reason.Diagnostic
-		// The way through reflect leads to its rarest paths, which say nothing about the caller's value.
-		if symbol.Package(callee.Name) != "reflect" {
+		// The way through these leads to their rarest paths, which say nothing about the caller's value.
+		if pkg := symbol.Package(callee.Name); pkg != "reflect" && pkg != "runtime" {
 			leak = t.leakOf(callee, argumentIndex(file, call, flow, steps))
 		}
 		if leak == nil {

@@ -158,9 +158,10 @@ func (c chain) remedy() string {
 	const reuse = "if nothing keeps it, make it once and reuse it, in a field or a sync.Pool"
 	switch end := c.end; end.kind {
 	case endReturned:
-		return fmt.Sprintf("Let the caller of %s pass in the storage to fill, or return a small value by value instead of by reference.", end.name)
+		return fmt.Sprintf("If callers need it only briefly, let the caller of %s pass in the storage to fill, or return it by value if nothing else points to it. "+
+			"If they keep many, take them from a slice that is allocated in batches.", end.name)
 	case endGlobal, endThroughPointer, endMap, endAppended:
-		return "If it has to stay there, store it by value, reuse an earlier one, or take it from a slice that is allocated in batches."
+		return "If it has to stay there, store it by value, reuse one that is no longer in use, or take it from a slice that is allocated in batches."
 	case endChannel:
 		return "Send a value instead of a reference, or have the receiver hand it back for reuse."
 	case endGoroutine:

@@ -66,15 +66,16 @@ func (e *explainer) object(g *group) verdict {
 	if g.callee == "" {
 		v.column = d.At.Innermost().Column
 	}
-	if others := e.namesOf(escapes[1:], e.nameOf(d)); len(others) > 0 {
+	if others := e.namesOf(escapes[1:], d); len(others) > 0 {
 		v.advice += fmt.Sprintf(" The figures may also include %s, on the same line.", units.List(others, "and"))
 	}
 	return v
 }
 
-func (e *explainer) namesOf(escapes []reason.Diagnostic, except string) (names []string) {
+// namesOf leaves out what stands in the same place as the exception: other instances of generic code.
+func (e *explainer) namesOf(escapes []reason.Diagnostic, except reason.Diagnostic) (names []string) {
 	for _, d := range escapes {
-		if name := e.nameOf(d); name != except && !slices.Contains(names, name) {
+		if name := e.nameOf(d); name != e.nameOf(except) && d.At.Innermost() != except.At.Innermost() && !slices.Contains(names, name) {
 			names = append(names, name)
 		}
 	}
@@ -97,6 +98,8 @@ func (e *explainer) escape(g *group, d reason.Diagnostic, way chain) verdict {
 	switch {
 	case libraryAdvice(g.callee) != "" && way.end.kind != endInterfaceCall:
 		v.advice = libraryAdvice(g.callee)
+	case g.callee != "" && !way.end.kind.isAssumed():
+		v.advice = fmt.Sprintf("It has to outlive the call, so call %s less often, or share one result where that is safe.", symbol.Brief(g.callee))
 	case shape == shapeVariable && way.branch != nil && way.end.kind.isAssumed():
 		v.advice = fmt.Sprintf("It escapes in a branch, at line %d, but is allocated whether or not that runs. If the branch only reads it, copy it there and use the copy.", way.branch.Line)
 	case g.op == opMakeMap && way.end.kind != endInterfaceCall:

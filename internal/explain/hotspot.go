@@ -16,7 +16,7 @@ var routines = []struct{ prefixes, activity, advice string }{
 		"Look each key up once and keep the result. For a few fixed keys a switch is quicker."},
 	{"mapaccess", "looking up keys in a map", "Look each key up once and keep the result."},
 	{"mapassign", "storing keys in a map", "Write to the map less often. To change an entry many times, store a pointer and change what it points to."},
-	{"mapdelete mapclear", "removing keys from a map", "Remove less often."},
+	{"mapdelete mapclear", "removing keys from a map", "Remove entries less often, or in one go with clear."},
 	{"mapIter mapiter", "iterating over a map", "If this is done often, keep the entries in a slice as well, and range over that."},
 	{"memmove typedmemmove typedslicecopy duffcopy wbMove", "copying memory", "Copy less: pass a pointer or a sub-slice instead of the data, where nothing changes it."},
 	{"memclr typedmemclr duffzero wbZero", "zeroing memory", "Clear only the part that was used, or make the value smaller."},
@@ -24,7 +24,8 @@ var routines = []struct{ prefixes, activity, advice string }{
 	{"ifaceeq efaceeq", "comparing interface values", "Compare concrete values instead."},
 	{"typeAssert assertE2I interfaceSwitch getitab", "checking a value's type at run time", "Assert once, outside the loop, and keep the result."},
 	{"decoderune countrunes", "decoding UTF-8", "If only ASCII characters matter, index the bytes instead of ranging over runes."},
-	{"chansend chanrecv selectgo selectnb closechan", "channel operations", "Send fewer, larger messages."},
+	{"chansend chanrecv selectgo selectnb closechan", "on channel operations",
+		"Send fewer, larger messages. If the channel only serves as a lock, or as a queue within one goroutine, a sync.Mutex or a slice is cheaper."},
 	{"newproc", "starting goroutines", "Give the work to long-lived goroutines, or to each a batch."},
 	{"morestack newstack", "growing the goroutine's stack", "Reuse goroutines whose stacks have already grown, or keep less on the stack."},
 	{"deferproc deferreturn", "running deferred calls", "Keep defer out of loops, where the compiler cannot turn it into a plain call."},
@@ -109,16 +110,11 @@ func isSystemCall(function string) bool {
 }
 
 func callAdvice(callee string, g *group) string {
-	var system, nested float64
-	for p, w := range g.parts {
-		if isSystemCall(p.inner.Function) {
-			system += w.cpu
-		}
-		if p.callee == callee && p.inner.Function != callee && !p.inner.Inlined {
-			nested += w.cpu
-		}
-	}
+	system := g.cpuWhere(func(p part) bool { return isSystemCall(p.inner.Function) })
+	nested := g.cpuWhere(func(p part) bool { return p.callee == callee && p.inner.Function != callee })
 	switch name := symbol.Brief(callee); {
+	case system > g.cpu/2 && g.cpuWhere(func(p part) bool { return p.traits.buffered }) > g.cpu/2:
+		return "This is buffered already. The system calls get fewer only if the buffer is flushed less often, is larger, or finds more data waiting."
 	case system > g.cpu/2:
 		return "Make fewer system calls: move more data with each, through a buffer or in batches."
 	case name == "sort.Slice" || name == "sort.SliceStable" || name == "sort.Sort" || name == "sort.Stable":
@@ -137,8 +133,8 @@ func callAdvice(callee string, g *group) string {
 		return "If several goroutines write this value, let each keep its own and add them up at the end."
 	case strings.HasPrefix(name, "time.Now") || strings.HasPrefix(name, "time.Since"):
 		return "Read the clock once for each batch of work."
-	case nested < g.cpu/2:
-		return fmt.Sprintf("%s does little but its job, so only calling it less often or on less data will help.", name)
+	case nested < g.cpu/5:
+		return fmt.Sprintf("Call %s less often, or on less data.", name)
 	}
-	return fmt.Sprintf("Call it less often, or see where its time goes: hone top --focus %s", symbol.ShellWord(symbol.Short(callee)))
+	return fmt.Sprintf("Call it less often, or see where its time goes: hone top --focus %s", symbol.ShellWord(strings.TrimSuffix(symbol.Short(callee), "[...]")))
 }

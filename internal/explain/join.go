@@ -18,7 +18,9 @@ func (e *explainer) join(findings []finding.Finding) []finding.Finding {
 			continue
 		}
 		other := joined[i]
-		if f.Bytes != nil && *other.Bytes > *f.Bytes {
+		// The words are those of the costlier. A difference of a few samples should not decide that.
+		lead := finding.Value(other.CPUShare) - finding.Value(f.CPUShare)
+		if lead > 0.03 || lead > -0.03 && finding.Value(other.Bytes) > finding.Value(f.Bytes) {
 			f, other = other, f
 		}
 		if f.Bytes != nil {

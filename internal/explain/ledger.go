@@ -59,13 +59,15 @@ type part struct {
 }
 
 // traits say what the library's frames of a stack pass through.
-type traits struct{ reflection, callerLookup, systemCall, network bool }
+type traits struct{ reflection, callerLookup, systemCall, network, buffered, contention bool }
 
 func traitsOf(library []profile.Call) (t traits) {
 	for _, call := range library {
 		t.reflection = t.reflection || strings.HasPrefix(call.Function, "reflect.")
 		t.callerLookup = t.callerLookup || hasAnyPrefix(call.Function, "runtime.Caller", "runtime.(*Frames)")
 		t.network = t.network || strings.HasPrefix(call.Function, "net.")
+		t.buffered = t.buffered || strings.HasPrefix(call.Function, "bufio.")
+		t.contention = t.contention || strings.HasSuffix(call.Function, "Mutex).lockSlow") || strings.HasSuffix(call.Function, "Mutex).unlockSlow")
 		t.systemCall = t.systemCall || isSystemCall(call.Function)
 	}
 	return t

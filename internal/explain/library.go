@@ -37,6 +37,8 @@ func runtimeAllocation(routine string) verdict {
 		v.cause, v.advice = "A defer in a loop keeps a record on the heap for each pass.", "Move the loop's body into a function of its own, or make the call without defer."
 	case strings.HasPrefix(name, "chan"), name == "selectgo":
 		v.cause, v.advice = "Blocking on a channel needs a record, which the runtime allocates when it has none to reuse.", "Block less often: send larger batches."
+	case routine != "" && !isRuntimeInternal(routine):
+		v.cause, v.advice = symbol.Brief(routine)+" allocates inside.", "Call it less often."
 	default:
 		v.cause = "The runtime allocates for this line, in " + cmp.Or(routine, "a function that the profile does not name") + "."
 		v.advice = "hone knows no fix for this."

@@ -73,7 +73,10 @@ func (e *explainer) contendedLock(s story) (verdict, bool) {
 	if !slices.ContainsFunc(e.ordered, func(g *group) bool { return g.op == opLock && g.blocked > 0 }) {
 		v.wait = held
 	}
-	if !e.isWorthTelling(v.wait) {
+	// A goroutine spins for a while before it sleeps, and only the CPU profile sees that.
+	const leastSpin, fewestSamples = 0.03, 5
+	spin := s.sum(func(g *group) float64 { return g.cpuWhere(func(p part) bool { return p.traits.contention }) }) / max(e.cpu, 1e-9)
+	if !e.isWorthTelling(v.wait) && (spin < leastSpin || spin*float64(e.cpuSamples) < fewestSamples) {
 		return v, false
 	}
 	g, file := s[0].group, e.Code.File(s[0].file)

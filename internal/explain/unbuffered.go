@@ -176,6 +176,9 @@ func (e *explainer) smallPieces(s story) (verdict, bool) {
 		verb, v.advice = "read", fmt.Sprintf("Wrap %s in a bufio.Reader, once, and make every read through that. It reads ahead, so nothing else may read from or seek in %[1]s.", stream)
 	}
 	v.cause = fmt.Sprintf("No buffer stands in front of %s, so each %s is a system call of its own%s.", stream, verb, piece)
+	if !isReading(g) && len(s) == 1 && (call == nil || len(loopsAround(file, call)) == 0) {
+		v.advice += " That helps only if several writes can wait for one flush."
+	}
 	if !known {
 		v.advice += fmt.Sprintf(" This assumes that the pieces are well under %s, as the profile suggests.", units.Bytes(bufferedSize))
 	}
