@@ -33,6 +33,8 @@ type chain struct {
 	// captured is true if a closure carries it, and branch is the first step that runs only sometimes.
 	captured bool
 	branch   *finding.Evidence
+	// inStruct is true if the value is put in a struct, and goes on as a part of that.
+	inStruct bool
 	// depth is the least depth of inlining on the way: 1 if it reaches the function that was compiled.
 	depth int
 }
@@ -136,6 +138,7 @@ func (t *tracer) tell(step reason.Step, asInterface bool) bool {
 		}
 		t.note(at, "assigned to %s", file.Text(target))
 	case step.Why == "struct literal element":
+		t.inStruct = t.inStruct || t.via == ""
 		t.note(at, "put in %s", strings.ReplaceAll(step.Expr, "go.shape.", ""))
 	default:
 		return false

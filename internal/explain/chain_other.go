@@ -29,6 +29,10 @@ func (t *tracer) addCertainWay(d reason.Diagnostic) {
 				name, ok := address.X.(*ast.Ident)
 				return ok && name.Name == subject && depth == len(d.At)-1
 			}
+			// A string that is converted to a string is still itself.
+			if call, ok := expr.(*ast.CallExpr); ok && len(call.Args) == 1 && file.Fact(call.Fun).Object == code.ObjectType && file.Fact(call).Kind == file.Fact(call.Args[0]).Kind {
+				expr = call.Args[0]
+			}
 			name, ok := expr.(*ast.Ident)
 			return ok && slices.Contains(holders, name.Name) && isReference(file.Fact(name))
 		}
@@ -43,6 +47,11 @@ func (t *tracer) addCertainWay(d reason.Diagnostic) {
 				t.chain = chain{depth: 1}
 				t.returned(reason.Step{At: place})
 			case *ast.AssignStmt:
+				if call, ok := file.Builtin(use.Rhs[0], "append"); ok {
+					t.chain = chain{depth: depth + 1}
+					t.intoBuiltin(place[0], file, call, "append")
+					break
+				}
 				if kind := storeKind(file, use.Lhs[0]); kind == endThroughPointer && !isThroughPointer(file, use.Lhs[0]) {
 					continue
 				}
@@ -69,6 +78,9 @@ func carries(expr ast.Expr, isValue func(ast.Expr) bool) bool {
 		return carries(expr.X, isValue)
 	case *ast.KeyValueExpr:
 		return carries(expr.Value, isValue)
+	case *ast.CallExpr:
+		name, ok := expr.Fun.(*ast.Ident)
+		return ok && name.Name == "append" && !expr.Ellipsis.IsValid() && slices.ContainsFunc(expr.Args[1:], func(arg ast.Expr) bool { return carries(arg, isValue) })
 	case *ast.UnaryExpr:
 		_, isLiteral := expr.X.(*ast.CompositeLit)
 		return isLiteral && carries(expr.X, isValue)

@@ -13,7 +13,7 @@ import (
 
 func (e *explainer) closure(d reason.Diagnostic, way chain) verdict {
 	v := verdict{kind: finding.Closure, evidence: way.steps, files: way.files}
-	v.advice = "Pass what it needs as arguments to a function that captures nothing, or make the closure once and reuse it."
+	v.advice = "Pass what it needs as arguments to a function that captures nothing, or make the closure once, if it captures the same variables each time."
 	switch {
 	case e.shapeOf(d) == shapeVariable:
 		v.cause = fmt.Sprintf("The variable %s moves to the heap because a closure shares it. The closure escapes because %s.", e.nameOf(d), way.because())

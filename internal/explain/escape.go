@@ -47,6 +47,9 @@ func (e *explainer) object(g *group) verdict {
 	switch shape := e.shapeOf(d); {
 	case d.Has(whyTooLarge):
 		v, way.depth = e.tooLarge(g, d, shape), len(d.At)
+		if g.callee != "" {
+			v.advice = adviceOnLibrary(g.callee)
+		}
 	case g.callee != "" && way.depth > len(d.At)-e.libraryDepth(g) && way.end.kind != endUnknown:
 		// It escapes without ever leaving the library.
 		return e.libraryAlloc(g)
@@ -97,17 +100,20 @@ func (e *explainer) escape(g *group, d reason.Diagnostic, way chain) verdict {
 	isSlice := g.op == opMakeSlice || shape == shapeMake
 	switch {
 	case libraryAdvice(g.callee) != "" && way.end.kind != endInterfaceCall:
-		v.advice = libraryAdvice(g.callee)
+		v.advice = adviceOnLibrary(g.callee)
 	case g.callee != "" && !way.end.kind.isAssumed():
 		v.advice = fmt.Sprintf("It has to outlive the call, so call %s less often, or share one result where that is safe.", symbol.Brief(g.callee))
 	case shape == shapeVariable && way.branch != nil && way.end.kind.isAssumed():
 		v.advice = fmt.Sprintf("It escapes in a branch, at line %d, but is allocated whether or not that runs. If the branch only reads it, copy it there and use the copy.", way.branch.Line)
-	case g.op == opMakeMap && way.end.kind != endInterfaceCall:
-		v.advice = "Keep one map and clear it between uses; or, if it holds only a few entries, use a slice."
+	case g.op == opMakeMap && !way.end.kind.isAssumed():
+		v.advice = "It has to outlive the call. Make it only once it is needed; or, if it holds only a few entries, use a slice."
 	case isSlice && way.end.kind == endReturned:
-		v.advice = fmt.Sprintf("Let the caller of %s pass in a slice to append to, and reuse that between calls.", way.end.name)
+		v.advice = fmt.Sprintf("Let the caller of %s pass in a slice to append to, and reuse that between calls.", way.end.name) + whenReusing
 	case isSlice && slices.Contains([]endKind{endGlobal, endThroughPointer, endMap, endAppended}, way.end.kind):
 		v.advice = "If an earlier slice is no longer in use, reuse its capacity; otherwise cut these from one larger allocation."
+	}
+	if way.inStruct && way.end.kind != endReturned && way.via != "" {
+		v.cause += " The compiler does not tell a struct's fields apart, so the last steps may be about another field."
 	}
 	if g.op == opMakeSlice && g.callee == "" && g.largest() > stackBuffer && e.hasVariableSize(g) &&
 		(way.end.kind == endInterfaceCall || way.end.kind == endFuncValue || way.end.kind == endFormatted) {
@@ -140,7 +146,7 @@ func (e *explainer) unexplainedObject(g *group, reasonsKnown bool) verdict {
 	} else if e.Code.File(g.file).HasSource() {
 		missing = "hone could not get the compiler's reasons for this file."
 	}
-	v := verdict{kind: finding.HotSpot, advice: "Make it once and reuse it, if no two uses overlap."}
+	v := verdict{kind: finding.HotSpot, advice: "Make it once and reuse it." + whenReusing}
 	switch g.op {
 	case opMakeSlice:
 		v.cause = "A slice is made on the heap here. Either it escapes, or its size is not known when compiling. " + missing

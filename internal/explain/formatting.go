@@ -41,7 +41,7 @@ func (e *explainer) formatting(g *group) verdict {
 		v.advice = "If this error is common, return one that is made once, or a type that formats its message only in Error."
 	case strings.HasPrefix(name, "fmt.S"):
 		v.cause += ", and allocates the result"
-		v.advice = "Use strconv and +, or strconv's Append functions on a buffer that is reused."
+		v.advice = "Use strconv and +, or strconv's Append functions and one buffer."
 	default:
 		v.advice = "Append the parts to a buffer with strconv's Append functions, and write that once."
 	}

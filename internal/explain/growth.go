@@ -30,18 +30,18 @@ func (e *explainer) sliceGrowth(g *group) verdict {
 	if g.op == opMoveSlice {
 		v.kind = finding.Escape
 		v.cause = "A slice that append built on the stack is copied to the heap here, as it leaves the function."
-		v.advice = "Let the caller pass in a slice to append to, and reuse that between calls."
+		v.advice = "Let the caller pass in a slice to append to, and reuse that between calls." + whenReusing
 		return v
 	}
 	if g.callee != "" {
 		v.cause = fmt.Sprintf("%s runs out of room, and copies its buffer into a larger one%s.", symbol.Brief(g.callee), finalSize(g, 0))
 		v.advice = "Call Grow with the expected size before writing."
+		write := callOn(file, g.line, g.callee)
 		if strings.Contains(g.callee, ".Append") {
 			v.advice = "Give the slice enough capacity where it is made."
 		} else if strings.HasPrefix(g.callee, "bytes.") {
-			v.advice = "Call Grow with the expected size before writing, or keep the buffer and Reset it between uses."
+			v.advice = "Call Grow with the expected size before writing" + orReuse(file, receiverOf(write), "Reset it")
 		}
-		write := callOn(file, g.line, g.callee)
 		if buffer := receiverOf(write); buffer != nil && !strings.Contains(g.callee, ".Append") {
 			v.story = storyOf("growth of", file, buffer)
 		}
@@ -62,20 +62,20 @@ func (e *explainer) sliceGrowth(g *group) verdict {
 	v.column = file.ColumnOf(call.Lparen)
 	if !isVariable(target) {
 		v.cause = fmt.Sprintf("%s has no room, so append copies it into a new slice%s.", name, finalSize(g, fact.ElemSize))
-		v.advice = "Append to a slice that already has the capacity, and reuse that."
+		v.advice = "Append to a slice that already has the capacity."
 		return v
 	}
 	v.story = storyOf("growth of", file, target)
 	v.cause = fmt.Sprintf("%s runs out of room, and append copies it into a larger array%s.", name, finalSize(g, fact.ElemSize))
-	v.advice = fmt.Sprintf("Give %s its capacity where it is made, or keep it between uses and empty it with [:0].", name)
+	v.advice = fmt.Sprintf("Give %s its capacity where it is made%s", name, orReuse(file, target, "empty it with [:0]"))
 	if fact.Object == code.ObjectParameter {
-		v.advice = fmt.Sprintf("Have the caller pass %s with enough capacity, and reuse it between calls.", name)
+		v.advice = fmt.Sprintf("Have the caller pass %s with enough capacity.", name)
 	}
 	if fact.Object == code.ObjectLocal {
 		v.evidence = []finding.Evidence{e.evidenceAt(g.file, fact.DeclLine, "%s starts here", name)}
 		if made := builtinOn(file, fact.DeclLine, "make"); made != nil && len(made.Args) == 3 {
 			v.evidence[0].Text = fmt.Sprintf("%s starts here, with room for %s", name, file.Text(made.Args[2]))
-			v.advice = fmt.Sprintf("Make %s with more capacity, or keep it between uses and empty it with [:0].", name)
+			v.advice = fmt.Sprintf("Make %s with more capacity%s", name, orReuse(file, target, "empty it with [:0]"))
 		} else if count, bound := expectedCount(file, call, fact); count != "" && len(call.Args) == 2 && !call.Ellipsis.IsValid() {
 			v.advice = fmt.Sprintf("Reserve room before the loop: %s = slices.Grow(%[1]s, %s), or make it with that capacity.%s", name, count, bound)
 		}
@@ -137,7 +137,7 @@ func (e *explainer) mapGrowth(g *group) verdict {
 	v := verdict{
 		kind:   finding.MapGrowth,
 		cause:  "A map outgrows its table, and moves its entries to a larger one.",
-		advice: "Give make the expected number of entries, or keep the map and clear it between uses.",
+		advice: "Give make the expected number of entries.",
 	}
 	file := e.Code.File(g.file)
 	index := mapWriteOn(file, g.line)
@@ -154,11 +154,12 @@ func (e *explainer) mapGrowth(g *group) verdict {
 	name, fact := file.Text(index.X), file.Fact(index.X)
 	v.column, v.story = file.ColumnOf(index.Lbrack), storyOf("growth of", file, index.X)
 	v.cause = name + " outgrows its table, and moves its entries to a larger one."
+	v.advice = "Give make the expected number of entries" + orReuse(file, index.X, "clear it")
 	entries := mapCapacity(g, fact.ElemSize)
 	switch {
 	case entries == smallMap:
 		v.cause = fmt.Sprintf("%s allocates its table on the first insertion. It never holds more than %d entries.", name, smallMap)
-		v.advice = "For so few entries a short slice is cheaper; or keep the map and clear it between uses."
+		v.advice = "For so few entries a short slice is cheaper" + orReuse(file, index.X, "clear it")
 		return v
 	case entries >= largestTable*7/8 && e.HeapRate > 1:
 		// The number of tables comes from a ratio of counts, which samples give too roughly.

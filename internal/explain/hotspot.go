@@ -12,11 +12,11 @@ import (
 
 // routines says in words what the runtime functions that the compiler calls are for.
 var routines = []struct{ prefixes, activity, advice string }{
-	{"mapaccess1_faststr mapaccess2_faststr mapassign_faststr", "hashing and looking up strings in a map",
+	{"mapaccess1_faststr mapaccess2_faststr", "hashing and looking up strings in a map",
 		"Look each key up once and keep the result. For a few fixed keys a switch is quicker."},
 	{"mapaccess", "looking up keys in a map", "Look each key up once and keep the result."},
 	{"mapassign", "storing keys in a map", "Write to the map less often. To change an entry many times, store a pointer and change what it points to."},
-	{"mapdelete mapclear", "removing keys from a map", "Remove entries less often, or in one go with clear."},
+	{"mapdelete mapclear", "removing keys from a map", "Remove entries less often. If all of them go, clear does that at once."},
 	{"mapIter mapiter", "iterating over a map", "If this is done often, keep the entries in a slice as well, and range over that."},
 	{"memmove typedmemmove typedslicecopy duffcopy wbMove", "copying memory", "Copy less: pass a pointer or a sub-slice instead of the data, where nothing changes it."},
 	{"memclr typedmemclr duffzero wbZero", "zeroing memory", "Clear only the part that was used, or make the value smaller."},
@@ -122,7 +122,7 @@ func callAdvice(callee string, g *group) string {
 	case strings.HasPrefix(name, "regexp."):
 		return "For a simple pattern, the functions of package strings or a short loop are many times quicker."
 	case strings.HasPrefix(name, "sync.(*Mutex)") || strings.HasPrefix(name, "sync.(*RWMutex)"):
-		return "Take the lock less often, or split the data so that goroutines do not share one."
+		return "Take the lock less often, for more work each time."
 	case strings.Contains(name, "._Cfunc_"):
 		return "This is a call into C. Cross less often, with more work for each call."
 	case isForcedCollection(callee):
@@ -132,7 +132,7 @@ func callAdvice(callee string, g *group) string {
 	case strings.HasPrefix(name, "atomic."):
 		return "If several goroutines write this value, let each keep its own and add them up at the end."
 	case strings.HasPrefix(name, "time.Now") || strings.HasPrefix(name, "time.Since"):
-		return "Read the clock once for each batch of work."
+		return "If an approximate time will do, read the clock once for each batch of work."
 	case nested < g.cpu/5:
 		return fmt.Sprintf("Call %s less often, or on less data.", name)
 	}

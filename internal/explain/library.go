@@ -16,8 +16,7 @@ func (e *explainer) libraryAlloc(g *group) verdict {
 	}
 	name := symbol.Brief(g.callee)
 	v := verdict{kind: finding.LibraryAlloc, cause: name + " allocates inside.", evidence: e.innerEvidence(g)}
-	v.advice = cmp.Or(libraryAdvice(g.callee),
-		fmt.Sprintf("Call %s less often, or look for a form of it that reuses storage. If it only computes a result, keep that for inputs that repeat.", name))
+	v.advice = adviceOnLibrary(g.callee)
 	file := e.Code.File(g.file)
 	if call := callOn(file, g.line, g.callee); call != nil {
 		v.column = file.ColumnOf(call.Lparen)
@@ -25,12 +24,23 @@ func (e *explainer) libraryAlloc(g *group) verdict {
 	return v
 }
 
+func adviceOnLibrary(function string) string {
+	advice := libraryAdvice(function)
+	switch {
+	case advice == "":
+		return fmt.Sprintf("Call %s less often, or look for a form of it that fills storage which you provide.", symbol.Brief(function))
+	case strings.Contains(advice, "reused") || strings.Contains(advice, "Reset"):
+		return advice + whenReusing
+	}
+	return advice
+}
+
 // runtimeAllocation explains what the runtime allocates for a statement rather than for a value.
 func runtimeAllocation(routine string) verdict {
 	v := verdict{kind: finding.LibraryAlloc}
 	switch name := strings.TrimPrefix(routine, "runtime."); {
 	case strings.HasPrefix(name, "makechan"):
-		v.cause, v.advice = "A channel is always made on the heap, with its whole buffer.", "Keep the channel and use it again, or do without one here."
+		v.cause, v.advice = "A channel is always made on the heap, with its whole buffer.", "Do without one here; or use it again, if it is never closed and nothing is left waiting on it."
 	case strings.HasPrefix(name, "newproc"), name == "malg", name == "systemstack":
 		v.cause, v.advice = "Starting a goroutine allocates one, when no finished one is free.", "Give the work to long-lived goroutines, or to each a batch."
 	case strings.HasPrefix(name, "deferproc"):

@@ -140,7 +140,7 @@ func (e *explainer) nameOf(d reason.Diagnostic) string {
 		return unqualified(d.Subject())
 	case shape == shapeArguments:
 		return "the slice of variadic arguments"
-	case shape == shapeBox && expr != nil:
+	case shape == shapeBox && expr != nil, shape == shapeMake && expr != nil && strings.HasPrefix(file.Text(expr), "make("):
 		return file.Text(expr)
 	}
 	const longest = 60

@@ -14,7 +14,7 @@ func (e *explainer) stringBuild(g *group) verdict {
 	v := verdict{
 		kind:   finding.StringBuild,
 		cause:  "Joining strings copies them into a new one.",
-		advice: "Append the parts to a buffer that is reused, or write them one after another to where they are going.",
+		advice: "Write the parts one after another to where they are going, or append them to a buffer that is reused." + whenReusing,
 	}
 	file := e.Code.File(g.file)
 	join := concatenationOn(file, g.line)
@@ -118,10 +118,10 @@ func (e *explainer) conversion(g *group) verdict {
 	case toString:
 		v.advice = "Keep working on the []byte: package bytes mirrors strings, and m[string(b)] and string(b) == s make no copy."
 	default:
-		v.advice = "Keep working on the string, or append it to a buffer that is reused."
+		v.advice = "Keep working on the string, or append it to a buffer that is reused." + whenReusing
 	}
 	if end := e.explainCopy(g, &v, "The copy", shapeConversion); routine == "runtime.slicebytetostring" && !end.isAssumed() {
-		v.advice = "A string that is kept needs bytes of its own. If the same ones repeat, look them up in a map of those already made; or convert the whole input once and slice that."
+		v.advice = "A string that is kept needs bytes of its own. If the same ones repeat, look them up in a map of those already made. If many come from one input, convert that once and slice it."
 	}
 	return v
 }

@@ -52,6 +52,17 @@ func holderOf(file *code.File, value ast.Expr) ast.Expr {
 	return nil
 }
 
+// whenReusing goes with advice to reuse storage, wherever hone has not shown that to be safe.
+const whenReusing = " Reuse is safe only if nothing keeps the earlier contents, and no two uses overlap."
+
+// orReuse offers reuse as a second way, unless the code shows that a variable's contents are kept.
+func orReuse(file *code.File, variable ast.Expr, how string) string {
+	if _, isName := variable.(*ast.Ident); isName && file.Fact(variable).Object == code.ObjectLocal && !isDropped(file, variable, nil) {
+		return "."
+	}
+	return "; or keep it between uses, and " + how + "." + whenReusing
+}
+
 // lifetime follows a value through the syntax of one function.
 type lifetime struct {
 	file *code.File

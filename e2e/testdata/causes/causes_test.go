@@ -38,6 +38,8 @@ func BenchmarkScratch(b *testing.B) {
 		givenAway(global{})
 		sentAway(r, c)
 		growsOnSeveralLines()
+		keptAfterACheck(block[:40])
+		sink += len(returnedList(50))
 	}
 }
 

@@ -108,3 +108,23 @@ func growsOnSeveralLines() {
 	}
 	sink += len(all)
 }
+
+var names []string
+
+//go:noinline
+func keptAfterACheck(raw []byte) {
+	name := string(raw) // want conversion "appended to names" "needs bytes of its own"
+	if name == "" {
+		fmt.Println(name)
+	}
+	names = append(names[:0], name)
+}
+
+//go:noinline
+func returnedList(n int) (all []*station) {
+	var list []*station
+	for len(list) < n {
+		list = append(list, stations[0]) // want slice-growth // not slice-growth "[:0]"
+	}
+	return list
+}
