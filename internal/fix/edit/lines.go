@@ -3,8 +3,6 @@ package edit
 import (
 	"slices"
 	"strings"
-
-	"github.com/aymanbagabas/go-udiff"
 )
 
 const byteOrderMark = "\uFEFF"
@@ -26,7 +24,7 @@ func origins(before, after string) (from []int) {
 			from, line = append(from, line), line+1
 		}
 	}
-	for _, e := range udiff.Lines(before, after) {
+	for _, e := range changedLines(before, after) {
 		keepUpTo(e.Start)
 		from = append(from, slices.Repeat([]int{-1}, strings.Count(e.New, "\n"))...)
 		line, offset = line+strings.Count(before[e.Start:e.End], "\n"), e.End

@@ -1,0 +1,116 @@
+package e2e
+
+import (
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/hone/hone/internal/compare"
+	"github.com/hone/hone/internal/fix"
+)
+
+// quickly settles a fix by its allocations, which do not vary, and leaves out the race detector.
+func (u *user) quickly(status int, args ...string) outcome {
+	u.Helper()
+	return u.with("CGO_ENABLED=0").exits(status, append([]string{"fix", "--count=1", "-benchtime=200x", "--offers=none"}, args...)...)
+}
+
+// exampleFiles returns the names and contents of an example's files, as they would be in a folder.
+func exampleFiles(t testing.TB, example, folder string, change *strings.Replacer) (files []string) {
+	paths, _ := filepath.Glob(filepath.Join("..", "examples", example, "*.go"))
+	for _, path := range paths {
+		content, err := os.ReadFile(path)
+		if err != nil {
+			t.Fatal(err)
+		}
+		files = append(files, filepath.Join(folder, filepath.Base(path)), change.Replace(string(content)))
+	}
+	return files
+}
+
+func provedRules(report fix.Report) (rules []string) {
+	for _, f := range report.Fixes {
+		if f.Verdict == fix.Proved {
+			rules = append(rules, f.Rule)
+		}
+	}
+	return rules
+}
+
+func rowOf(t testing.TB, rows []compare.Row, unit string) compare.Row {
+	t.Helper()
+	i := slices.IndexFunc(rows, func(row compare.Row) bool { return row.Unit == unit })
+	if i < 0 {
+		t.Fatalf("there is no %s in %+v", unit, rows)
+	}
+	return rows[i]
+}
+
+func TestFixPrintsAPatchThatGitAppliesAndThenHasNoMore(t *testing.T) {
+	t.Parallel()
+	root := inRepository(t, exampleFiles(t, "handler", "shop", strings.NewReplacer("\n", "\r\n"))...)
+	u := in(t, filepath.Join(root.dir, "shop"))
+	// -run=^$ comes with a pasted go test line, and must not switch off the tests.
+	printed := u.quickly(0, "-run=^$", "-bench=Welcome$").says(
+		"shop/handler.go:16 compile the pattern once (repeated-setup)", "The tests reach this line.", "All together, measured again", "without the race detector")
+	if changed := root.git("status", "--porcelain"); changed != "" {
+		t.Fatalf("without --write, hone changed:\n%s", changed)
+	}
+	whole := rowOf(t, u.comparison("compare", "@last").Rows, "allocs/op")
+	if *whole.Value > *whole.Base/2 {
+		t.Errorf("allocations went from %v to %v", *whole.Base, *whole.Value)
+	}
+	root.stdin = printed.stdout
+	root.git("apply")
+	if source := u.read("handler.go"); !strings.Contains(source, "var welcomePattern = regexp.MustCompile(") || strings.Count(source, "\n") != strings.Count(source, "\r\n") {
+		t.Errorf("after git apply:\n%q", source)
+	}
+	if again := decode[fix.Report](u.quickly(0, "-bench=Welcome$", "--json")); provedRules(again) != nil || again.Patch != "" || again.Tests.Ran == 0 {
+		t.Errorf("a second run gives %+v", again)
+	}
+}
+
+func TestFixWritesAwayTheLastAllocation(t *testing.T) {
+	t.Parallel()
+	// The first step of the example: Read is called on the reader itself, and falls short only at the end.
+	direct := strings.NewReplacer("io.ReadFull(input, ", "input.Read(", "\t\"io\"\n", "", "err != nil {", "err != nil || filled+n < len(window) {")
+	u := inModule(t, exampleFiles(t, "stream", "", direct)...)
+	report := decode[fix.Report](u.quickly(0, "--write", "--json"))
+	if rules := provedRules(report); !slices.Equal(rules, []string{"stack-buffer"}) || !slices.Equal(report.Written, []string{"redact.go"}) {
+		t.Fatalf("%+v", report)
+	}
+	f, allocs := report.Fixes[0], rowOf(t, report.Rows, "allocs/op")
+	if f.File != "redact.go" || f.Line != 15 || f.Tested == nil || !*f.Tested || f.Patch != report.Patch || *allocs.Base < 0.99 || *allocs.Value > 0.01 {
+		t.Errorf("%+v\nwith allocations from %v to %v", f, *allocs.Base, *allocs.Value)
+	}
+	if source := u.read("redact.go"); !strings.Contains(source, "make([]byte, 64)[:size:size]") || !strings.Contains(source, "// The secret can next begin") {
+		t.Errorf("redact.go is now:\n%s", source)
+	}
+}
+
+func TestFixRefusesAPackageWhoseTestsFail(t *testing.T) {
+	t.Parallel()
+	const source = "package m\n\nimport \"fmt\"\n\nfunc Name(n int) string { return fmt.Sprint(n) }\n"
+	u := inModule(t, "m.go", source, "m_test.go", benchmarkOf("m", "Name", "Name(1000)")+`func TestName(t *testing.T) { t.Error("not yet") }`)
+	u.quickly(1, "--write").says("the tests of example.com/m already fail", "TestName fails", "not yet")
+	if u.read("m.go") != source {
+		t.Error("m.go was changed")
+	}
+	u.exits(2, "fix", "--budget", "1ms").says("--budget 1ms ended before anything could be tried")
+	u.exits(2, "fix", "--offers", "lto").says("it takes gogc, pgo")
+	u.exits(2, "fix", "--program", honeBinary).says("is an executable, and hone needs its source")
+}
+
+// BenchmarkFixHandler runs hone fix with its defaults. The goals are 3 times the speed, within two minutes.
+func BenchmarkFixHandler(b *testing.B) {
+	for b.Loop() {
+		began := time.Now()
+		report := decode[fix.Report](inModule(b, exampleFiles(b, "handler", "", strings.NewReplacer())...).hone("fix", "--json"))
+		b.ReportMetric(time.Since(began).Seconds(), "s")
+		b.ReportMetric(float64(len(provedRules(report))), "fixes")
+		b.ReportMetric(1/(1+*rowOf(b, report.Rows, "ns/op").Change), "speedup")
+	}
+}
