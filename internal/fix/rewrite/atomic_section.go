@@ -7,8 +7,6 @@ import (
 	"go/types"
 	"slices"
 	"strings"
-
-	"golang.org/x/tools/go/ast/edge"
 )
 
 // makeAtomic rewrites one critical section. It may change the integer once and read it once, in
@@ -31,10 +29,7 @@ func (s *site) makeAtomic(held section, guarded *types.Var, atomicType string) e
 			if read != nil {
 				return tooMuch
 			}
-			if use.ParentEdgeKind() == edge.SelectorExpr_Sel {
-				use = use.Parent()
-			}
-			read, readAt = use.Node().(ast.Expr), i
+			read, readAt = qualified(use).Node().(ast.Expr), i
 			access = read
 		}
 		if !s.isPrivateStatement(statement, access) {

@@ -78,8 +78,8 @@ func (s *site) becomeBuilder(v *types.Var, d declaration) error {
 }
 
 func (s *site) isEmptyString(expr ast.Expr) bool {
-	_, isLiteral := expr.(*ast.BasicLit)
-	return isLiteral && len(s.text(expr)) == len(`""`)
+	_, ok := expr.(*ast.BasicLit)
+	return ok && len(s.text(expr)) == len(`""`)
 }
 
 // buildInLoop keeps the variable, and lets a builder stand in for it while the loop runs.

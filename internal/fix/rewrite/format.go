@@ -4,12 +4,9 @@ import (
 	"errors"
 	"fmt"
 	"go/ast"
-	"go/constant"
 	"go/token"
 	"go/types"
-	"regexp"
 	"slices"
-	"strconv"
 	"strings"
 
 	"golang.org/x/tools/go/ast/edge"
@@ -23,6 +20,8 @@ func cheapenFormatting(s *site) error {
 		return errNoMatch
 	case oneOf(name, "fmt.Sprint fmt.Sprintf fmt.Sprintln"):
 		return s.concatenate(call, name)
+	case oneOf(name, "fmt.Fprint fmt.Fprintf fmt.Fprintln"):
+		return s.writeDirectly(call, name)
 	}
 	return s.printDirectly(call, name)
 }
@@ -85,167 +84,59 @@ func (s *site) writersKeepNothing(write *types.Func) error {
 	return nil
 }
 
-// piece is literal text, or an operand with the verb that prints it.
-type piece struct {
-	text    string
-	operand ast.Expr
-}
-
 func (s *site) concatenate(call *ast.CallExpr, name string) error {
 	s.propose("do without %s", name)
-	pieces, err := s.piecesOf(call, name)
-	if err != nil {
+	terms, err := s.termsOf(call, call.Args, strings.TrimPrefix(name, "fmt.Sprint"))
+	operands, text := slices.DeleteFunc(slices.Clone(call.Args), s.isConstant), strings.Join(terms, " + ")
+	switch kind := s.at.ParentEdgeKind(); {
+	case err != nil:
 		return err
-	}
-	operands := slices.DeleteFunc(slices.Clone(call.Args), s.isConstant)
-	if kind := s.at.ParentEdgeKind(); kind == edge.ExprStmt_X || isDelayed(s.at) {
+	case kind == edge.ExprStmt_X || isDelayed(s.at):
 		return errors.New("its result is not used")
-	} else if !s.keepsItsOrder(operands) {
+	case !s.keepsItsOrder(operands):
 		return errors.New("a call among its arguments might change another")
-	}
-	var terms []string
-	for _, p := range pieces {
-		if p.operand == nil {
-			terms = append(terms, quoteLike(p.text, s.text(call.Args[0])))
-			continue
-		}
-		term, err := s.term(p.text, p.operand)
-		if err != nil {
-			return err
-		}
-		terms = append(terms, term)
-	}
-	if len(terms) == 0 {
-		return errNoMatch
-	}
-	if len(operands) == 1 && len(terms) == 1 && isBasic(s.typeOf(operands[0]), types.IsString) && !strings.HasSuffix(pieces[0].text, "q") {
-		if _, isArgument := s.at.Parent().Node().(*ast.CallExpr); !isArgument && slices.ContainsFunc(s.Types.Imports(), func(p *types.Package) bool { return p == types.Unsafe }) {
-			return errors.New("it copies the string, which may matter in a package that uses unsafe")
-		}
-	}
-	text := strings.Join(terms, " + ")
-	if kind := s.at.ParentEdgeKind(); kind == edge.IndexExpr_X || kind == edge.SliceExpr_X {
+	case len(operands) == 1 && text == s.text(operands[0]) && slices.Contains(s.Types.Imports(), types.Unsafe):
+		return errors.New("it copies the string, which may matter in a package that uses unsafe")
+	case kind == edge.IndexExpr_X || kind == edge.SliceExpr_X:
 		text = "(" + text + ")"
-	}
-	if len(operands) == 0 && !strings.Contains(text, "(") && s.at.ParentEdgeKind() == edge.CallExpr_Args {
-		// A constant could pick another instance of a generic function.
+	case len(operands) == 0 && kind == edge.CallExpr_Args:
+		// An untyped constant could pick another instance of a generic function.
 		text = "string(" + text + ")"
 	}
 	s.replace(call, text)
 	return nil
 }
 
-func quoteLike(text, model string) string {
-	if strings.HasPrefix(model, "`") && strconv.CanBackquote(strings.ReplaceAll(text, "\n", "")) {
-		return "`" + text + "`"
+// writeDirectly turns fmt.Fprintf into calls of WriteString, for the two writers that cannot tell one write from several.
+func (s *site) writeDirectly(call *ast.CallExpr, name string) error {
+	writer := call.Args[0]
+	if address, ok := writer.(*ast.UnaryExpr); ok && address.Op == token.AND {
+		writer = address.X
 	}
-	return strconv.Quote(text)
-}
-
-func (s *site) piecesOf(call *ast.CallExpr, name string) (pieces []piece, err error) {
-	add := func(text string) {
-		if last := len(pieces) - 1; last >= 0 && pieces[last].operand == nil {
-			pieces[last].text += text
-		} else if text != "" {
-			pieces = append(pieces, piece{text: text})
-		}
+	statement := s.at.Parent()
+	assign, isAssign := statement.Node().(*ast.AssignStmt)
+	isUnused := s.at.ParentEdgeKind() == edge.ExprStmt_X || isAssign && all(assign.Lhs, isBlank)
+	if !oneOf(typeName(s.typeOf(call.Args[0])), "strings.Builder bytes.Buffer") || !isUnused || !inList(statement) {
+		return errNoMatch
 	}
-	if call.Ellipsis.IsValid() || len(call.Args) == 0 || is[*types.Tuple](s.Info.TypeOf(call.Args[0])) {
-		return nil, errors.New("its arguments are not known one by one")
+	s.propose("do without %s", name)
+	terms, err := s.termsOf(call, call.Args[1:], strings.TrimPrefix(name, "fmt.Fprint"))
+	if err != nil {
+		return err
 	}
-	if name != "fmt.Sprintf" {
-		isString := func(i int) bool { return isBasic(s.typeOf(call.Args[i]), types.IsString) }
-		for i, arg := range call.Args {
-			if i > 0 && (name == "fmt.Sprintln" || !isString(i-1) && !isString(i)) {
-				add(" ")
-			}
-			pieces = append(pieces, piece{"%v", arg})
-		}
-		if name == "fmt.Sprintln" {
-			add("\n")
-		}
-		return pieces, nil
+	// Each argument is now evaluated after the writes before it, so it must not see them, and they must not outlast its panic.
+	v := s.varOf(writer)
+	isOwn := s.isLocal(v) && !is[*types.Pointer](v.Type()) && v.Kind() == types.LocalVar && !has[*ast.DeferStmt](s.owner(v).Node(), nil)
+	isReady := func(arg ast.Expr) bool {
+		return s.isSettled(arg) && !isByteSlice(s.typeOf(arg)) && !has(arg, func(b *ast.BinaryExpr) bool { return oneOf(b.Op.String(), "/ % << >>") }) ||
+			isOwn && s.isInert(arg) && !s.mentions(arg, v) && !isByteSlice(s.typeOf(arg))
 	}
-	if !s.isConstant(call.Args[0]) || has(call.Args[0], func(name *ast.Ident) bool { return s.unbuilt[name.Name] }) {
-		return nil, errors.New("its format is not a constant")
+	if !s.isInert(writer) || has[*ast.CallExpr](writer, nil) || !all(call.Args[1:], isReady) {
+		return errors.New("an argument might see or interrupt the writes that would come before it")
 	}
-	format, args := constant.StringVal(s.Info.Types[call.Args[0]].Value), call.Args[1:]
-	for _, part := range regexp.MustCompile(`(?s)%[^a-zA-Z%]*.?|[^%]+`).FindAllString(format, -1) {
-		switch {
-		case part == "%%":
-			add("%")
-		case part[0] != '%':
-			add(part)
-		case len(args) == 0:
-			return nil, errors.New("it has more verbs than arguments")
-		default:
-			pieces, args = append(pieces, piece{part, args[0]}), args[1:]
-		}
+	for i, term := range terms {
+		terms[i] = s.operand(writer) + ".WriteString(" + term + ")"
 	}
-	if len(args) > 0 {
-		return nil, errors.New("it has more arguments than verbs")
-	}
-	return pieces, nil
-}
-
-// term returns the code that gives what a verb prints.
-func (s *site) term(verb string, operand ast.Expr) (string, error) {
-	t := s.typeOf(operand)
-	as := func(kind types.BasicKind) string {
-		if isKind(t, kind) {
-			return s.text(operand)
-		}
-		return types.Typ[kind].Name() + "(" + s.text(operand) + ")"
-	}
-	strconvCall := func(function string, args ...any) string {
-		return s.pkg("strconv") + "." + function + "(" + strings.TrimSuffix(fmt.Sprintf(strings.Repeat("%v, ", len(args)), args...), ", ") + ")"
-	}
-	base := map[string]int{"%v": 10, "%d": 10, "%x": 16, "%o": 8, "%b": 2}[verb]
-	precision, isFixed := fixedPrecision(verb)
-	switch {
-	case is[*types.Interface](t):
-		return "", fmt.Errorf("how %s prints depends on what it holds", s.brief(operand))
-	case s.hasMethods(t) && (is[*types.Basic](t) || isByteSlice(t.Underlying())):
-		return "", fmt.Errorf("fmt would call a method of %s, such as String", s.brief(operand))
-	case isBasic(t, types.IsString) && oneOf(verb, "%s %v"), isByteSlice(t) && verb == "%s":
-		return as(types.String), nil
-	case isBasic(t, types.IsString) && verb == "%q":
-		return strconvCall("Quote", as(types.String)), nil
-	case isByteSlice(t) && verb == "%x":
-		return s.pkg("encoding/hex") + ".EncodeToString(" + s.text(operand) + ")", nil
-	case isBasic(t, types.IsBoolean) && oneOf(verb, "%t %v"):
-		return strconvCall("FormatBool", as(types.Bool)), nil
-	case isKind(t.Underlying(), types.Int) && base == 10:
-		return strconvCall("Itoa", as(types.Int)), nil
-	case isBasic(t, types.IsInteger) && base > 0 && !s.isConstant(operand) && has(operand, s.isUntypedShift):
-		// A conversion would give the constant on its left another type.
-	case isBasic(t, types.IsUnsigned) && base > 0:
-		return strconvCall("FormatUint", as(types.Uint64), base), nil
-	case isBasic(t, types.IsInteger) && base > 0:
-		return strconvCall("FormatInt", as(types.Int64), base), nil
-	case verb == "%c" && isKind(t, types.Rune):
-		return "string(" + s.text(operand) + ")", nil
-	case verb == "%c" && isKind(t, types.Byte):
-		return "string(rune(" + s.text(operand) + "))", nil
-	case isBasic(t, types.IsFloat) && isFixed:
-		return strconvCall("FormatFloat", as(types.Float64), "'f'", precision, 8*s.Sizes.Sizeof(t)), nil
-	}
-	return "", fmt.Errorf("no cheaper code is certain to print %s as %s does", s.brief(operand), verb)
-}
-
-func (s *site) isUntypedShift(shift *ast.BinaryExpr) bool {
-	return (shift.Op == token.SHL || shift.Op == token.SHR) && s.isConstant(shift.X)
-}
-
-// fixedPrecision reads %f and %.2f.
-func fixedPrecision(verb string) (digits int, ok bool) {
-	const usual = 6
-	if verb == "%f" {
-		return usual, true
-	}
-	if match := regexp.MustCompile(`^%\.(\d\d?)f$`).FindStringSubmatch(verb); match != nil {
-		digits, _ = strconv.Atoi(match[1])
-		return digits, true
-	}
-	return 0, false
+	s.replace(statement.Node(), strings.Join(terms, "\n"))
+	return nil
 }

@@ -32,6 +32,12 @@ func usePool(s *site) error {
 	return errNoMatch
 }
 
+func (s *site) poolNames(v *types.Var) (pool, get, put string) {
+	pool = s.global(v.Name() + "Pool")
+	stem := capitalized(strings.Replace(pool, "Pool", "", 1))
+	return pool, s.globalNamed("get" + stem), s.globalNamed("put" + stem)
+}
+
 // keptAtMost keeps one huge call from holding on to its memory for as long as the pool is busy.
 func (s *site) keptAtMost() int64 {
 	const headroom = 4
@@ -54,7 +60,7 @@ func (s *site) mayPool(v *types.Var, statement ast.Node, follow func(*flow) erro
 }
 
 func (s *site) poolSlice(m madeSlice) error {
-	size := s.elementSize(m)
+	size := s.sizeOf(m.element)
 	if s.Largest < smallestPooled || size == 0 || s.isFallback(m) {
 		return errNoMatch
 	}
@@ -75,9 +81,7 @@ func (s *site) poolSlice(m madeSlice) error {
 	if err := s.mayPool(m.v, m.statement.Node(), func(f *flow) error { return f.variable(m.v) }); err != nil {
 		return err
 	}
-	pool := s.global(m.v.Name() + "Pool")
-	stem := capitalized(strings.Replace(pool, "Pool", "", 1))
-	get, put := s.globalNamed("get"+stem), s.globalNamed("put"+stem)
+	pool, get, put := s.poolNames(m.v)
 	s.declare(`var %[1]s %[2]s.Pool
 
 // %[3]s returns n zeros, as make does.
@@ -136,8 +140,7 @@ func (s *site) isEmptyBuffer(v *types.Var, d declaration) bool {
 		value = address.X
 	}
 	call, name := s.callOf(value)
-	_, isLiteral := value.(*ast.CompositeLit)
-	return isLiteral || value == nil && !is[*types.Pointer](v.Type()) || name == "new" && s.Info.Types[call.Args[0]].IsType() ||
+	return isLiteral(value) || value == nil && !is[*types.Pointer](v.Type()) || name == "new" && s.Info.Types[call.Args[0]].IsType() ||
 		name == "bytes.NewBuffer" && s.Info.Types[call.Args[0]].IsNil() || name == "bytes.NewBufferString" && s.isEmptyString(call.Args[0])
 }
 
@@ -173,9 +176,7 @@ func (s *site) poolBuffer(v *types.Var, d declaration) error {
 	if err != nil {
 		return err
 	}
-	pool := s.global(v.Name() + "Pool")
-	stem := capitalized(strings.Replace(pool, "Pool", "", 1))
-	get, put := s.globalNamed("get"+stem), s.globalNamed("put"+stem)
+	pool, get, put := s.poolNames(v)
 	s.declare(`var %[1]s %[2]s.Pool
 
 func %[3]s() *%[5]s.Buffer {

@@ -6,7 +6,7 @@ import (
 	"go/ast"
 	"go/token"
 	"go/types"
-	"slices"
+	"strings"
 
 	"golang.org/x/tools/go/ast/edge"
 	"golang.org/x/tools/go/ast/inspector"
@@ -15,8 +15,13 @@ import (
 // presize gives an empty slice or map the size that the loop which fills it will need.
 func presize(s *site) error {
 	target, isMap := s.filled(s.at.Node())
-	if target == nil || len(loopsAround(s.at)) == 0 {
+	switch field, isField := target.(*ast.SelectorExpr); {
+	case len(loopsAround(s.at)) == 0:
 		return errNoMatch
+	case target == nil:
+		return s.growBuilder(loopsAround(s.at)[0])
+	case isField && !isMap && s.Info.Selections[field] != nil:
+		return s.presizeField(field, loopsAround(s.at)[0])
 	}
 	v, loop := s.varOf(target), loopsAround(s.at)[0]
 	if s.isLocal(v) && within(loop.Node(), v.Pos()) {
@@ -42,7 +47,7 @@ func presize(s *site) error {
 	if isMap {
 		err = s.mayHintMap(v, loop)
 	} else {
-		each, err = s.appendsPerPass(v, loop, count)
+		each, err = s.appendsPerPass(v, v, loop, count)
 	}
 	if err != nil {
 		return err
@@ -108,10 +113,8 @@ func (s *site) isSized(v *types.Var) bool {
 }
 
 func (s *site) isUntouchedBefore(v *types.Var, loop inspector.Cursor) error {
-	for _, outer := range loopsAround(loop) {
-		if !within(outer.Node(), v.Pos()) {
-			return errors.New("nested loops fill it, so no one loop gives the count")
-		}
+	if err := isOnlyLoop(loop, v); err != nil {
+		return err
 	}
 	for _, use := range s.uses[v] {
 		switch {
@@ -121,6 +124,14 @@ func (s *site) isUntouchedBefore(v *types.Var, loop inspector.Cursor) error {
 		case use.Node().Pos() < bodyOfLoop(loop).Pos() && use.ParentEdgeKind() != edge.ReturnStmt_Results:
 			return fmt.Errorf("line %d uses it before the loop", s.line(use.Node().Pos()))
 		}
+	}
+	return nil
+}
+
+// isOnlyLoop checks that a loop runs at most once in a variable's life.
+func isOnlyLoop(loop inspector.Cursor, v *types.Var) error {
+	if !all(loopsAround(loop), func(outer inspector.Cursor) bool { return within(outer.Node(), v.Pos()) }) {
+		return errors.New("nested loops fill it, so no one loop gives the count")
 	}
 	if hasGoto(enclosingFunc(loop)) {
 		return errors.New("the function uses goto")
@@ -142,119 +153,6 @@ func (s *site) mayHintMap(v *types.Var, loop inspector.Cursor) error {
 		return errors.New("not every pass adds a key, so the code does not give the count, and the map outlives the call")
 	}
 	return nil
-}
-
-// appendsPerPass returns how many elements each pass adds. The slice then ends exactly full, so it shares no room with a later append.
-func (s *site) appendsPerPass(v *types.Var, loop inspector.Cursor, count count) (int, error) {
-	body := bodyOfLoop(loop)
-	returns, branches := s.jumpsOf(s.cursor(body))
-	each, isKnown := s.appendsIn(v, body.List)
-	isResult := v.Kind() == types.ResultVar
-	switch {
-	case !isKnown || each == 0 || len(branches) > 0:
-		return 0, errors.New("not every pass appends the same number of elements, so the code does not give the count")
-	case each > 1 && !count.isInt:
-		return 0, errors.New("the count might overflow its type")
-	case slices.ContainsFunc(returns, func(r *ast.ReturnStmt) bool { return s.mentions(r, v) || isResult && isBare(r) }),
-		isResult && has[*ast.DeferStmt](enclosingFunc(loop).Node(), nil):
-		return 0, errors.New("the loop can return it early, when it would be empty instead of nil, or have room to spare")
-	}
-	for _, use := range s.uses[v] {
-		call, name := s.callOf(use.Parent().Node())
-		target, _ := s.filled(use.Parent().Node())
-		if name == "append" {
-			target, _ = s.filled(use.Parent().Parent().Node())
-		}
-		isOwnAppend := target != nil && s.varOf(target) == v
-		slice, _ := use.Parent().Node().(*ast.SliceExpr)
-		switch {
-		case within(body, use.Node().Pos()) && !isOwnAppend && name != "len" && use.ParentEdgeKind() != edge.IndexExpr_X:
-			return 0, fmt.Errorf("line %d lets other code see it while it is being filled", s.line(use.Node().Pos()))
-		case name == "cap", slice != nil && slice.High != nil && !s.isShortOfLength(slice.High, v), s.pointsIntoIt(use, body),
-			name == "append" && call.Args[0] == use.Node() && !isOwnAppend && use.Parent().ParentEdgeKind() != edge.ReturnStmt_Results:
-			return 0, fmt.Errorf("line %d depends on its capacity", s.line(use.Node().Pos()))
-		}
-	}
-	return each, nil
-}
-
-// pointsIntoIt reports whether a use takes the address of an element that growing would have left behind.
-func (s *site) pointsIntoIt(use inspector.Cursor, body ast.Node) bool {
-	return within(body, use.Node().Pos()) && use.ParentEdgeKind() == edge.IndexExpr_X && s.isAddressed(use.Parent())
-}
-
-// isShortOfLength matches len(v)-n.
-func (s *site) isShortOfLength(expr ast.Expr, v *types.Var) bool {
-	difference, ok := expr.(*ast.BinaryExpr)
-	return ok && difference.Op == token.SUB && s.text(difference.X) == "len("+v.Name()+")" && s.isConstant(difference.Y)
-}
-
-// appendsIn counts the elements that statements append, if that is the same on every path to their end.
-func (s *site) appendsIn(v *types.Var, statements []ast.Stmt) (total int, isKnown bool) {
-	for _, statement := range statements {
-		if !slices.ContainsFunc(s.usesIn(v, statement), func(use inspector.Cursor) bool { return s.isWritten(use) }) {
-			continue
-		}
-		var paths [][]ast.Stmt
-		switch statement := statement.(type) {
-		case *ast.AssignStmt:
-			call, _ := s.callOf(statement.Rhs[0])
-			if target, _ := s.filled(statement); target == nil || call.Ellipsis.IsValid() {
-				return 0, false
-			}
-			total += len(call.Args) - 1
-			continue
-		case *ast.BlockStmt:
-			paths = [][]ast.Stmt{statement.List}
-		case *ast.IfStmt:
-			if statement.Else != nil && (statement.Init == nil || !s.mentions(statement.Init, v)) {
-				paths = [][]ast.Stmt{statement.Body.List, {statement.Else}}
-			}
-		case *ast.SwitchStmt:
-			paths = s.clausesOf(statement.Body, statement.Init, v)
-		case *ast.TypeSwitchStmt:
-			paths = s.clausesOf(statement.Body, statement.Init, v)
-		}
-		counts := map[int]bool{}
-		for _, path := range paths {
-			n, ok := s.appendsIn(v, path)
-			if !ok {
-				return 0, false
-			}
-			if len(path) == 0 || !s.leaves(path[len(path)-1]) {
-				counts[n] = true
-			}
-		}
-		if len(counts) != 1 {
-			return 0, false
-		}
-		for n := range counts {
-			total += n
-		}
-	}
-	return total, true
-}
-
-// clausesOf returns the paths through a switch, or nil if there are others.
-func (s *site) clausesOf(body *ast.BlockStmt, init ast.Stmt, v *types.Var) (paths [][]ast.Stmt) {
-	hasDefault := false
-	for _, clause := range body.List {
-		paths, hasDefault = append(paths, statementsOf(clause)), hasDefault || clause.(*ast.CaseClause).List == nil
-	}
-	if !hasDefault || has[*ast.BranchStmt](body, nil) || init != nil && s.mentions(init, v) {
-		return nil
-	}
-	return paths
-}
-
-// leaves reports whether a statement ends the call.
-func (u *unit) leaves(statement ast.Stmt) bool {
-	if expr, ok := statement.(*ast.ExprStmt); ok {
-		_, name := u.callOf(expr.X)
-		return oneOf(name, "panic os.Exit log.Fatal log.Fatalf log.Fatalln log.Panic log.Panicf log.Panicln")
-	}
-	_, isReturn := statement.(*ast.ReturnStmt)
-	return isReturn
 }
 
 func (s *site) makeSized(v *types.Var, from start, loop inspector.Cursor, n count, isMap bool) error {
@@ -282,9 +180,6 @@ func (s *site) makeSized(v *types.Var, from start, loop inspector.Cursor, n coun
 		// With no passes, a nil slice must stay nil.
 		text = fmt.Sprintf("if %s {\n%s\n}", n.condition, text)
 	}
-	if n.prelude != "" {
-		text = n.prelude + "\n" + text
-	}
-	s.insertBefore(statement, text)
+	s.insertBefore(statement, strings.TrimSpace(n.prelude+"\n"+text))
 	return nil
 }

@@ -28,7 +28,7 @@ type rule struct {
 func rules() []rule {
 	return []rule{
 		{"hoist", hoistSetup}, {"builder", useBuilder}, {"presize", presize},
-		{"format", cheapenFormatting}, {"copy", dropCopy}, {"cold-copy", copyOnColdPath},
+		{"format", cheapenFormatting}, {"copy", dropCopy}, {"split", splitLazily}, {"cold-copy", copyOnColdPath},
 		{"stack-buffer", useStackBuffer}, {"pool", usePool}, {"atomic", useAtomic},
 	}
 }

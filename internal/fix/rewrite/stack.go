@@ -50,26 +50,28 @@ func (s *site) madeSlice() (m madeSlice, ok bool) {
 	return m, inList(m.statement) && types.Identical(m.v.Type(), s.typeOf(call))
 }
 
-// elementSize is 0 where a type parameter decides it.
-func (s *site) elementSize(m madeSlice) int64 {
-	if !madeOf(m.element, func(t types.Type) bool {
+// sizeOf is 0 where a type parameter decides it.
+func (s *site) sizeOf(element types.Type) int64 {
+	if !madeOf(element, func(t types.Type) bool {
 		_, isParameter := types.Unalias(t).(*types.TypeParam)
 		return !isParameter && !isKind(t, types.Invalid)
 	}) {
 		return 0
 	}
-	return s.Sizes.Sizeof(m.element)
+	return s.Sizes.Sizeof(element)
 }
 
 // useStackBuffer cuts a slice of variable size from one of constant size, with the same length and capacity.
 // Nothing depends on where that is: if the slice does escape, the compiler puts it on the heap.
 func useStackBuffer(s *site) error {
 	m, ok := s.madeSlice()
-	if !ok || s.isConstant(m.capacity) || s.Escapes || s.Largest == 0 || s.Largest > largestStackBuffer || s.isFallback(m) {
+	if !ok {
+		return s.startOnStack()
+	} else if s.isConstant(m.capacity) || s.Escapes || s.Largest == 0 || s.Largest > largestStackBuffer || s.isFallback(m) {
 		return errNoMatch
 	}
 	s.propose("keep %s on the stack while it is small", m.v.Name())
-	size := s.elementSize(m)
+	size := s.sizeOf(m.element)
 	switch {
 	case size == 0:
 		return errors.New("the size of its elements is not known")
@@ -77,10 +79,10 @@ func useStackBuffer(s *site) error {
 		return errors.New("both its length and its capacity vary")
 	case m.declares && s.shadows(m):
 		return fmt.Errorf("the statement uses another %s", m.v.Name())
-	case s.reach(false, bodyOrValue(topLevel(s.at).Node()))[topLevel(s.at).Node()] || s.isRecursiveClosure():
-		return errors.New("the function may call itself, and larger frames would overflow the stack sooner")
+	case s.mayRecurse():
+		return errRecursive
 	}
-	limit := max(int64(1)<<bits.Len64(uint64(max(s.Largest, smallestStackBuffer)-1))/size, 1)
+	limit := s.stackCapacity(size)
 	init, n := s.once(m.capacity, "size")
 	length, condition := n, fmt.Sprintf("%s <= %d", n, limit)
 	if m.length != nil {
@@ -149,15 +151,19 @@ func (s *site) isFallback(m madeSlice) bool {
 		has(choice.Cond, func(c *ast.BinaryExpr) bool { return c.Op == token.LEQ || c.Op == token.GTR || c.Op == token.LSS })
 }
 
-func bodyOrValue(decl ast.Node) ast.Node {
-	if body := bodyOf(decl); body != nil {
-		return body
-	}
-	return decl
+// stackCapacity is the room for the largest size seen, rounded up to a power of two.
+func (s *site) stackCapacity(elementSize int64) int64 {
+	return max(int64(1)<<bits.Len64(uint64(max(s.Largest, smallestStackBuffer)-1))/elementSize, 1)
 }
 
-// isRecursiveClosure reports whether the site is in a closure that calls a function value, which may be itself.
-func (s *site) isRecursiveClosure() bool {
+var errRecursive = errors.New("the function may call itself, and larger frames would overflow the stack sooner")
+
+func (s *site) mayRecurse() bool {
+	top := topLevel(s.at).Node()
+	if body := bodyOf(top); body != nil && s.reach(false, body)[top] {
+		return true
+	}
+	// A function value that a closure calls may be the closure itself.
 	closure, ok := enclosingFunc(s.at).Node().(*ast.FuncLit)
 	return ok && has(closure, func(call *ast.CallExpr) bool { return s.isRealCall(call) && s.funcOf(call) == nil })
 }

@@ -57,6 +57,14 @@ func outside(c inspector.Cursor) inspector.Cursor {
 	return c
 }
 
+// qualified turns the name of a field into the whole selector.
+func qualified(c inspector.Cursor) inspector.Cursor {
+	if c.ParentEdgeKind() == edge.SelectorExpr_Sel {
+		return c.Parent()
+	}
+	return c
+}
+
 // withLabel returns a statement with its labels.
 func withLabel(c inspector.Cursor) inspector.Cursor {
 	for c.ParentEdgeKind() == edge.LabeledStmt_Stmt {

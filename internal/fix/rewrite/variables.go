@@ -20,6 +20,7 @@ func (u *unit) owner(v *types.Var) inspector.Cursor { return enclosingFunc(u.def
 
 // widest climbs from a variable to the last expression that still names its own storage, as a.b[1] does.
 func (u *unit) widest(c inspector.Cursor) inspector.Cursor {
+	c = qualified(c)
 	for {
 		c = outside(c)
 		t := u.typeOf(c.Node().(ast.Expr))

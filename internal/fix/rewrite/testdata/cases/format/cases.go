@@ -170,3 +170,31 @@ func Hoarded(n int) [][]byte {
 	w.Write([]byte(fmt.Sprintf("%4d", n))) // refuse: reuses its buffer
 	return h.kept
 }
+
+func Pieces(numbers []int, name string) string {
+	var out strings.Builder
+	for i := range numbers {
+		fmt.Fprintf(&out, "%s[%d]=%d;", name, i, numbers[i]) // fix
+	}
+	_, _ = fmt.Fprintln(&out, name, len(numbers)) // fix
+	return out.String()
+}
+
+func SeesItself(name string) string {
+	var out bytes.Buffer
+	fmt.Fprintf(&out, "%s at %d", name, out.Len()) // refuse: might see or interrupt
+	return out.String()
+}
+
+func Interrupted(numbers []int) (text string) {
+	out := new(strings.Builder)
+	defer func() { _, text = recover(), out.String() }()
+	fmt.Fprintf(out, "first: %d", numbers[0]) // refuse: might see or interrupt
+	return ""
+}
+
+func OneWrite(n int) []string {
+	r := &recorder{}
+	fmt.Fprintf(r, "n=%d", n) // leave
+	return r.writes
+}

@@ -267,3 +267,66 @@ func OwnLen(numbers []int) []int {
 	}
 	return out
 }
+
+type report struct {
+	title string
+	lines []string
+}
+
+func (r *report) isStarted() bool { return r.lines != nil }
+
+func Field(words []string) ([]string, error) {
+	r := report{title: "words"}
+	for _, word := range words {
+		if word == "Z" {
+			return nil, errors.New(r.title)
+		}
+		r.lines = append(r.lines, word) // refuse: return it early
+	}
+	return r.lines, nil
+}
+
+func FieldOfPointer(words, first []string) []string {
+	r := &report{}
+	r.lines = first
+	for _, word := range words {
+		r.title = word
+		r.lines = append(r.lines, word) // fix
+	}
+	return r.lines
+}
+
+func FieldSeen(words []string) (started []bool) {
+	var r report
+	for _, word := range words {
+		started = slices.Insert(started, 0, r.isStarted())
+		r.lines = append(r.lines, word) // refuse: other code may see
+	}
+	return started
+}
+
+func (r *report) add(words []string, note func()) {
+	for _, word := range words {
+		note()
+		r.lines = append(r.lines, word) // refuse: other code may see
+	}
+}
+
+func Upper(text string) string {
+	var out strings.Builder
+	for _, r := range text {
+		if r == ' ' {
+			r = '_'
+		}
+		out.WriteRune(r) // fix
+	}
+	return out.String()
+}
+
+func Room(text string) int {
+	var out strings.Builder
+	for _, r := range text {
+		out.WriteRune(r) // refuse: capacity
+	}
+	return out.Cap()
+}

@@ -1,6 +1,10 @@
 package cases
 
-import "slices"
+import (
+	"slices"
+	"strconv"
+	"strings"
+)
 
 func Sum(data []byte) (sum, room int) {
 	buffer := make([]byte, len(data)) // fix
@@ -95,4 +99,51 @@ func generic[T any](n int) int {
 func Constant() int {
 	buffer := make([]byte, 100) // leave
 	return len(buffer)
+}
+
+func Version(major, minor int) string {
+	text := make([]byte, 0, 2)
+	text = strconv.AppendInt(text, int64(major), 10) // fix
+	text = append(text, '.')
+	text = strconv.AppendInt(text, int64(minor), 10)
+	return string(text)
+}
+
+func Depth(text string) (deepest int, left string) {
+	var open []string
+	for _, r := range text {
+		if r == 'a' || r == '<' {
+			open = append(open, "<") // fix
+		} else if r == ',' && len(open) > 0 {
+			open = open[:len(open)-1]
+		}
+		deepest = max(deepest, len(open))
+	}
+	return deepest, strings.Join(open, "")
+}
+
+func IsNil(numbers []int) bool {
+	var list []int
+	list = append(list, numbers...) // leave
+	return list == nil
+}
+
+func Snapshot(numbers []int) int {
+	list := []int{}
+	list = append(list, 1) // leave
+	first := list
+	list = append(list, numbers...)
+	list[0] = 2
+	return first[0]
+}
+
+func WhileRanging(numbers []int) (sum int) {
+	var list []int
+	list = append(list, numbers...) // refuse: ranges over it
+	for i, n := range list {
+		list = append(list, 0)
+		list[i+1]++
+		sum += n
+	}
+	return sum
 }

@@ -125,12 +125,7 @@ func (s *site) countUpTo(loop inspector.Cursor, limit ast.Expr) (count, error) {
 func (s *site) changesIn(body ast.Node, condition ast.Expr) bool {
 	return has(condition, func(name *ast.Ident) bool {
 		v := s.varOf(name)
-		return v != nil && slices.ContainsFunc(s.usesIn(v.Origin(), body), func(use inspector.Cursor) bool {
-			if selector, ok := use.Parent().Node().(*ast.SelectorExpr); ok && selector.Sel == use.Node() {
-				use = use.Parent()
-			}
-			return s.isWritten(use)
-		})
+		return v != nil && slices.ContainsFunc(s.usesIn(v.Origin(), body), s.isWritten)
 	})
 }
 
