@@ -244,6 +244,7 @@ func (a *attribution) charge(calls []profile.Call, routine string, operation op)
 			c.inner = library[owner-1]
 		}
 		c.part.callee, c.traits = library[owner-1].Function, traitsOf(library)
+		c.traits.buffered = has(calls, isBuffer)
 		if c.op = libraryOp(library, calls[owner:], c.op, start == 0); c.op != opCompute {
 			c.groupKey.callee = c.part.callee
 		}
@@ -265,7 +266,7 @@ func libraryOp(library, callers []profile.Call, operation op, inlined bool) op {
 		return opReflect
 	case isFormatting(library):
 		return opFormat
-	case operation == opCompute && isRawIO(library):
+	case operation == opCompute && isRawIO(library) && !has(callers, isBuffer):
 		return opRawIO
 	case operation == opCompute && lockVerb(callee) != "":
 		return opLock

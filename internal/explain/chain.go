@@ -53,8 +53,11 @@ func (e *explainer) trace(d reason.Diagnostic) chain {
 		t.seen = append(t.seen, *next)
 		next = t.follow(*next)
 	}
-	if t.end.kind.isAssumed() {
-		t.addCertainWay(d)
+	// What holds the value may have a second way too.
+	for _, escape := range t.seen {
+		if t.end.kind.isAssumed() && escape.Code == reason.Escapes {
+			t.addCertainWay(escape, len(t.seen) > 1 && !slices.Equal(escape.At, d.At))
+		}
 	}
 	return t.chain
 }

@@ -167,7 +167,7 @@ func (c chain) remedy() string {
 	case endGoroutine:
 		return "Start fewer goroutines: give the work to long-lived ones, or to each a batch."
 	case endOuterVariable:
-		return fmt.Sprintf("Declare %s where the value is made, or make the value once, next to %[1]s.", end.name)
+		return fmt.Sprintf("If %s is not needed beyond one pass, declare it where the value is made. If it keeps the last pass's value, make two once, and swap them.", end.name)
 	case endInterfaceCall:
 		if c.via != "" {
 			return fmt.Sprintf("Call %s on the concrete type instead of going through %s; or, %s.", end.name, c.via, reuse)

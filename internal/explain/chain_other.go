@@ -7,12 +7,13 @@ import (
 	"strings"
 
 	"github.com/hone/hone/internal/code"
+	"github.com/hone/hone/internal/finding"
 	"github.com/hone/hone/internal/reason"
 )
 
 // addCertainWay looks for a second way to the heap. The compiler reports only the first
 // that it finds, and advice to close that one is false if the value is also returned or stored.
-func (t *tracer) addCertainWay(d reason.Diagnostic) {
+func (t *tracer) addCertainWay(d reason.Diagnostic, isHolder bool) {
 	subject, byAddress := unqualified(d.Subject()), t.shapeOf(d) == shapeVariable
 	var holders []string
 	for _, flow := range d.Flows {
@@ -58,7 +59,10 @@ func (t *tracer) addCertainWay(d reason.Diagnostic) {
 				t.chain = chain{depth: depth + 1}
 				t.stored(reason.Step{Why: "assign", At: place})
 			}
-			if len(before.steps) > 0 {
+			if isHolder {
+				t.depth, t.steps = before.depth, append([]finding.Evidence{t.evidenceAt(at.File, at.Line, "held by %s", t.nameOf(d))}, t.steps...)
+				t.files = append([]string{at.File}, t.files...)
+			} else if len(before.steps) > 0 {
 				other := before.steps[0]
 				other.Text = "also " + other.Text + ", which alone would put it on the heap"
 				t.steps, t.files = append(t.steps, other), append(t.files, before.files...)

@@ -3,6 +3,7 @@ package explain
 import (
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/hone/hone/internal/finding"
 	"github.com/hone/hone/internal/profile"
@@ -99,7 +100,7 @@ func (e *explainer) escape(g *group, d reason.Diagnostic, way chain) verdict {
 	v.cause = fmt.Sprintf("%s moves to the heap because %s.", name, way.because())
 	isSlice := g.op == opMakeSlice || shape == shapeMake
 	switch {
-	case libraryAdvice(g.callee) != "" && way.end.kind != endInterfaceCall:
+	case libraryAdvice(g.callee) != "" && (way.end.kind != endInterfaceCall || strings.HasPrefix(g.callee, "bufio.")):
 		v.advice = adviceOnLibrary(g.callee)
 	case g.callee != "" && !way.end.kind.isAssumed():
 		v.advice = fmt.Sprintf("It has to outlive the call, so call %s less often, or share one result where that is safe.", symbol.Brief(g.callee))
@@ -112,7 +113,7 @@ func (e *explainer) escape(g *group, d reason.Diagnostic, way chain) verdict {
 	case isSlice && slices.Contains([]endKind{endGlobal, endThroughPointer, endMap, endAppended}, way.end.kind):
 		v.advice = "If an earlier slice is no longer in use, reuse its capacity; otherwise cut these from one larger allocation."
 	}
-	if way.inStruct && way.end.kind != endReturned && way.via != "" {
+	if way.inStruct && way.end.kind != endReturned && way.via != "" && g.callee == "" {
 		v.cause += " The compiler does not tell a struct's fields apart, so the last steps may be about another field."
 	}
 	if g.op == opMakeSlice && g.callee == "" && g.largest() > stackBuffer && e.hasVariableSize(g) &&

@@ -35,7 +35,7 @@ func (e *explainer) formatting(g *group) verdict {
 	}
 	switch {
 	case strings.Contains(name, "can"):
-		v.advice = "Split the input with strings.Cut or a bufio.Scanner, and parse the fields with strconv."
+		v.advice = "Split the input with strings.Cut or a bufio.Scanner, and parse each field with strconv or its type's own parser."
 	case name == "fmt.Errorf":
 		v.cause += ", and allocates the message and the error"
 		v.advice = "If this error is common, return one that is made once, or a type that formats its message only in Error."

@@ -159,8 +159,10 @@ func (e *explainer) mapGrowth(g *group) verdict {
 	switch {
 	case entries == smallMap:
 		v.cause = fmt.Sprintf("%s allocates its table on the first insertion. It never holds more than %d entries.", name, smallMap)
-		v.advice = "For so few entries a short slice is cheaper" + orReuse(file, index.X, "clear it")
+		v.advice = "If nothing needs it to be a map, a short slice is cheaper for so few entries" + orReuse(file, index.X, "clear it")
 		return v
+	case e.HeapRate == 1 && g.allocs < 0.01:
+		v.cause = name + " has its table rebuilt now and then: as it grows, or to clear out what was deleted."
 	case entries >= largestTable*7/8 && e.HeapRate > 1:
 		// The number of tables comes from a ratio of counts, which samples give too roughly.
 		v.cause += " It grew to many hundreds of entries or more."

@@ -116,7 +116,7 @@ func callAdvice(callee string, g *group) string {
 	case system > g.cpu/2 && g.cpuWhere(func(p part) bool { return p.traits.buffered }) > g.cpu/2:
 		return "This is buffered already. The system calls get fewer only if the buffer is flushed less often, is larger, or finds more data waiting."
 	case system > g.cpu/2:
-		return "Make fewer system calls: move more data with each, through a buffer or in batches."
+		return "Make fewer system calls, by moving more data with each, where the data allows."
 	case name == "sort.Slice" || name == "sort.SliceStable" || name == "sort.Sort" || name == "sort.Stable":
 		return "Use slices.SortFunc or slices.SortStableFunc, which avoid interface calls and reflection, or sort less often."
 	case strings.HasPrefix(name, "regexp."):

@@ -58,7 +58,7 @@ type part struct {
 	traits traits
 }
 
-// traits say what the library's frames of a stack pass through.
+// traits say what the library's frames of a stack pass through. A buffer counts wherever it is.
 type traits struct{ reflection, callerLookup, systemCall, network, buffered, contention bool }
 
 func traitsOf(library []profile.Call) (t traits) {
@@ -66,7 +66,6 @@ func traitsOf(library []profile.Call) (t traits) {
 		t.reflection = t.reflection || strings.HasPrefix(call.Function, "reflect.")
 		t.callerLookup = t.callerLookup || hasAnyPrefix(call.Function, "runtime.Caller", "runtime.(*Frames)")
 		t.network = t.network || strings.HasPrefix(call.Function, "net.")
-		t.buffered = t.buffered || strings.HasPrefix(call.Function, "bufio.")
 		t.contention = t.contention || strings.HasSuffix(call.Function, "Mutex).lockSlow") || strings.HasSuffix(call.Function, "Mutex).unlockSlow")
 		t.systemCall = t.systemCall || isSystemCall(call.Function)
 	}

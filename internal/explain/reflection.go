@@ -15,7 +15,7 @@ var withoutReflection = []struct{ endings, advice string }{
 	{"DeepEqual", "Compare with ==, slices.Equal, maps.Equal or an Equal method of your own. Mind that DeepEqual follows pointers, and tells nil from empty."},
 	{"FieldByName MethodByName Tag.Get Tag.Lookup rtype).Field rtype).Method", "Look fields, tags and methods up once for each type, and keep their indexes in a map keyed by reflect.Type."},
 	{"Value.Call", "Convert the function to its real type once, and call that; or call it through an interface."},
-	{"MapKeys MapIndex", "Range with MapRange, and SetIterKey and SetIterValue on values that are reused; or handle the commonest map types in a type switch first."},
+	{"MapKeys", "Range with MapRange, and SetIterKey and SetIterValue on values that are reused; or handle the commonest map types in a type switch first."},
 }
 
 func (e *explainer) reflection(g *group) verdict {

@@ -101,7 +101,7 @@ func (e *explainer) onlySeemsToEscape(g *group, file *code.File, made ast.Expr) 
 	switch way := e.trace(escapes[0]); way.end.kind {
 	case endInterfaceCall:
 		return isIOMethod(way.end.name)
-	case endFormatted, endTooLarge, endOuterVariable:
+	case endFormatted, endTooLarge:
 		return true
 	case endAppended, endThroughPointer:
 		// To the compiler, growing one field of a struct lets out what all of its fields point to.

@@ -20,6 +20,11 @@ const bufferedSize = 4 << 10
 // passers hand each piece straight to their reader or writer.
 var passers = strings.Fields("os net fmt io encoding/binary encoding/json")
 
+// isBuffer also serves for a stack's outer frames: a Read or Write of the user's may be what a buffer wraps.
+func isBuffer(function string) bool {
+	return hasAnyPrefix(function, "bufio.", "crypto/tls.(*Conn).", "io.copyBuffer")
+}
+
 // isRawIO reports whether library frames lead to a read or write of a file or connection, with no buffer on the way.
 func isRawIO(library []profile.Call) bool {
 	for _, call := range slices.Backward(library) {

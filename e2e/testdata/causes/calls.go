@@ -99,3 +99,13 @@ func switchesOnType(values []any) {
 		}
 	}
 }
+
+type counted struct {
+	file  *os.File
+	bytes int
+}
+
+func (c *counted) Write(p []byte) (int, error) {
+	c.bytes += len(p)
+	return c.file.Write(p) // not unbuffered-io
+}

@@ -38,6 +38,8 @@ func BenchmarkScratch(b *testing.B) {
 		givenAway(global{})
 		sentAway(r, c)
 		growsOnSeveralLines()
+		needsTheRowBefore(1000)
+		heldByWhatIsReturned(func(*tree) {})
 		keptAfterACheck(block[:40])
 		sink += len(returnedList(50))
 	}
@@ -54,7 +56,7 @@ func open(b *testing.B, name string) *os.File {
 
 func BenchmarkOutput(b *testing.B) {
 	null, zero := open(b, os.DevNull), open(b, "/dev/zero")
-	plain, levelled, buffered := log.New(null, "", log.Lshortfile), slog.New(slog.NewJSONHandler(null, nil)), bufio.NewWriter(null)
+	plain, levelled, buffered := log.New(null, "", log.Lshortfile), slog.New(slog.NewJSONHandler(null, nil)), bufio.NewWriter(&counted{file: null})
 	for b.Loop() {
 		logs(plain)
 		logsWithLevels(levelled)

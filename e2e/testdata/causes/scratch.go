@@ -128,3 +128,26 @@ func returnedList(n int) (all []*station) {
 	}
 	return list
 }
+
+//go:noinline
+func needsTheRowBefore(n int) {
+	var last []int
+	for pass := range 3 {
+		row := make([]int, n) // want escape "swap" // not scratch
+		if last != nil {
+			row[pass] = last[pass-1] + 1
+		}
+		last = row
+	}
+	sink += last[2]
+}
+
+type tree struct{ root *station }
+
+//go:noinline
+func heldByWhatIsReturned(option func(*tree)) *tree {
+	var t tree
+	option(&t)
+	t.root = &station{} // want escape "heldByWhatIsReturned returns it"
+	return &t
+}
