@@ -63,9 +63,13 @@ func (j *job) tryAll(ctx context.Context, c *candidate) error {
 
 func (j *job) nextProposal(c *candidate, hint rewrite.Hint) (rewrite.Proposal, bool) {
 	for proposal := range j.propose(j.workspace, hint) {
+		earlier := j.attempts[proposal.Key]
+		isOwnCode := edit.Follow(j.workspace.Current(hint.File), j.workspace.Original(hint.File), hint.Line) == 0
+		if proposal.Refusal != "" && (earlier != nil || isOwnCode) {
+			continue
+		}
 		// A gain that was lost among larger costs may show once those are gone. And of
 		// two equal lines in a function, the second takes the first one's key when that is fixed.
-		earlier := j.attempts[proposal.Key]
 		if earlier == nil || earlier.gainless && c.share > 2*earlier.share || earlier.Verdict == Proved {
 			return proposal, true
 		}

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"go/ast"
+	"go/token"
 	"go/types"
 	"slices"
 
@@ -56,6 +57,9 @@ func useAtomic(s *site) error {
 		if err := s.makeAtomic(held, guarded, atomicType); err != nil {
 			return err
 		}
+	}
+	if err := s.loadElsewhere(guarded, sections, atomicType); err != nil {
+		return err
 	}
 	if err := s.redeclare(guarded, s.pkgAt(s.defs[guarded], "sync/atomic")+"."+atomicType); err != nil {
 		return err
@@ -145,31 +149,49 @@ func (s *site) sectionsOf(mutex *types.Var) (sections []section, err error) {
 	return sections, nil
 }
 
-// guardedBy returns the integer that the sections are about, if nothing else touches it.
+// guardedBy returns the integer that the sections change.
 func (s *site) guardedBy(mutex *types.Var, sections []section) (guarded *types.Var, err error) {
-	for _, statement := range sections[0].statements {
-		for node := range ast.Preorder(statement) {
-			name, _ := node.(*ast.Ident)
-			if v, ok := s.Info.Uses[name].(*types.Var); ok && guarded == nil && !s.isLocal(v) && isBasic(v.Type(), types.IsInteger) {
-				guarded = v.Origin()
+	for _, held := range sections {
+		for _, statement := range held.statements {
+			target, _, _ := s.change(statement)
+			if v, _ := s.accessed(target); guarded == nil && v != nil && !s.isPrivate(v) && !within(statement, v.Pos()) {
+				guarded = v
 			}
 		}
 	}
-	_, isOwn := s.defs[guarded]
-	if !isOwn || typeName(guarded.Type()) != "" || guarded.Type() != guarded.Type().Underlying() {
+	if _, isOwn := s.defs[guarded]; !isOwn || guarded.Type() != guarded.Type().Underlying() || !isBasic(guarded.Type(), types.IsInteger) {
 		return nil, errors.New("it guards something other than one plain integer")
 	}
 	if guarded.IsField() != mutex.IsField() || guarded.IsField() && s.defs[guarded].Parent().Parent() != enclosingFields(s.defs[mutex]) {
 		return nil, fmt.Errorf("it is not declared together with %s", guarded.Name())
 	}
+	return guarded, cmp.Or(s.isHidden(guarded), s.isNeverInspected(guarded))
+}
+
+// loadElsewhere rewrites the reads that take no lock, such as one after the goroutines have ended.
+func (s *site) loadElsewhere(guarded *types.Var, sections []section, atomicType string) error {
 	for _, use := range s.uses[guarded] {
-		if !slices.ContainsFunc(sections, func(held section) bool {
+		if slices.ContainsFunc(sections, func(held section) bool {
 			return slices.ContainsFunc(held.statements, func(statement ast.Stmt) bool { return within(statement, use.Node().Pos()) })
 		}) {
-			return nil, s.newFlow(false).lost(use, "%s is also used without the lock", guarded.Name())
+			continue
 		}
+		statement := use
+		for !inList(statement) && statement.ParentEdgeKind() != edge.File_Decls {
+			statement = statement.Parent()
+		}
+		// A call has a fixed place in the order of evaluation, which a read has not.
+		isReordered := has(statement.Node(), func(call *ast.CallExpr) bool {
+			return !within(call, use.Node().Pos()) && !s.isInertCall(call)
+		})
+		if s.isWritten(use) || s.isAddressed(use) || use.ParentEdgeKind() == edge.KeyValueExpr_Key || isReordered {
+			return s.newFlow(false).lost(use, "%s is also used without the lock", guarded.Name())
+		}
+		read := qualified(use).Node().(ast.Expr)
+		text, _ := s.atomicOperation(nil, token.ILLEGAL, nil, read, false, guarded.Type(), atomicType)
+		s.replace(read, text)
 	}
-	return guarded, cmp.Or(s.isHidden(guarded), s.isNeverInspected(guarded))
+	return nil
 }
 
 func enclosingFields(c inspector.Cursor) inspector.Cursor {

@@ -6,6 +6,7 @@ import (
 	"go/ast"
 	"go/types"
 	"slices"
+	"strings"
 
 	"golang.org/x/tools/go/ast/edge"
 	"golang.org/x/tools/go/ast/inspector"
@@ -14,28 +15,46 @@ import (
 // isHidden checks that no code but that which the types show can use a variable or field.
 func (s *site) isHidden(v *types.Var) error {
 	switch {
-	case s.isLocal(v):
-		return fmt.Errorf("%s is a local variable", v.Name())
 	case is[*types.Pointer](v.Type()):
 		return fmt.Errorf("%s is a pointer, so others may share it", v.Name())
-	case s.unbuilt[v.Name()]:
+	case s.isLocal(v):
+		if d, _ := s.declarationOf(v); !d.statement.Valid() {
+			return fmt.Errorf("%s is a parameter or a result", v.Name())
+		}
+	case s.unbuilt[v.Name()] && !v.Embedded():
 		return fmt.Errorf("a file for another system or build tag may use %s", v.Name())
 	case v.Embedded():
-		// The one struct that cannot lend its Lock method to anyone is that of a variable which is only ever selected from.
-		spec := s.defs[v]
-		for spec.Valid() && spec.ParentEdgeKind() != edge.ValueSpec_Type && spec.ParentEdgeKind() != edge.TypeSpec_Type && spec.ParentEdgeKind() != edge.File_Decls {
-			spec = spec.Parent()
+		if !s.isEmbeddedPrivately(v) {
+			return errors.New("the mutex is embedded, so whoever has the struct can lock it")
 		}
-		if variable, ok := spec.Parent().Node().(*ast.ValueSpec); ok && all(variable.Names, func(name *ast.Ident) bool {
-			return !name.IsExported() && !s.unbuilt[name.Name] && all(s.uses[s.Info.Defs[name]], func(use inspector.Cursor) bool { return use.ParentEdgeKind() == edge.SelectorExpr_X })
-		}) {
-			return nil
-		}
-		return errors.New("the mutex is embedded, so whoever has the struct can lock it")
 	case v.Exported():
 		return fmt.Errorf("%s is exported", v.Name())
 	}
 	return nil
+}
+
+// isEmbeddedPrivately reports whether no other package can get hold of the struct that embeds a mutex, and so of its Lock method.
+func (s *site) isEmbeddedPrivately(mutex *types.Var) bool {
+	structure := enclosingFields(s.defs[mutex]).Parent()
+	switch spec := structure.Parent().Node().(type) {
+	case *ast.ValueSpec:
+		return all(spec.Names, func(name *ast.Ident) bool {
+			isSelected := func(use inspector.Cursor) bool { return use.ParentEdgeKind() == edge.SelectorExpr_X }
+			return !name.IsExported() && !s.unbuilt[name.Name] && all(s.uses[s.Info.Defs[name]], isSelected)
+		})
+	case *ast.TypeSpec:
+		name := typeName(s.Info.Defs[spec.Name].Type())
+		for object := range s.defs {
+			field, _ := object.(*types.Var)
+			isVisible := object.Exported() && s.Types.Name() != "main" || field != nil && field.Embedded()
+			if isVisible && (strings.Contains(object.Type().String(), name) || strings.Contains(object.Type().Underlying().String(), name)) {
+				return false
+			}
+		}
+		// An assertion could ask any value that has been made an interface for its Lock method.
+		return name != "" && !s.unbuilt[spec.Name.Name] && !slices.ContainsFunc(s.Files, func(file *ast.File) bool { return hasName(file, "Locker") })
+	}
+	return false
 }
 
 // isNeverInspected refuses a field whose struct the package prints or reflects on, which would show its new shape.
@@ -59,6 +78,16 @@ func (s *site) isNeverInspected(field *types.Var) error {
 
 // redeclare gives a variable or field another type, or removes it if that is empty.
 func (s *site) redeclare(v *types.Var, typ string) error {
+	if d, _ := s.declarationOf(v); d.alone && (d.value == nil || s.isZeroValue(d.value)) {
+		if typ == "" {
+			s.remove(d.statement.Node())
+		} else {
+			s.replace(d.statement.Node(), "var "+v.Name()+" "+typ)
+		}
+		return nil
+	} else if _, isShort := s.defs[v].Parent().Node().(*ast.AssignStmt); isShort {
+		return fmt.Errorf("%s does not start as zero, in a statement of its own", v.Name())
+	}
 	var node ast.Node
 	var names []*ast.Ident
 	var old ast.Expr

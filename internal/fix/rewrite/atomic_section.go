@@ -17,7 +17,8 @@ func (s *site) makeAtomic(held section, guarded *types.Var, atomicType string) e
 	var target, operand, read ast.Expr
 	operator, writeAt, readAt := token.ILLEGAL, -1, -1
 	for i, statement := range held.statements {
-		if changed, op, by := s.change(statement, guarded); changed != nil {
+		changed, op, by := s.change(statement)
+		if v, _ := s.accessed(changed); v == guarded {
 			if write != nil || by != nil && !s.isUnshared(by, nil) {
 				return tooMuch
 			}
@@ -156,7 +157,7 @@ func (s *site) isUnshared(expr, read ast.Expr) bool {
 	}
 	switch expr := expr.(type) {
 	case *ast.Ident:
-		return s.isPrivate(s.varOf(expr))
+		return s.isPrivate(s.varOf(expr)) || s.isFixed(s.varOf(expr))
 	case *ast.ParenExpr:
 		return s.isUnshared(expr.X, read)
 	case *ast.BinaryExpr:
@@ -174,8 +175,8 @@ func (s *site) isUnshared(expr, read ast.Expr) bool {
 	return false
 }
 
-// change returns the operator and operand of a statement that assigns to the guarded integer.
-func (s *site) change(statement ast.Stmt, guarded *types.Var) (target ast.Expr, operator token.Token, operand ast.Expr) {
+// change returns the parts of a statement that assigns to one variable.
+func (s *site) change(statement ast.Stmt) (target ast.Expr, operator token.Token, operand ast.Expr) {
 	switch statement := statement.(type) {
 	case *ast.IncDecStmt:
 		target, operator = statement.X, statement.Tok
@@ -186,9 +187,6 @@ func (s *site) change(statement ast.Stmt, guarded *types.Var) (target ast.Expr, 
 		if sum, ok := operand.(*ast.BinaryExpr); ok && operator == token.ASSIGN && sum.Op == token.ADD && s.text(sum.X) == s.text(target) {
 			operator, operand = token.ADD_ASSIGN, sum.Y
 		}
-	}
-	if v, _ := s.accessed(target); v != guarded {
-		return nil, token.ILLEGAL, nil
 	}
 	return target, operator, operand
 }

@@ -4,7 +4,6 @@ import (
 	"errors"
 	"fmt"
 	"go/ast"
-	"go/constant"
 	"go/types"
 	"slices"
 	"strings"
@@ -21,8 +20,8 @@ func copyOnColdPath(s *site) error {
 			return s.copyVariable(v)
 		}
 	}
-	if call, _ := s.callOf(s.at.Node()); call == s.at.Node() && s.OnTrail && prints(s.funcOf(call)) {
-		return s.copyArguments(call)
+	if s.OnTrail {
+		return s.copyOperands()
 	}
 	return errNoMatch
 }
@@ -143,48 +142,4 @@ func isCopyable(t types.Type) bool {
 		return all(slices.Collect(under.Fields()), func(field *types.Var) bool { return isCopyable(field.Type()) })
 	}
 	return true
-}
-
-// copyArguments clones the strings and slices that a branch prints, since fmt lets all of its arguments escape.
-func (s *site) copyArguments(call *ast.CallExpr) error {
-	var cloned []string
-	for i, arg := range call.Args {
-		root, t := arg, s.typeOf(arg)
-		for slice, ok := root.(*ast.SliceExpr); ok; slice, ok = root.(*ast.SliceExpr) {
-			root = slice.X
-		}
-		v, parameters := s.varOf(root), s.funcOf(call).Signature().Params()
-		if !s.isLocal(v) || i < parameters.Len()-1 || call.Ellipsis.IsValid() {
-			continue
-		}
-		if !s.branchAround(s.at, v).Valid() {
-			continue
-		}
-		slice, _ := t.(*types.Slice)
-		switch {
-		case isKind(t, types.String) && s.since("go1.18"):
-			s.replace(arg, s.pkg("strings")+".Clone("+s.text(arg)+")")
-		case isKind(t, types.String):
-			s.replace(arg, "string([]byte("+s.text(arg)+"))")
-		case slice != nil && is[*types.Basic](slice.Elem()) && !s.hasMethods(t) && typeName(slice.Elem()) == "":
-			s.replace(arg, fmt.Sprintf("append(%s{}, %s...)", t, s.text(arg)))
-		default:
-			continue
-		}
-		cloned = append(cloned, v.Name())
-	}
-	if cloned == nil {
-		return errNoMatch
-	}
-	s.propose("print a copy of %s, so that the original need not escape", strings.Join(cloned, " and "))
-	if isDelayed(s.at) || !all(call.Args, func(arg ast.Expr) bool { return s.isInert(arg) }) {
-		return errors.New("the original might change between the copy and the printing")
-	}
-	if strings.HasSuffix(s.funcOf(call).Name(), "f") {
-		format := s.Info.Types[call.Args[s.funcOf(call).Signature().Params().Len()-2]].Value
-		if format == nil || strings.Contains(constant.StringVal(format), "%#") || strings.Contains(constant.StringVal(format), "%p") {
-			return errors.New("the format may show an address, or tell nil from empty")
-		}
-	}
-	return nil
 }

@@ -25,6 +25,8 @@ type flow struct {
 	trustsWriters bool
 	// forCompiler also counts printing as a way out, as escape analysis does.
 	forCompiler bool
+	// isBuffer is set for a bytes.Buffer, whose bytes are nil when it is new, and have more room when it is not.
+	isBuffer bool
 	// holders are the variables that may refer to the storage.
 	holders []*types.Var
 	// callees are the package's functions that the reference was passed to, and whether each may return it.
@@ -154,7 +156,7 @@ func (f *flow) argument(c inspector.Cursor) error {
 	switch isSource := i == 1 && (name == "copy" || name == "append" && call.Ellipsis != token.NoPos); {
 	case isDelayed(c.Parent()):
 		return f.lost(c, "a go or defer statement holds it")
-	case f.converted(call) != nil && isBasic(f.typeOf(call), types.IsString), name == "len", name == "cap", isSource:
+	case f.converted(call) != nil && isBasic(f.typeOf(call), types.IsString), name == "len", name == "cap" && !f.isBuffer, isSource:
 		return nil
 	case f.readOnly && !f.isRealCall(call):
 		return f.lost(c, "it may be changed by %s", f.brief(call.Fun))

@@ -89,7 +89,7 @@ func Hit() {
 	dir := testenv.WriteFiles(t, t.TempDir(), "go.mod", "module example.com/m\n\ngo 1.12\n", "m.go", source)
 	w := open(t, dir, ".")
 	for _, c := range [][3]string{
-		{"pool", "make(", "for i := range zeros"}, {"cold-copy", "Errorf", "string([]byte(name))"}, {"atomic", "mu.Lock", "need go 1.19"},
+		{"pool", "make(", "for i := range items"}, {"cold-copy", "Errorf", "string([]byte(name))"}, {"atomic", "mu.Lock", "need go 1.19"},
 	} {
 		if got := outcomeAt(t, w, c[0], filepath.Join(dir, "m.go"), c[1]); !strings.Contains(got, c[2]) {
 			t.Errorf("%s: want %q in %s", c[0], c[2], got)

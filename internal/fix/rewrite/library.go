@@ -28,11 +28,11 @@ func (f *flow) library(call *ast.CallExpr, fn *types.Func, argument int) (isKnow
 	}
 	switch {
 	case argument < 0 && receiver == "regexp.Regexp":
-		return !oneOf(fn.Name(), "Longest UnmarshalText SubexpNames Copy"), false
+		return !oneOf(fn.Name(), "Longest UnmarshalText Copy"), fn.Name() == "SubexpNames"
 	case argument < 0 && receiver == "strings.Replacer":
 		return true, false
 	case argument < 0 && oneOf(receiver, "text/template.Template html/template.Template"):
-		return oneOf(fn.Name(), "Execute ExecuteTemplate Name"), false
+		return oneOf(fn.Name(), "Execute Name"), false
 	case f.readOnly:
 		return oneOf(fn.FullName(), "slices.Contains slices.Index strings.Join sort.SearchInts sort.SearchStrings"), false
 	case argument < 0 && receiver == "bytes.Buffer":
@@ -46,7 +46,9 @@ func (f *flow) library(call *ast.CallExpr, fn *types.Func, argument int) (isKnow
 			(*text/template.Template).ExecuteTemplate (*html/template.Template).ExecuteTemplate`)
 		return argument == 0 && writesToIt, fn.Name() == "NewEncoder"
 	case prints(fn):
-		return !f.forCompiler && !f.hasMethods(f.typeOf(call.Args[argument])), strings.HasPrefix(fn.Name(), "Append") && argument == 0
+		return !f.forCompiler && !f.isBuffer && !f.hasMethods(f.typeOf(call.Args[argument])), strings.HasPrefix(fn.Name(), "Append") && argument == 0
+	case oneOf(fn.FullName(), "bytes.Clone slices.Clone bytes.Repeat bytes.ToUpper bytes.ToLower bytes.ReplaceAll"):
+		return !f.isBuffer, false
 	case receiver != "":
 		isKnown = oneOf(fn.Name(), "Write Read ReadAt WriteAt") && oneOf(receiver, "bytes.Buffer bytes.Reader strings.Builder strings.Reader os.File") ||
 			oneOf(pkg, "encoding/binary encoding/base64 encoding/base32") || receiver == "math/big.Int" && oneOf(fn.Name(), "SetBytes FillBytes")
@@ -58,7 +60,7 @@ func (f *flow) library(call *ast.CallExpr, fn *types.Func, argument int) (isKnow
 			!strings.HasPrefix(fn.Name(), "New") || oneOf(fn.FullName(), `bytes.NewReader sort.Ints sort.Float64s sort.Strings sort.Slice sort.SliceStable sort.SearchInts
 			strings.Join encoding/binary.PutUvarint encoding/binary.PutVarint encoding/binary.Uvarint encoding/binary.Varint`)
 	}
-	for result := range fn.Signature().Results().Variables() {
+	for result := range f.typeOf(call.Fun).(*types.Signature).Results().Variables() {
 		returnsIt = returnsIt || !isPlainResult(result.Type())
 	}
 	// Only a single result can be followed, and only one that is the same kind of reference.

@@ -69,9 +69,7 @@ func (s *site) poolSlice(m madeSlice) error {
 	}
 	s.propose("take %s from a sync.Pool", m.v.Name())
 	switch {
-	case !madeOf(m.element, func(t types.Type) bool { return isBasic(t, types.IsNumeric|types.IsBoolean) }):
-		return errors.New("its elements hold pointers, whose targets a pool would keep alive")
-	case !s.meansTheSameAt(m.call.Args[0], s.atPackageLevel()):
+	case !s.meansTheSameAt(m.call.Args[0], s.atPackageLevel()) || s.clearing(m) == "":
 		return errors.New("its type has no name outside the function")
 	case m.length != nil && !s.isZero(m.length) || !isKind(s.typeOf(m.capacity), types.Int):
 		return errors.New("its length and capacity are not one int")
@@ -84,12 +82,10 @@ func (s *site) poolSlice(m madeSlice) error {
 	pool, get, put := s.poolNames(m.v)
 	s.declare(`var %[1]s %[2]s.Pool
 
-// %[3]s returns n zeros, as make does.
+// %[3]s returns n zero values, as make does. They were cleared when they were put back.
 func %[3]s(n int) *%[5]s {
 	if kept, ok := %[1]s.Get().(*%[5]s); ok && 0 <= n && n <= cap(*kept) {
-		zeros := (*kept)[:n]
-		%[6]s
-		*kept = zeros
+		*kept = (*kept)[:n]
 		return kept
 	}
 	made := make(%[5]s, n)
@@ -97,10 +93,11 @@ func %[3]s(n int) *%[5]s {
 }
 
 func %[4]s(used *%[5]s) {
-	if cap(*used) <= %[7]d {
+	if items := *used; cap(items) <= %[7]d {
+		%[6]s
 		%[1]s.Put(used)
 	}
-}`, pool, s.pkg("sync"), get, put, s.text(m.call.Args[0]), s.clearing(m.element), s.keptAtMost()/size)
+}`, pool, s.pkg("sync"), get, put, s.text(m.call.Args[0]), s.clearing(m), s.keptAtMost()/size)
 	pooled, assign := s.local("pooled"+capitalized(m.v.Name())), "="
 	if m.declares {
 		assign = ":="
@@ -113,21 +110,15 @@ func %[4]s(used *%[5]s) {
 	return s.replaceMake(m, fmt.Sprintf("%s\ndefer %s(%s)\n%s %s (*%[3]s)[:%[6]s:len(*%[3]s)]", getting, put, pooled, m.v.Name(), assign, length))
 }
 
-func (s *site) clearing(element types.Type) string {
-	switch {
-	case s.since("go1.21"):
-		return "clear(zeros)"
-	case isBasic(element, types.IsNumeric):
-		return "for i := range zeros {\nzeros[i] = 0\n}"
-	case isBasic(element, types.IsBoolean):
-		return "for i := range zeros {\nzeros[i] = false\n}"
+// clearing returns the code that zeroes the items, or "" if that would need a name that is not written.
+func (s *site) clearing(m madeSlice) string {
+	if s.since("go1.21") {
+		return "clear(items)"
 	}
-	return "for i := range zeros {\nzeros[i] = " + types.TypeString(element, func(p *types.Package) string {
-		if p == s.Types {
-			return ""
-		}
-		return p.Name()
-	}) + "{}\n}"
+	if slice, ok := m.call.Args[0].(*ast.ArrayType); ok {
+		return "var zero " + s.text(slice.Elt) + "\nfor i := range items {\nitems[i] = zero\n}"
+	}
+	return ""
 }
 
 // isEmptyBuffer matches the usual ways of making a bytes.Buffer with nothing in it.
@@ -150,6 +141,7 @@ func (s *site) poolBuffer(v *types.Var, d declaration) error {
 	s.subject = s.defs[v].Node()
 	isPointer := is[*types.Pointer](v.Type())
 	err := s.mayPool(v, d.statement.Node(), func(f *flow) error {
+		f.isBuffer = true
 		for _, use := range s.uses[v] {
 			address, isAddressed := s.addressOf(use)
 			if s.isWritten(use) || !isPointer && !isAddressed {

@@ -6,6 +6,7 @@ import (
 	"go/ast"
 	"go/token"
 	"go/types"
+	"slices"
 	"strings"
 
 	"golang.org/x/tools/go/ast/edge"
@@ -28,7 +29,7 @@ func presize(s *site) error {
 		return errNoMatch
 	}
 	start, isEmpty := s.emptyStart(v)
-	if !isEmpty && (isMap || s.isSized(v)) {
+	if !isEmpty && isMap || s.isSized(v) {
 		return errNoMatch
 	}
 	s.propose("size %s before the loop", s.brief(target))
@@ -105,11 +106,12 @@ func (u *unit) isZero(expr ast.Expr) bool {
 	return u.isConstant(expr) && u.Info.Types[expr].Value.ExactString() == "0"
 }
 
-// isSized reports whether the author has already chosen a capacity.
+// isSized reports whether a capacity has been chosen already.
 func (s *site) isSized(v *types.Var) bool {
-	d, _ := s.declarationOf(v)
-	_, name := s.callOf(d.value)
-	return name == "make"
+	return v != nil && slices.ContainsFunc(slices.Collect(topLevel(s.at).Preorder((*ast.CallExpr)(nil))), func(c inspector.Cursor) bool {
+		call, name := s.callOf(c.Node())
+		return name == "make" && s.varOf(assignee(c)) == v && !all(call.Args[1:], s.isZero)
+	})
 }
 
 func (s *site) isUntouchedBefore(v *types.Var, loop inspector.Cursor) error {

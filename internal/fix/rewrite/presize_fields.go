@@ -4,7 +4,6 @@ import (
 	"errors"
 	"fmt"
 	"go/ast"
-	"go/token"
 	"go/types"
 	"strings"
 
@@ -55,25 +54,12 @@ func (s *site) isGuardedBefore(loop inspector.Cursor, text string) bool {
 
 // isUnseenUntil reports whether a struct is the function's own, and up to the end of a loop is used only for its fields.
 func (s *site) isUnseenUntil(holder *types.Var, loop inspector.Cursor) bool {
-	if !s.isLocal(holder) || s.owner(holder) != enclosingFunc(loop) {
+	if !s.isLocal(holder) || s.owner(holder) != enclosingFunc(loop) || is[*types.Pointer](holder.Type()) && !s.isMadeHere(holder) {
 		return false
-	}
-	if is[*types.Pointer](holder.Type()) {
-		d, _ := s.declarationOf(holder)
-		address, _ := d.value.(*ast.UnaryExpr)
-		_, name := s.callOf(d.value)
-		if name != "new" && (address == nil || address.Op != token.AND || !isLiteral(address.X)) {
-			return false
-		}
 	}
 	return all(s.uses[holder], func(use inspector.Cursor) bool {
 		selector, _ := use.Parent().Node().(*ast.SelectorExpr)
 		isField := selector != nil && s.Info.Selections[selector].Kind() == types.FieldVal && !s.isAddressed(use.Parent())
 		return use.Node().Pos() > loop.Node().End() || enclosingFunc(use) == s.owner(holder) && (isField || use.ParentEdgeKind() == edge.ReturnStmt_Results)
 	})
-}
-
-func isLiteral(expr ast.Expr) bool {
-	_, ok := expr.(*ast.CompositeLit)
-	return ok
 }

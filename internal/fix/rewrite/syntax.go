@@ -220,3 +220,8 @@ func uncapitalized(name string) string {
 	}
 	return strings.ToLower(string(runes[:end])) + string(runes[end:])
 }
+
+func isLiteral(expr ast.Expr) bool {
+	_, ok := expr.(*ast.CompositeLit)
+	return ok
+}

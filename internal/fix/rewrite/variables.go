@@ -162,3 +162,11 @@ func (u *unit) lookUp(name string, pos token.Pos) types.Object {
 	_, object := u.Types.Scope().Innermost(pos).LookupParent(name, pos)
 	return object
 }
+
+// isMadeHere reports whether a pointer is declared with &T{…} or new.
+func (u *unit) isMadeHere(v *types.Var) bool {
+	d, _ := u.declarationOf(v)
+	address, _ := d.value.(*ast.UnaryExpr)
+	_, name := u.callOf(d.value)
+	return name == "new" || address != nil && address.Op == token.AND && isLiteral(address.X)
+}

@@ -252,3 +252,44 @@ func Printed() string {
 	p.mu.Unlock()
 	return fmt.Sprint(p)
 }
+
+func Local(numbers []int) int {
+	var mu sync.Mutex
+	var group sync.WaitGroup
+	sum := 0
+	for _, n := range numbers {
+		group.Go(func() {
+			mu.Lock() // fix
+			sum += n
+			mu.Unlock()
+		})
+	}
+	group.Wait()
+	return sum
+}
+
+type tally struct {
+	sync.Mutex
+	count int32
+}
+
+func Tally(n int32) int32 {
+	var t tally
+	t.Lock() // fix
+	t.count = n
+	t.Unlock()
+	return t.count
+}
+
+type lent struct {
+	sync.Mutex
+	n int
+}
+
+type Lender struct{ Counter *lent }
+
+func (l *lent) hit() {
+	l.Lock() // refuse: embedded
+	l.n++
+	l.Unlock()
+}

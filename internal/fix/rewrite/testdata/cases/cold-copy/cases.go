@@ -129,3 +129,42 @@ func NilShows(data []byte) error {
 func MainPath(s string) string {
 	return fmt.Sprintf("%5s", s) // leave
 }
+
+type syntaxError struct{ input string }
+
+func (e *syntaxError) Error() string { return "bad " + e.input }
+
+func digit(text string) (int, error) {
+	if len(text) > 2 {
+		return 0, &syntaxError{input: text[1:]} // fix
+	}
+	return len(text), nil
+}
+
+func InLiteral(data []byte) (int, error) { return digit(string(data[:len(data)%4])) }
+
+func validate(h *header) error {
+	if h.size < 0 || h.kind < 0 {
+		return fmt.Errorf("invalid: %+v", h) // fix
+	}
+	return nil
+}
+
+func Pointer(kind, size int) error { return validate(&header{kind, size}) }
+
+func MayBeNil(kind int) error {
+	var h *header
+	if kind == 0 || h.size < 0 {
+		return fmt.Errorf("invalid: %v", h) // leave
+	}
+	return nil
+}
+
+type holding struct{ data []byte }
+
+func Shared(data []byte) holding {
+	if len(data) > 2 {
+		return holding{data} // leave
+	}
+	return holding{}
+}

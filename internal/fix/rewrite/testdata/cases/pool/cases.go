@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"io"
 	"sort"
+	"strings"
 )
 
 // Sieve relies on getting zeros.
@@ -132,9 +133,24 @@ func InLoop(sizes []int) (n int) {
 	return n
 }
 
-func Pointers(n int) int {
-	nodes := make([]*int, n+3) // refuse: hold pointers
-	return len(nodes)
+func Strings(words []string) string {
+	spaced := make([]string, 2*len(words)+1) // fix
+	for i, word := range words {
+		spaced[len(spaced)-1-2*i] += word
+	}
+	return strings.Join(spaced, "-")
+}
+
+func Cloned(data []byte) []byte {
+	block := make([]byte, len(data)) // fix
+	copy(block, data)
+	return bytes.Clone(reverse(block))
+}
+
+func ClonedBuffer(s string) []byte {
+	var out bytes.Buffer
+	out.WriteString(s) // refuse: bytes.Clone
+	return bytes.Clone(out.Bytes())
 }
 
 func BufferBytes(s string) []byte {
