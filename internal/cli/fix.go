@@ -37,7 +37,7 @@ git apply takes it whole. Only --write edits your files.`,
 	f.addTestFlags(cmd)
 	cmd.Flag("run").Usage = "judge fixes by the tests that match `regexp` (default all)"
 	cmd.Flag("benchtime").Usage = "the `length` of a sample: a time such as 1s, or a count such as 100x"
-	options := fix.Options{Offers: []string{fix.OfferGOGC, fix.OfferPGO}}
+	options := fix.Options{Settings: []string{fix.OfferGOGC, fix.OfferPGO}}
 	options.Budget = 5 * time.Minute
 	flags := cmd.Flags()
 	write := flags.Bool("write", false, "put the proved fixes into the files")
@@ -45,8 +45,8 @@ git apply takes it whole. Only --write edits your files.`,
 	flags.IntVar(&f.Count, "count", 0, "compare in exactly `N` rounds, instead of until the verdict is clear")
 	flags.IntVar(&f.limit, "limit", usualFindings, "list at most `N` rejected fixes; 0 lists all")
 	flags.Func("offers", "the settings to try besides edits: a `list` from gogc,pgo; or none (default both)", func(list string) error {
-		options.Offers = slices.DeleteFunc(strings.Split(list, ","), func(kind string) bool { return kind == "none" })
-		if slices.ContainsFunc(options.Offers, func(kind string) bool { return kind != fix.OfferGOGC && kind != fix.OfferPGO }) {
+		options.Settings = slices.DeleteFunc(strings.Split(list, ","), func(kind string) bool { return kind == "none" })
+		if slices.ContainsFunc(options.Settings, func(kind string) bool { return kind != fix.OfferGOGC && kind != fix.OfferPGO }) {
 			return errors.New("it takes gogc, pgo, both with a comma between, or none")
 		}
 		return nil

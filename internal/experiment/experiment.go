@@ -85,7 +85,7 @@ func Run(ctx context.Context, options Options) (*Result, error) {
 	if err != nil {
 		return nil, err
 	}
-	recording, err := capture.Begin(ctx, run.KindInterleaved, options.Measuring.Options)
+	recording, err := capture.Begin(ctx, run.KindInterleaved, options.Options)
 	if err != nil {
 		return nil, err
 	}

@@ -44,7 +44,7 @@ func ProfileProgram(ctx context.Context, options Options) (*store.Run, error) {
 	if err != nil {
 		return nil, err
 	}
-	if v.recording, err = capture.Begin(ctx, "run", options.Measuring.Options); err != nil {
+	if v.recording, err = capture.Begin(ctx, "run", options.Options); err != nil {
 		return nil, err
 	}
 	defer v.recording.Close()

@@ -22,8 +22,8 @@ import (
 // Options say what to improve. Budget limits the whole job, and Count, if set, is the number of rounds of each comparison.
 type Options struct {
 	experiment.Options
-	// Offers are the kinds of Offer to try.
-	Offers []string
+	// Settings are the kinds of Offer to try.
+	Settings []string
 	// Concluded is told of each attempt as it ends.
 	Concluded func(Fix)
 

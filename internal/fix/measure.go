@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"math"
 	"regexp"
 	"slices"
 	"strings"
@@ -127,8 +128,11 @@ func (j *job) isSettled(rows []compare.Row, rounds int, onlyAllocation bool) boo
 	case elapsed.ChangeLow == nil:
 		// Until there is an interval, a slowdown could not have shown.
 		return false
+	case math.Abs(slowdown(elapsed)) <= j.Threshold:
+		return true
 	default:
-		return has(compare.Better, isAllocation) && slowdown(elapsed) <= j.Threshold
+		// A fix that its allocations have proved gets a few more rounds, to put a verdict on its time too.
+		return has(compare.Better, isAllocation) && slowdown(elapsed) < 0 && rounds >= mostRounds*2/3
 	}
 }
 

@@ -36,19 +36,19 @@ func (j *job) offer(ctx context.Context) error {
 	if j.latest == nil || len(j.Failures) > 0 {
 		return nil
 	}
-	if slices.Contains(j.Options.Offers, OfferGOGC) {
+	if slices.Contains(j.Settings, OfferGOGC) {
 		if err := j.offerGOGC(ctx); err != nil {
 			return err
 		}
 	}
-	if slices.Contains(j.Options.Offers, OfferPGO) {
+	if slices.Contains(j.Settings, OfferPGO) {
 		return j.offerPGO(ctx)
 	}
 	return nil
 }
 
 func (j *job) decline(kind, setting, format string, args ...any) {
-	j.Report.Offers = append(j.Report.Offers, Offer{Kind: kind, Setting: setting, Verdict: Rejected, Reason: fmt.Sprintf(format, args...), Rows: noRows()})
+	j.Offers = append(j.Offers, Offer{Kind: kind, Setting: setting, Verdict: Rejected, Reason: fmt.Sprintf(format, args...), Rows: noRows()})
 }
 
 func gcShare(t *target) (share float64) {
@@ -60,9 +60,9 @@ func gcShare(t *target) (share float64) {
 
 func (j *job) offerGOGC(ctx context.Context) error {
 	targets := costliest(j.latest.targets, gcShare)
-	current, err := strconv.Atoi(cmp.Or(os.Getenv("GOGC"), "100"))
+	current, _ := strconv.Atoi(cmp.Or(os.Getenv("GOGC"), "100"))
 	switch {
-	case err != nil || current <= 0:
+	case current <= 0:
 		j.decline(OfferGOGC, "GOGC", "the collector is off already")
 		return nil
 	case len(targets) == 0 || gcShare(targets[0]) < 2*j.Threshold:
@@ -159,7 +159,7 @@ func (j *job) measureOffers(ctx context.Context, offers []Offer, sides []experim
 		}
 		if harm != "" || gain == "" {
 			offer.Verdict, offer.Reason, offer.Apply = Rejected, cmp.Or(harm, noDifference), ""
-			j.Report.Offers = append(j.Report.Offers, offer)
+			j.Offers = append(j.Offers, offer)
 			continue
 		}
 		if len(j.Programs) == 0 {
@@ -169,7 +169,7 @@ func (j *job) measureOffers(ctx context.Context, offers []Offer, sides []experim
 		if offer.BasePeakBytes != nil && offer.PeakBytes != nil {
 			offer.Reason = fmt.Sprintf("%s; peak memory went from %s to %s", gain, units.Bytes(*offer.BasePeakBytes), units.Bytes(*offer.PeakBytes))
 		}
-		j.Report.Offers = append(j.Report.Offers, offer)
+		j.Offers = append(j.Offers, offer)
 	}
 	return nil
 }

@@ -151,7 +151,7 @@ func (j *job) candidates() (all []*candidate) {
 	}
 	for _, t := range j.latest.targets {
 		for _, f := range t.Findings {
-			if f.Path == "" || f.Kind == finding.Harness || j.baselines[t.Package].failure != nil {
+			if f.Path == "" || f.Kind == finding.Harness || j.baselines[t.Package].fails {
 				continue
 			}
 			c := add(t, f, rewrite.Hint{Place: rewrite.Place{File: f.Path, Line: f.Line}})

@@ -17,10 +17,11 @@ import (
 type baseline struct {
 	suite    suite.Suite
 	ran      int
-	failure  error
+	fails    bool
 	coverage suite.Coverage
 	// raced is their outcome under the race detector, once that has been asked for.
-	raced *suite.Outcome
+	raced   *suite.Outcome
+	canRace bool
 	// passedWith is the latest edited code with which they passed.
 	passedWith map[string]string
 }
@@ -47,10 +48,10 @@ func (j *job) baselineOf(ctx context.Context, pkg string) (*baseline, error) {
 		return nil, err
 	}
 	if b.ran = outcome.Ran; !outcome.Passed() {
-		b.failure = fmt.Errorf("the tests of %s already fail, so they cannot judge a fix; mend them, or leave them out with -skip:\n%s", pkg, describe(outcome, true))
-		j.Failures = append(j.Failures, b.failure)
+		b.fails = true
+		j.Failures = append(j.Failures, fmt.Errorf("the tests of %s already fail, so they cannot judge a fix; mend them, or leave them out with -skip:\n%s", pkg, describe(outcome, true)))
 	}
-	j.baselines[pkg], j.Report.Tests.Ran = b, j.Report.Tests.Ran+b.ran
+	j.baselines[pkg], j.Tests.Ran = b, j.Tests.Ran+b.ran
 	return b, nil
 }
 
@@ -73,7 +74,7 @@ func (j *job) test(ctx context.Context, packages []string, edited map[string]str
 		b, err := j.baselineOf(ctx, pkg)
 		if err != nil {
 			return "", err
-		} else if b.failure != nil {
+		} else if b.fails {
 			return "the tests of " + pkg + " already fail", nil
 		} else if b.ran == 0 {
 			j.warn("%s has no tests, so only the rules' own conditions vouch for a fix there.", pkg)
@@ -98,7 +99,7 @@ func (j *job) test(ctx context.Context, packages []string, edited map[string]str
 func (j *job) testUntested(ctx context.Context, edited map[string]string) (string, error) {
 	var packages []string
 	for pkg, b := range j.baselines {
-		if b.failure == nil && b.ran > 0 && !maps.Equal(b.passedWith, edited) {
+		if !b.fails && b.ran > 0 && !maps.Equal(b.passedWith, edited) {
 			packages = append(packages, pkg)
 		}
 	}
@@ -113,20 +114,20 @@ func (j *job) testForRaces(ctx context.Context, b *baseline, changed suite.Suite
 		if err != nil {
 			return "", err
 		}
-		if b.raced = raced; raced.NoRace != nil {
+		if b.raced, b.canRace = raced, raced.NoRace == nil; !b.canRace {
 			j.warn("The tests ran without the race detector: %v.", raced.NoRace)
 		} else if !raced.Passed() {
 			j.warn("Even before any fix, under the race detector %s. A fix is blamed only for what is new.", describe(raced, false))
 		}
 	}
-	if b.raced.NoRace != nil {
+	if !b.canRace {
 		return "", nil
 	}
 	outcome, err := changed.Race(ctx)
 	if err != nil {
 		return "", err
 	}
-	j.Report.Tests.Race = true
+	j.Tests.Race = true
 	functions := func(r suite.Race) []string {
 		return slices.Sorted(slices.Values([]string{r.Accesses[0].Function, r.Accesses[1].Function}))
 	}

@@ -50,12 +50,13 @@ func (s *site) printDirectly(call *ast.CallExpr, name string) error {
 	if isAddressed = isAddressed && address.Node() == selector; isAddressed {
 		writer = "&" + writer
 	}
+	staysPut := s.isSettled(selector.X) || isAddressed && s.varOf(selector.X) != nil || s.isInert(selector.X) && all(sprint.Args, isPlain)
 	switch {
 	case isDelayed(s.at):
 		return errors.New("the text is made now and written later")
 	case !isAddressed && !is[*types.Pointer](t) && !is[*types.Interface](t):
 		return errors.New("the writer is a value, which would be copied at another moment")
-	case !s.isSettled(selector.X) && (!isAddressed || s.varOf(selector.X) == nil) && !(s.isInert(selector.X) && all(sprint.Args, isPlain)):
+	case !staysPut:
 		return fmt.Errorf("formatting the arguments might change %s", s.brief(selector.X))
 	}
 	if err := s.writersKeepNothing(s.funcOf(call)); err != nil {
@@ -72,7 +73,8 @@ func (s *site) writersKeepNothing(write *types.Func) error {
 	for c := range s.root.Preorder((*ast.FuncDecl)(nil)) {
 		decl := c.Node().(*ast.FuncDecl)
 		method, _ := s.Info.Defs[decl.Name].(*types.Func)
-		if method == nil || decl.Recv == nil || method != write && !(isInterface && method.Name() == "Write" && types.Identical(method.Type(), write.Type())) {
+		mayImplement := isInterface && decl.Recv != nil && decl.Name.Name == "Write" && types.Identical(method.Type(), write.Type())
+		if method != write && !mayImplement {
 			continue
 		}
 		f := s.newFlow(false)
