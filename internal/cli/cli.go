@@ -76,7 +76,8 @@ func (a *app) root() *cobra.Command {
 		Short: "Find where Go code spends time and memory, why, and what to change",
 		Long: `Hone finds where Go code spends time and memory, why, and what to change.
 
-A SOURCE is a profile file, - for standard input, or a stored run: @7, @last or @NAME.
+A SOURCE is a profile file, - for standard input, an HTTP URL, a Pyroscope query
+(pyroscope+https://host?service=NAME), or a stored run: @7, @last or @NAME.
 With none, a command takes the newest run. hone FILE is short for hone why FILE.`,
 		Example:       "  hone bench ./...\n  hone list Parse\n  hone cpu.pprof",
 		Version:       version(),

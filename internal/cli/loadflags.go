@@ -51,13 +51,18 @@ func addLoadFlags(flags *pflag.FlagSet, duration time.Duration) *loadFlags {
 	flags.StringVar(&f.body, "body", "", "the request's `text`")
 	flags.StringVar(&f.bodyFile, "body-file", "", "take the request's body from this `file`")
 	flags.BoolVar(&f.KeepAlive, "keep-alive", true, "reuse connections; --keep-alive=false opens one for each request")
-	flags.StringArrayVarP(&f.Headers, "header", "H", nil, "add a `header`, written 'Name: value'")
-	flags.StringVarP(&f.User, "user", "u", "", "`name:password` for basic authentication")
-	flags.BoolVarP(&f.Insecure, "insecure", "k", false, "accept any TLS certificate")
-	flags.StringVar(&f.CACert, "cacert", "", "trust the certificates in this PEM `file`")
-	flags.StringVar(&f.Cert, "cert", "", "present the client certificate in this PEM `file`")
-	flags.StringVar(&f.Key, "key", "", "the PEM `file` with that certificate's key")
+	addRemoteFlags(flags, &f.Options.Options)
 	return f
+}
+
+// addRemoteFlags adds the flags for credentials and TLS.
+func addRemoteFlags(flags *pflag.FlagSet, o *remote.Options) {
+	flags.StringArrayVarP(&o.Headers, "header", "H", nil, "add a `header`, written 'Name: value'")
+	flags.StringVarP(&o.User, "user", "u", "", "`name:password` for basic authentication")
+	flags.BoolVarP(&o.Insecure, "insecure", "k", false, "accept any TLS certificate")
+	flags.StringVar(&o.CACert, "cacert", "", "trust the certificates in this PEM `file`")
+	flags.StringVar(&o.Cert, "cert", "", "present the client certificate in this PEM `file`")
+	flags.StringVar(&o.Key, "key", "", "the PEM `file` with that certificate's key")
 }
 
 // traffic returns the options, or nil if no URL was given.

@@ -11,6 +11,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"time"
 
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
@@ -19,6 +20,7 @@ import (
 	"github.com/hone/hone/internal/input"
 	"github.com/hone/hone/internal/objfile"
 	"github.com/hone/hone/internal/profile"
+	"github.com/hone/hone/internal/pyroscope"
 	"github.com/hone/hone/internal/render"
 	"github.com/hone/hone/internal/units"
 	"github.com/hone/hone/internal/view"
@@ -28,7 +30,7 @@ import (
 func (a *app) viewGroups() []group {
 	return []group{
 		{"Understand:", []*cobra.Command{a.why(), a.top(), a.list(), a.peek(), a.traces(), a.tags(), a.disasm(), a.graph(), a.flame(), a.web()}},
-		{"Work with other tools:", []*cobra.Command{a.export(), a.pprof()}},
+		{"Work with other tools:", []*cobra.Command{a.export(), a.push(), a.pprof()}},
 	}
 }
 
@@ -72,8 +74,16 @@ func (a *app) addViewFlags(cmd *cobra.Command, limit int, formats ...string) *vi
 	flags.StringVar(&v.query.Sort, "sort", "", "`order` by flat or cum")
 	flags.IntVar(&v.query.Limit, "limit", limit, "show at most `N`; 0 shows all")
 	flags.StringArrayVar(&v.loader.SourcePath, "source-path", nil, "also look for source in this `folder`")
-	addMaxInput(flags, &v.loader.Limit)
+	addFetchFlags(flags, &v.loader)
 	return v
+}
+
+// addFetchFlags adds the flags for sources that are URLs, and the limit on any source.
+func addFetchFlags(flags *pflag.FlagSet, loader *input.Loader) {
+	addRemoteFlags(flags, &loader.Remote)
+	loader.Remote = loader.RemoteOptions()
+	flags.Var(seconds{&loader.Remote.Timeout}, "timeout", "how long a server may take to answer")
+	addMaxInput(flags, &loader.Limit)
 }
 
 func (a *app) loader() input.Loader {
@@ -111,6 +121,9 @@ func (v *viewFlags) load(sources []string) (loaded *input.Loaded, base *profile.
 	before, err := v.loadNamed(v.bases)
 	if err != nil {
 		return nil, nil, err
+	}
+	if p := loaded.Profile; slices.ContainsFunc(sources, pyroscope.IsQuery) && slices.ContainsFunc(v.bases, pyroscope.IsQuery) && p.DurationNanos != before.Profile.DurationNanos {
+		p.Warnings = append(p.Warnings, fmt.Sprintf("this covers %v and the base %v, so their totals differ for that reason too", time.Duration(p.DurationNanos), time.Duration(before.Profile.DurationNanos)))
 	}
 	return loaded, before.Profile, input.CheckComparable(before.Per, loaded.Per)
 }

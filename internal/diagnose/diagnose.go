@@ -114,19 +114,16 @@ func Unmeasured(targets []run.Target) *finding.Report {
 }
 
 func (q Request) files(ctx context.Context, specs []string) (*finding.Report, error) {
-	profiles, err := q.Loader.ReadAll(specs)
+	profiles, from, err := q.Loader.ReadEveryKind(ctx, specs)
 	if err != nil {
 		return nil, err
 	}
-	specs = slices.Clone(specs)
-	for i, spec := range specs {
-		specs[i] = input.Describe(spec)
-	}
+	specs = slices.Compact(slices.Clone(from))
 	var cpu, heap, goroutines, waits []*profile.Profile
 	for i, p := range profiles {
 		switch {
 		case slices.Contains(p.Strings, "pprof::base"):
-			return nil, fmt.Errorf("%s is the difference of two profiles, and findings need a whole one; hone top shows it", specs[i])
+			return nil, fmt.Errorf("%s is the difference of two profiles, and findings need a whole one; hone top shows it", from[i])
 		case explain.CPUMetric(p) >= 0:
 			cpu = append(cpu, p)
 		case explain.HasAllocations(p):
@@ -136,13 +133,14 @@ func (q Request) files(ctx context.Context, specs []string) (*finding.Report, er
 		case explain.IsWaitProfile(p):
 			waits = append(waits, p)
 		default:
-			return nil, fmt.Errorf("findings need a CPU profile, or one of Go's heap, block, mutex or goroutine profiles, and %s has only %q; hone top shows it", specs[i], p.MetricNames())
+			return nil, fmt.Errorf("findings need a CPU profile, or one of Go's heap, block, mutex or goroutine profiles, and %s has only %q; hone top shows it", from[i], p.MetricNames())
 		}
 	}
 	report := &finding.Report{Warnings: []string{}}
 	for _, p := range profiles {
 		report.Warnings = append(report.Warnings, p.Warnings...)
 	}
+	report.Warnings = slices.Compact(report.Warnings)
 	finder := q.Loader.Finder()
 	local := code.NewCheckout(ctx, finder)
 	defer local.Close()

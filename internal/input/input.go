@@ -15,6 +15,7 @@ import (
 
 	"github.com/hone/hone/internal/format"
 	"github.com/hone/hone/internal/profile"
+	"github.com/hone/hone/internal/pyroscope"
 	"github.com/hone/hone/internal/remote"
 	"github.com/hone/hone/internal/run"
 	"github.com/hone/hone/internal/source"
@@ -32,6 +33,8 @@ type Loader struct {
 	Metric, Bench string
 	// Seconds, if set, is how long a server is asked to record for.
 	Seconds int
+	// Remote says how to talk to servers.
+	Remote remote.Options
 	// Only, if set, narrows the targets that Bench selects.
 	Only func(*run.Target) bool
 	// Variant chooses among those of a comparison; nil is the last.
@@ -155,6 +158,9 @@ func (l *Loader) read(spec string) (*profile.Profile, error) {
 	}
 	if remote.IsURL(spec) {
 		return l.fetch(spec)
+	}
+	if pyroscope.IsQuery(spec) {
+		return l.query(spec)
 	}
 	p, err := format.ReadFile(spec, l.Limit)
 	if errors.Is(err, fs.ErrNotExist) {

@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/hone/hone/internal/profile"
+	"github.com/hone/hone/internal/pyroscope"
 	"github.com/hone/hone/internal/remote"
 )
 
@@ -19,6 +20,9 @@ const (
 
 // Describe returns a SOURCE as it may be shown, which for a URL is without its secrets.
 func Describe(spec string) string {
+	if pyroscope.IsQuery(spec) {
+		return describeQuery(spec)
+	}
 	if !remote.IsURL(spec) {
 		return spec
 	}
@@ -27,6 +31,13 @@ func Describe(spec string) string {
 		return "a URL"
 	}
 	return remote.Redact(u)
+}
+
+// RemoteOptions returns Remote, with the usual timeout if it has none.
+func (l *Loader) RemoteOptions() remote.Options {
+	options := l.Remote
+	options.Timeout = cmp.Or(options.Timeout, fetchTimeout)
+	return options
 }
 
 // fetch gets the profile at a URL. Given only a server, it takes the profile that has the metric.
@@ -55,7 +66,7 @@ func (l *Loader) fetch(spec string) (*profile.Profile, error) {
 		query.Set("seconds", strconv.Itoa(seconds))
 		u.RawQuery = query.Encode()
 	}
-	client, err := remote.NewClient(remote.Options{Timeout: fetchTimeout}, l.Limit)
+	client, err := remote.NewClient(l.RemoteOptions(), l.Limit)
 	if err != nil {
 		return nil, err
 	}

@@ -61,11 +61,15 @@ func IsExecutable(path string) bool {
 }
 
 // Open reads a Go executable.
-func Open(path string) (b *Binary, err error) {
+func Open(path string) (*Binary, error) {
 	content, err := os.ReadFile(path)
 	if err != nil {
 		return nil, err
 	}
+	return parse(path, content)
+}
+
+func parse(path string, content []byte) (b *Binary, err error) {
 	defer func() {
 		// The standard library's parsers of executables may panic on a damaged one.
 		if recover() != nil {

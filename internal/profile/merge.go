@@ -62,6 +62,25 @@ func Merge(profiles ...*Profile) (*Profile, error) {
 	return merged, err
 }
 
+// SideBySide joins profiles of the same recording that have one metric each. It is described as the last of them.
+func SideBySide(profiles ...*Profile) (*Profile, error) {
+	var metrics []Metric
+	for _, p := range profiles {
+		metrics = append(metrics, p.Metrics[0])
+	}
+	widened := make([]*Profile, len(profiles))
+	for i, p := range profiles {
+		wide := *p
+		wide.Metrics, wide.Values = metrics, slices.Repeat([][]int64{make([]int64, p.Len())}, len(metrics))
+		wide.Values[i], widened[i] = p.Values[0], &wide
+	}
+	joined, err := Merge(widened...)
+	if last := profiles[len(profiles)-1]; err == nil {
+		joined.Info, joined.DefaultMetric, joined.Warnings = last.Info, last.DefaultMetric, last.Warnings
+	}
+	return joined, err
+}
+
 // addUp gives half of a long list to another core. The order of samples is the same either way.
 func addUp(info Info, metrics []Metric, profiles []*Profile, cores int) *Profile {
 	const worthSplitting = 16

@@ -32,7 +32,7 @@ func NewClient(options Options, limit int64) (*Client, error) {
 	}
 	transport := &http.Transport{Proxy: http.ProxyFromEnvironment, TLSClientConfig: config, DisableKeepAlives: true}
 	return &Client{options, limit, &http.Client{Transport: transport, CheckRedirect: func(next *http.Request, earlier []*http.Request) error {
-		if next.URL.Host != earlier[0].URL.Host || len(earlier) > 5 {
+		if next.URL.Host != earlier[0].URL.Host || next.URL.Scheme == "http" && earlier[0].URL.Scheme == "https" || len(earlier) > 5 {
 			return http.ErrUseLastResponse
 		}
 		return nil
@@ -52,28 +52,51 @@ func (e *Error) Error() string { return fmt.Sprintf("cannot get %s: %s", e.URL, 
 
 func (e *Error) Unwrap() error { return e.Err }
 
-// Profile fetches one profile. The server gets the time that it was asked to spend, and then the timeout.
-func (c *Client) Profile(ctx context.Context, u *url.URL, spending time.Duration) (*profile.Profile, error) {
+// send returns the reply, whatever its status. The server gets the time that it was asked to spend, and then the timeout.
+func (c *Client) send(ctx context.Context, u *url.URL, spending time.Duration, contentType string, content []byte) (*http.Response, []byte, error) {
 	limited, cancel := context.WithTimeout(ctx, spending+c.Timeout)
 	defer cancel()
-	request, err := c.NewRequest(limited, http.MethodGet, u, nil)
+	request, err := c.NewRequest(limited, http.MethodGet, u, bytes.NewReader(content))
 	if err != nil {
-		return nil, err
+		return nil, nil, err
 	}
-	failure := &Error{URL: Redact(&url.URL{Scheme: u.Scheme, Host: u.Host, Path: u.Path})}
+	if contentType != "" {
+		request.Method = http.MethodPost
+		request.Header.Set("Content-Type", contentType)
+	}
 	var body []byte
 	response, err := c.http.Do(request)
 	if err == nil {
 		defer response.Body.Close()
 		body, err = io.ReadAll(io.LimitReader(response.Body, c.Limit+1))
 	}
-	if ctx.Err() != nil {
-		return nil, ctx.Err()
+	switch {
+	case ctx.Err() != nil:
+		return nil, nil, ctx.Err()
+	case err != nil:
+		return nil, nil, &Error{URL: withoutQuery(u), Cause: Cause(err, c.Timeout), Err: err}
+	case int64(len(body)) > c.Limit:
+		return nil, nil, &Error{URL: withoutQuery(u), Status: response.StatusCode, Cause: fmt.Sprintf("its reply is over %d bytes; --max-input raises the limit", c.Limit)}
 	}
+	return response, body, nil
+}
+
+func withoutQuery(u *url.URL) string {
+	return Redact(&url.URL{Scheme: u.Scheme, Host: u.Host, Path: u.Path})
+}
+
+// Post sends a request, and returns the reply and its body, whatever its status.
+func (c *Client) Post(ctx context.Context, u *url.URL, contentType string, content []byte) (*http.Response, []byte, error) {
+	return c.send(ctx, u, 0, contentType, content)
+}
+
+// Profile fetches one profile, which the server spends some time on.
+func (c *Client) Profile(ctx context.Context, u *url.URL, spending time.Duration) (*profile.Profile, error) {
+	response, body, err := c.send(ctx, u, spending, "", nil)
 	if err != nil {
-		failure.Cause, failure.Err = Cause(err, c.Timeout), err
-		return nil, failure
+		return nil, err
 	}
+	failure := &Error{URL: withoutQuery(u)}
 	if failure.Status = response.StatusCode; failure.Status != http.StatusOK {
 		failure.Cause = describeStatus(response, body)
 		return nil, failure

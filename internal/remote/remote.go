@@ -14,6 +14,7 @@ import (
 	"net/http"
 	"net/url"
 	"os"
+	"slices"
 	"strings"
 	"syscall"
 	"time"
@@ -29,6 +30,11 @@ type Options struct {
 	CACert, Cert, Key string
 	// Timeout is how long a server may take to answer.
 	Timeout time.Duration
+}
+
+// HasHeader reports whether a header with this name was given.
+func (o Options) HasHeader(name string) bool {
+	return slices.ContainsFunc(o.Headers, func(header string) bool { return strings.HasPrefix(strings.ToLower(header), strings.ToLower(name)+":") })
 }
 
 // IsURL reports whether an argument is an HTTP URL.

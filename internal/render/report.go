@@ -46,51 +46,31 @@ func (p *Printer) target(name string, t finding.Target, limit int) {
 	if t.Load != nil {
 		p.loadSummary(t.Load)
 	}
-	for _, lead := range []string{t.Hollow, t.Waiting} {
-		if lead != "" {
-			p.Line("")
-			p.prose("", "", lead)
-		}
-	}
-	p.lists(t, limit)
-	warnings := slices.DeleteFunc(slices.Clone(t.Warnings), func(warning string) bool { return warning == t.Waiting || warning == t.Hollow })
-	if t.Load != nil {
-		warnings = slices.Concat(warnings, t.Load.Warnings)
-	}
-	if len(warnings) > 0 {
+	worded, rank := Word(t, limit), 0
+	for _, lead := range worded.Leads {
 		p.Line("")
+		p.prose("", "", lead)
 	}
-	for _, warning := range warnings {
-		p.prose("    ", p.caution("Note: "), warning)
-	}
-}
-
-// lists writes the findings. Where the code mostly waits, that list comes first.
-func (p *Printer) lists(t finding.Target, limit int) {
-	lists, rank := finding.Arrange(t.Findings, limit), 0
-	write := func(title string, findings []finding.Finding) {
-		if title != "" && len(findings) > 0 {
-			p.Line("\n%s", p.bold(title))
+	for _, list := range worded.Lists {
+		if list.Folded {
+			p.Line("")
+			p.prose("    ", "", list.Title+". --limit 0 shows them.")
+			continue
 		}
-		for _, f := range findings {
+		if list.Title != "" {
+			p.Line("\n%s", p.bold(list.Title))
+		}
+		for _, f := range list.Findings {
 			rank++
 			p.Line("")
-			p.finding(rank, f, t.Per)
+			p.finding(rank, f)
 		}
 	}
-	const waiting = "Waiting, added up over goroutines"
-	if t.Waiting != "" && len(lists.Waiting) > 0 {
-		write(waiting, lists.Waiting)
-		write("CPU and allocation", lists.Ranked)
-	} else {
-		write("", lists.Ranked)
-		write(waiting, lists.Waiting)
-	}
-	write("Held", lists.Held)
-	write("On no line of yours", lists.Elsewhere)
-	if len(lists.Rest) > 0 {
+	if len(worded.Notes) > 0 {
 		p.Line("")
-		p.prose("    ", "", fmt.Sprintf("%s more: %s. --limit 0 shows them.", units.Number(float64(len(lists.Rest))), cost(finding.Sum(lists.Rest), t.Per)))
+	}
+	for _, note := range worded.Notes {
+		p.prose("    ", p.caution("Note: "), note)
 	}
 }
 
@@ -141,9 +121,9 @@ func cost(f finding.Finding, per string) string {
 	return cmp.Or(strings.Join(parts, " · "), "next to nothing")
 }
 
-func (p *Printer) finding(rank int, f finding.Finding, per string) {
+func (p *Printer) finding(rank int, f WordedFinding) {
 	const indent = "    "
-	head := p.bold(fmt.Sprintf("%2d  %s", rank, cost(f, per)))
+	head := p.bold(fmt.Sprintf("%2d  %s", rank, f.Cost))
 	p.Line("%s%s%s", head, spaces(max(min(p.Width, 80)-width(head)-len(f.Kind), 2)), p.caution(string(f.Kind)))
 	if f.File != "" {
 		at := p.place(fmt.Sprintf("%s:%d", f.File, f.Line))
@@ -151,12 +131,8 @@ func (p *Printer) finding(rank int, f finding.Finding, per string) {
 	} else if f.Function != "" {
 		p.Line("%sin %s", indent, shortName(f.Function))
 	}
-	p.related(indent, f)
-	cause := f.Cause
-	if gc := finding.Value(f.GCShare); gc >= 0.01 && f.File != "" && f.Kind != finding.Scratch {
-		cause += fmt.Sprintf(" Collecting its garbage takes %s of CPU, counted above.", units.Percent(gc))
-	}
-	p.prose(indent, "", cause)
+	p.related(indent, f.Finding)
+	p.prose(indent, "", f.FullCause)
 	var rows [][]styled
 	for _, step := range f.Evidence {
 		rows = append(rows, []styled{p.place(fmt.Sprintf("%s:%d", step.File, step.Line)), plain(step.Text)})
