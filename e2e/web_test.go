@@ -3,7 +3,9 @@ package e2e
 import (
 	"fmt"
 	"net/http"
+	"os"
 	"path/filepath"
+	"runtime"
 	"slices"
 	"strings"
 	"testing"
@@ -89,7 +91,8 @@ func TestWebShowsStoredRuns(t *testing.T) {
 	t.Parallel()
 	u, p := inModule(t, "m.go", escapingCode, "m_test.go", escapingBenchmarks), newWebPage(t)
 	u.bench("--save=slow")
-	u.write("m.go", strings.Replace(escapingCode, "io.ReadFull(input, window)", "input.Read(window); _ = io.EOF", 1))
+	u.write("m.go", strings.NewReplacer("input := bytes.NewReader(text)", "// It stays on the stack.\n\tvar input bytes.Reader\n\tinput.Reset(text)",
+		"io.ReadFull(input, window)", "input.Read(window); _ = io.EOF").Replace(escapingCode))
 	u.bench("--bench=First")
 	target := serve(t, func(http.ResponseWriter, *http.Request) {})
 	load := u.load(target)
@@ -114,6 +117,8 @@ func TestWebShowsStoredRuns(t *testing.T) {
 		if colour := p.frameColour(1, 0.9); colour[2] <= colour[0]+50 {
 			t.Errorf("what is gone is not blue, but %v", colour)
 		}
+		// A function that now costs nothing is listed as it was.
+		p.press("5").click(".functions a", "m.First").shows(".line", "48 B gone", "input := bytes.NewReader(text)").back().back()
 	}
 	p.click("header a", "Runs").shows(".listed", "@slow", "BenchmarkFirst, BenchmarkTwice", "load").isUsable().click(".listed a", "with @1")
 	compares()
@@ -130,6 +135,8 @@ func TestWebShowsStoredRuns(t *testing.T) {
 		t.Errorf("the bars are %v, for %v", bars, load.Histogram)
 	}
 	p.press("2").shows("main", "No profile")
+
+	u.hone("list", "m.First", "@2", "--base=@1", "--bench=First", "--metric=alloc_space").says(" 48 B . gone 12 input := ")
 
 	// The source is in a file unless it is left out.
 	for _, args := range [][]string{{"@1"}, {"@2", "--base=@1"}} {
@@ -240,6 +247,28 @@ func TestWebIsPprofsBrowser(t *testing.T) {
 	serving("-tagroot=route", "-prune_from=main.main", "dump.txt").shows("td.name", "/a,b").shows(".chip", "prune_from main.main")
 	u.hone("pprof", "-weblist=grew", "-output=list.html", "new.prof")
 	p.open("file://"+filepath.ToSlash(u.dir)+"/list.html").shows(".line", "20 ns 20 ns 1 package main; func grew()").shows(".functions", "main.grew")
+	if runtime.GOOS != "windows" {
+		u.write("browser.sh", `printf %s "$1" >opened.new; mv opened.new opened`)
+		url, _ := u.with("BROWSER=sh browser.sh").served(honeBinary, "pprof", "-http=localhost:0", "new.prof")
+		await(t, "the browser", func() bool { opened, _ := os.ReadFile(filepath.Join(u.dir, "opened")); return string(opened) == url })
+	}
 	u.exits(2, "pprof", "-no_browser", "new.prof").says("is for -http")
 	u.exits(2, "pprof", "-weblist=absent", "new.prof").says("absent")
+}
+
+const waitingDump = `goroutine profile: total 500
+500 @ 0x1 0x2 0x3
+#	0x1	runtime.chanrecv1+0x1	runtime/chan.go:3
+#	0x2	main.wait+0x1	f.go:5
+#	0x3	main.main.func1+0x1	f.go:9
+`
+
+func TestWebListsWhatIsHeldApart(t *testing.T) {
+	t.Parallel()
+	u, p := inModule(t, "cpu.prof", cpuProfile(t, map[string]int64{"main.work": 3e9}), "dump.txt", waitingDump,
+		"f.go", "package main\n\nvar c chan int\nfunc wait() {\n<-c\n}\n"), newWebPage(t)
+	p.open(u.web("cpu.prof", "dump.txt")).shows(".list-title", "Held").shows(".list-title + .card", "2 500 goroutines", "goroutine-pileup")
+	// The gutter has the finding's own metric, although the page is on CPU time.
+	p.click(".list-title + .card .own a", "f.go:5").shows(".excerpt", "Goroutines", "500 5 <-c")
+	u.hone("why", "cpu.prof", "dump.txt").says(strings.Join(p.texts(".card .rank, .card .cost")[:2], " "), "Held 2 500 goroutines")
 }

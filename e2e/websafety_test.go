@@ -200,7 +200,8 @@ func TestWebSaysWhatIsMissing(t *testing.T) {
 		t.Fatalf("Ctrl-C ended the server with %v, %v", err, server.ProcessState)
 	}
 	address := strings.Trim(strings.TrimPrefix(url, "http://"), "/")
-	p.press("2").shows("main", "hone has stopped", "--listen "+address).isUsable().press("4").shows("td.name", "main.work").shows(".banner", "has stopped").press("3")
+	p.press("2").shows("main", "hone has stopped", "--listen "+address).isUsable().press("4").shows("td.name", "main.work")
+	p.click("td.name", "main.work").shows(".banner", "has stopped").press("3").shows("main", "hone has stopped")
 	u.web("cpu.prof", "--listen", address)
 	p.click("main button", "Try again").shows(".node", "work").lacks(".banner")
 }

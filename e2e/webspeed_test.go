@@ -57,9 +57,10 @@ func BenchmarkWebBesidePprof(b *testing.B) {
 				seconds, stop := firstFlame(u, p, "/#view=flame", `document.querySelector("main[aria-busy=false] canvas")`,
 					honeBinary, "web", "--listen=ADDRESS", "--metric="+metric, file)
 				add("hone-s", seconds)
-				for depth := 1; depth <= 4; depth++ {
+				// The first few frames are nearly as wide as the whole, and the later ones need finer frames.
+				for _, depth := range []int{1, 3, 5, 7, 9} {
 					zoomed := fmt.Sprintf(`new URLSearchParams(location.hash).get("zoom")?.split(".").length == %d`, depth)
-					first, refined := response(p, "mousedown", zoomed, func() { p.clickFrame(depth, 0.01) })
+					first, refined := response(p, "click", zoomed, func() { p.clickFrame(depth, 0.01) })
 					add("zoom-ms", first)
 					add("zoom-refined-ms", refined)
 				}

@@ -125,6 +125,7 @@ func (v *viewFlags) load(sources []string) (loaded *input.Loaded, base *profile.
 	if p := loaded.Profile; slices.ContainsFunc(sources, pyroscope.IsQuery) && slices.ContainsFunc(v.bases, pyroscope.IsQuery) && p.DurationNanos != before.Profile.DurationNanos {
 		p.Warnings = append(p.Warnings, fmt.Sprintf("this covers %v and the base %v, so their totals differ for that reason too", time.Duration(p.DurationNanos), time.Duration(before.Profile.DurationNanos)))
 	}
+	loaded.Finder.BaseSnapshot = before.Finder.Snapshot
 	return loaded, before.Profile, input.CheckComparable(before.Per, loaded.Per)
 }
 

@@ -57,7 +57,9 @@ func chartReach(shown []*section, threshold float64) float64 {
 	widest := 2 * threshold
 	for _, s := range shown {
 		for _, row := range s.rows {
-			widest = max(widest, math.Abs(finding.Value(row.Change))*1.1)
+			// Nothing falls by more than the whole.
+			change := finding.Value(row.Change) * 1.1
+			widest = max(widest, change, min(-change, 1))
 		}
 	}
 	for _, reach := range []float64{0.04, 0.1, 0.2, 0.4, 0.6, 0.8, 1} {

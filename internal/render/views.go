@@ -159,7 +159,11 @@ func (p *Printer) Listing(origin input.Origin, listing *view.Listing) {
 			if line.Cum != 0 {
 				style = p.bold
 			}
-			row := append(cells(style, costs(line.Cost)...), p.dim(strconv.Itoa(line.Line)), style(strings.ReplaceAll(line.Text, "\t", "    ")))
+			number := strconv.Itoa(line.Line)
+			if line.Removed {
+				number = "was " + number
+			}
+			row := append(cells(style, costs(line.Cost)...), p.dim(number), style(strings.ReplaceAll(line.Text, "\t", "    ")))
 			rows = append(rows, row)
 		}
 		p.table("  ", strings.Repeat("r", len(headings)+1)+"l", rows)

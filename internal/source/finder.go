@@ -20,6 +20,8 @@ import (
 type Finder struct {
 	// Snapshot, if set, returns a file as it was when the profile was taken.
 	Snapshot func(file string) ([]byte, bool)
+	// BaseSnapshot, if set, does the same for the profile that this one is compared with.
+	BaseSnapshot func(file string) ([]byte, bool)
 	// Unchanged, if set, reports whether content is what was profiled, where that is known.
 	Unchanged func(file string, content []byte) (same, known bool)
 	// Trim, if set, gives another name to look for a file by.
@@ -55,6 +57,16 @@ func (f *Finder) Find(file, function string) (*File, error) {
 	}
 	f.files[file] = found
 	return found, nil
+}
+
+// Before returns a file as it was when the base was taken, or nil if that was not stored.
+func (f *Finder) Before(file string) *File {
+	if f.BaseSnapshot != nil {
+		if content, ok := f.BaseSnapshot(file); ok {
+			return NewFile(file, content)
+		}
+	}
+	return nil
 }
 
 func (f *Finder) find(file, function string) *File {

@@ -29,7 +29,7 @@ func NewExcerpt(p *profile.Profile, q profile.Query, path string, file *source.F
 	})
 	excerpt := &Excerpt{Summary: summary()}
 	for number, last := file.Around(line); number <= last; number++ {
-		excerpt.Lines = append(excerpt.Lines, ListedLine{number, file.Line(number), costs[number]})
+		excerpt.Lines = append(excerpt.Lines, ListedLine{Line: number, Text: file.Line(number), Cost: costs[number]})
 	}
 	return excerpt, nil
 }

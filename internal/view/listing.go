@@ -33,11 +33,15 @@ type ListedLine struct {
 	Line int    `json:"line"`
 	Text string `json:"text"`
 	Cost
+	// Removed marks a line that only the base has. Its number is then the base's.
+	Removed bool `json:"removed,omitempty"`
 }
 
 // Sources finds the file that a profile names.
 type Sources interface {
 	Find(file, function string) (*source.File, error)
+	// Before returns a file as it was for the base, or nil if that is not known.
+	Before(file string) *source.File
 }
 
 // NewListing lists the functions that name means, costliest first.
@@ -47,21 +51,21 @@ func NewListing(p, base *profile.Profile, q profile.Query, name string, sources 
 		return nil, err
 	}
 	// The base may have been built in another folder, so a function goes by its name where that is enough.
-	startLines, files := map[Place]int{}, map[string]string{}
+	startLines, files, gone := map[Place]int{}, map[string]string{}, map[Place]bool{}
 	for _, function := range functionsMeant {
 		place := Place{Name: function.Name, File: function.File}
 		if _, known := files[function.Name]; function.inBase && known {
 			continue
 		}
-		startLines[place], files[function.Name] = int(function.StartLine), function.File
+		startLines[place], files[function.Name], gone[place] = int(function.StartLine), function.File, function.inBase
 	}
 	main, before, summary, err := prepare(p, base, q)
 	if err != nil {
 		return nil, err
 	}
-	// The base's lines are moved to where they would be if the function had not shifted in its file.
+	moves := baseLines{sources, map[Place]*edit{}}
 	within := func(byLine bool) func(*selection) grouping[Place] {
-		return func(*selection) grouping[Place] {
+		return func(side *selection) grouping[Place] {
 			return func(_ int, function *profile.Function, frame profile.Frame) (Place, bool) {
 				if function == nil {
 					return Place{}, false
@@ -71,11 +75,14 @@ func NewListing(p, base *profile.Profile, q profile.Query, name string, sources 
 					place.File = files[function.Name]
 				}
 				start, listed := startLines[place]
-				if byLine {
-					place.Line = int(frame.Line)
-					if start > 0 && function.StartLine > 0 {
-						place.Line += start - int(function.StartLine)
-					}
+				switch line := int(frame.Line); {
+				case !byLine || !listed:
+				case side == before && !gone[place]:
+					place.Line = moves.move(place, start, function, line)
+				case start > 0 && function.StartLine > 0:
+					place.Line = line + start - int(function.StartLine)
+				default:
+					place.Line = line
 				}
 				return place, listed
 			}
@@ -102,7 +109,11 @@ func NewListing(p, base *profile.Profile, q profile.Query, name string, sources 
 	for i := range listing.Functions {
 		function := &listing.Functions[i]
 		place := Place{Name: function.Name, File: function.File}
-		warning := function.fill(lineCosts[place], startLines[place], sources)
+		from := sources
+		if gone[place] {
+			from = olderSources{sources}
+		}
+		warning := function.fill(lineCosts[place], startLines[place], from, moves.edits[place])
 		if warning != "" && !slices.Contains(listing.Warnings, warning) {
 			listing.Warnings = append(listing.Warnings, warning)
 		}
@@ -114,10 +125,12 @@ func NewListing(p, base *profile.Profile, q profile.Query, name string, sources 
 }
 
 // fill adds the function's lines, and returns a warning if its source is missing or doubtful.
-func (f *ListedFunction) fill(costs map[int]Cost, startLine int, sources Sources) (warning string) {
+func (f *ListedFunction) fill(costs map[int]Cost, startLine int, sources Sources, edited *edit) (warning string) {
 	var costly []int
 	for line := range costs {
-		costly = append(costly, line)
+		if edited == nil || !edited.moves[-line].Removed {
+			costly = append(costly, line)
+		}
 	}
 	slices.Sort(costly)
 	numbers := costly
@@ -146,6 +159,7 @@ func (f *ListedFunction) fill(costs map[int]Cost, startLine int, sources Sources
 		}
 		f.Lines = append(f.Lines, line)
 	}
+	f.Lines = edited.withRemoved(f.Lines, costs)
 	return warning
 }
 

@@ -3,9 +3,9 @@ package web
 import (
 	"cmp"
 	"net/url"
-	"slices"
 
 	"github.com/hone/hone/internal/compare"
+	"github.com/hone/hone/internal/delta"
 	"github.com/hone/hone/internal/diagnose"
 	"github.com/hone/hone/internal/finding"
 	"github.com/hone/hone/internal/render"
@@ -38,7 +38,7 @@ func (s *Site) comparison(params url.Values) (any, error) {
 	set.WarnOfBuilds(sides[0].Run, sides[1].Run)
 	if first, second := sides[0], sides[1]; first.Number == second.Number {
 		if first.variant == second.variant {
-			return comparisonAnswer{Unjudged: "both sides have the same timings"}, nil
+			return comparisonAnswer{Unjudged: "both sides are of one measurement, so there are no timings to compare"}, nil
 		}
 		set.Interleaved, threshold = first.Run, *cmp.Or(first.Threshold, &threshold)
 	}
@@ -88,18 +88,10 @@ func (s *Site) changes(params url.Values) (any, error) {
 }
 
 func (s *Site) onlyIn(t, other finding.Target) []card {
-	cards, ids, others := []card{}, cardIDs(t), finding.ByLine(other.Findings)
-	// Which of a finding's lines leads it is down to chance, so any line will do.
-	stays := func(line finding.Finding) bool {
-		return slices.ContainsFunc(others, func(o finding.Finding) bool {
-			// A key holds the line's text, which a side without its source does not know.
-			sameLine := o.Source == line.Source && o.Source != "" || o.Line == line.Line && (o.Source == "" || line.Source == "")
-			return o.Key == line.Key || o.Kind == line.Kind && o.Function == line.Function && sameLine
-		})
-	}
+	cards, ids := []card{}, cardIDs(t)
 	for _, list := range render.Word(t, len(t.Findings)).Lists {
 		for _, f := range list.Findings {
-			if !list.Folded && !slices.ContainsFunc(finding.ByLine([]finding.Finding{f.Finding}), stays) {
+			if !list.Folded && delta.Absent(f.Finding, t, other) {
 				cards = append(cards, s.cardOf(f, ids))
 			}
 		}

@@ -1,7 +1,6 @@
 package web
 
 import (
-	"encoding/json"
 	"errors"
 	"io"
 	"net/url"
@@ -25,7 +24,7 @@ const (
 // export collects the answers to the questions that the page will ask.
 type export struct {
 	*Site
-	answers map[string]json.RawMessage
+	answers *packed
 }
 
 // Export writes the site as one page that needs no server.
@@ -37,7 +36,7 @@ func (s *Site) Export(w io.Writer) error {
 	if err != nil {
 		return err
 	}
-	e := &export{s, map[string]json.RawMessage{}}
+	e := &export{s, newPacked()}
 	state, profiles := with(s.start, "fn", "", "by", "", "q", "", "target", "", "metric", ""), 0
 	e.ask("outline", state)
 	for _, kind := range lesson.Kinds() {
@@ -59,7 +58,7 @@ func (s *Site) Export(w io.Writer) error {
 	return s.writePage(w, e.answers)
 }
 
-// fileKey is how the page finds an answer. ui/src/api.ts has the same list.
+// fileKey is how the page finds an answer. ui/src/saved.ts has the same list.
 func fileKey(route string, params url.Values) string {
 	if route == "outline" {
 		return route + "\n" + params.Get("src")
@@ -69,7 +68,8 @@ func fileKey(route string, params url.Values) string {
 
 // keep records an answer, or its error for the page to show.
 func (e *export) keep(route string, params url.Values, answer any, err error) {
-	e.answers[fileKey(route, params)], _ = encode(answer, err)
+	encoded, _ := encode(answer, err)
+	e.answers.add(fileKey(route, params), encoded)
 }
 
 func (e *export) ask(route string, params url.Values) {
@@ -143,7 +143,9 @@ func (e *export) hot(state url.Values, most int, blamed []string) []string {
 	if err != nil {
 		return nil
 	}
-	names := blamed
+	// Each function takes several passes over the profile.
+	const framesToPass = 20_000_000
+	most, names := min(most, max(framesToPass/(len(sub.profile.Stacks.Items)+1), fewestFunctions)), blamed
 	for _, row := range view.Costliest(top.Rows, most) {
 		names = append(names, row.Name)
 	}

@@ -139,13 +139,13 @@ func (s *Site) cardOf(f render.WordedFinding, id func(finding.Finding) string) c
 	return c
 }
 
-func (s *Site) stepsOf(params url.Values) ([]step, error) {
+func (s *Site) cardAt(params url.Values) (card, error) {
 	for _, list := range s.findingsOf(params).Lists {
 		if i := slices.IndexFunc(list.Cards, func(c card) bool { return c.ID == params.Get("finding") }); i >= 0 {
-			return list.Cards[i].Steps, nil
+			return list.Cards[i], nil
 		}
 	}
-	return nil, errors.New("there is no such finding here")
+	return card{}, errors.New("there is no such finding here")
 }
 
 func (*Site) lesson(params url.Values) (any, error) { return lesson.On(params.Get("kind")) }

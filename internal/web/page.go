@@ -23,8 +23,8 @@ type boot struct {
 	Start string `json:"start"`
 	// Fixed lists the filters that the page cannot change.
 	Fixed []string `json:"fixed"`
-	// Answers is set in a file, where there is no server to ask.
-	Answers map[string]json.RawMessage `json:"answers,omitempty"`
+	// Saved is set in a file, where there is no server to ask.
+	Saved *packed `json:"saved,omitempty"`
 }
 
 const icon = `data:image/svg+xml,%3Csvg xmlns='http://www.w3.org/2000/svg' viewBox='0 0 16 16' fill='%23e8710a'%3E` +
@@ -39,9 +39,9 @@ func policy(connect string) string {
 	return fmt.Sprintf("default-src 'none'; script-src %s; style-src %s; img-src data:; connect-src %s; base-uri 'none'; form-action 'none'", hash(script), hash(style), connect)
 }
 
-func (s *Site) writePage(w io.Writer, answers map[string]json.RawMessage) error {
-	b, connect := boot{Start: s.start.Encode(), Fixed: []string{}, Answers: answers}, "'self'"
-	if answers != nil {
+func (s *Site) writePage(w io.Writer, saved *packed) error {
+	b, connect := boot{Start: s.start.Encode(), Fixed: []string{}, Saved: saved}, "'self'"
+	if saved != nil {
 		connect = "'none'"
 	}
 	q := s.Query

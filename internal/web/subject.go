@@ -97,9 +97,11 @@ func (s *Site) load(params url.Values) (*subject, error) {
 		return loader.Binaries(loaded)
 	})
 	if params.Get("base") != "" {
-		if sub.base, err = s.readBase(params, m, loaded.Per); err != nil {
+		before, err := s.readBase(params, m, loaded.Per)
+		if err != nil {
 			return nil, err
 		}
+		sub.base, sub.finder.BaseSnapshot = before.Profile, before.Finder.Snapshot
 	}
 	if s.Prepare != nil && o.given {
 		sub.profile, sub.base = s.Prepare(sub.profile, sub.base)
@@ -141,7 +143,7 @@ func (s *Site) asBase(params url.Values) (url.Values, error) {
 	return with(params, "src", params.Get("base"), "base", "", "target", id), nil
 }
 
-func (s *Site) readBase(params url.Values, m metric, per string) (*profile.Profile, error) {
+func (s *Site) readBase(params url.Values, m metric, per string) (*input.Loaded, error) {
 	params, err := s.asBase(params)
 	if err != nil {
 		return nil, err
@@ -155,7 +157,7 @@ func (s *Site) readBase(params url.Values, m metric, per string) (*profile.Profi
 	if err != nil {
 		return nil, fmt.Errorf("the base: %w", err)
 	}
-	return before.Profile, input.CheckComparable(before.Per, per)
+	return before, input.CheckComparable(before.Per, per)
 }
 
 func (s *Site) read(o origins, target string, m metric) (*input.Loader, *input.Loaded, error) {

@@ -108,12 +108,14 @@ export interface Line {
 	line: number;
 	text: string;
 	cost?: Cost;
+	removed?: boolean;
 	spans?: (number | string)[];
 }
 
 export interface Source extends Summary {
 	file: string;
 	found: boolean;
+	label?: string;
 	cost?: Cost;
 	lines: Line[];
 }

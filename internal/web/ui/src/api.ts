@@ -1,7 +1,8 @@
 // Asks the server, or in a saved file looks the answer up.
 
 import type { Answers } from "./answers";
-import { boot } from "./boot";
+import { offline } from "./boot";
+import { isSaved, savedAnswer } from "./saved";
 import { encode } from "./state";
 
 export type Params = Readonly<Record<string, string | readonly string[]>>;
@@ -20,15 +21,9 @@ const kept = new Map<string, Promise<unknown>>();
 // Runs come and go while the page is open.
 const changing = new Set<keyof Answers>(["runs", "history"]);
 
-// The same list as in export.go. Other parameters only refine an answer, and a file has the finest already.
-function fileKey(route: string, params: Params): string {
-	const names = route === "outline" ? ["src"] : ["target", "metric", "by", "mode", "fn", "finding", "step", "kind"];
-	return [route, ...names.map((name) => params[name] ?? "")].join("\n");
-}
-
 /** Whether there is any point in asking. */
 export function available(route: keyof Answers, params: Params): boolean {
-	return boot.answers === undefined || fileKey(route, params) in boot.answers;
+	return !offline || isSaved(route, params);
 }
 
 function urlOf(route: string, params: Params): string {
@@ -58,9 +53,9 @@ async function request(url: string, init?: RequestInit): Promise<unknown> {
 
 /** The same question gives the same object, so a view can tell that it has nothing to redraw. */
 export async function ask<R extends keyof Answers>(route: R, params: Params): Promise<Answers[R]> {
-	if (boot.answers) {
+	if (offline) {
 		if (!available(route, params)) throw new NotSaved("this file does not hold that");
-		return checked(boot.answers[fileKey(route, params)]) as Answers[R];
+		return checked(savedAnswer(route, params)) as Answers[R];
 	}
 	const url = urlOf(route, params);
 	const answer = kept.get(url) ?? request(url);
@@ -77,7 +72,7 @@ export async function ask<R extends keyof Answers>(route: R, params: Params): Pr
 
 /** For an answer that a view can do without. The browser draws first, since the server may take every core. */
 export async function askIfAble<R extends keyof Answers>(route: R, params: Params): Promise<Answers[R] | undefined> {
-	if (!boot.answers && !kept.has(urlOf(route, params)) && !document.hidden) {
+	if (!offline && !kept.has(urlOf(route, params)) && !document.hidden) {
 		await new Promise((drawn) => requestAnimationFrame(() => setTimeout(drawn)));
 	}
 	return ask(route, params).catch(() => undefined);

@@ -3,10 +3,10 @@
 interface Boot {
 	start: string;
 	fixed: string[];
-	answers?: Record<string, unknown>;
+	saved?: { answers: Record<string, string>; values: unknown[] };
 }
 
 export const boot: Boot = JSON.parse(document.getElementById("boot")?.textContent ?? "");
 
 /** A saved file has all its answers in it, and no server. */
-export const offline: boolean = boot.answers !== undefined;
+export const offline: boolean = boot.saved !== undefined;

@@ -3,7 +3,7 @@
 import { connection, NotSaved, Stopped } from "./api";
 import { offline } from "./boot";
 import { type Context, settle, type View } from "./context";
-import { button, fill, h, link } from "./dom";
+import { button, type Child, fill, h, link } from "./dom";
 import { sentence } from "./format";
 import { Header, type Tab, tabFor } from "./frame/header";
 import { listenForKeys } from "./frame/keys";
@@ -36,16 +36,17 @@ const toolbar = new Toolbar();
 const selection = new SelectionBar();
 const main = h("main");
 const retry = (): HTMLElement => button("Try again", () => void show());
-const restart = `Start it again with hone web --listen ${location.host}`;
+const restart = (): Child => ["Start it again with ", h("code", {}, `hone web --listen ${location.host}`)];
 const banner = h(
 	"div",
 	{ class: "banner", role: "alert", hidden: true },
-	`hone has stopped. What this page has loaded still works. ${restart}`,
+	"hone has stopped. What this page has loaded still works. ",
+	restart(),
 );
 
 function explain(error: unknown, state: State): HTMLElement {
 	if (error instanceof Nothing) return error.element;
-	if (error instanceof Stopped) return notice("hone has stopped", [`${restart}, `, "and this page will carry on where it was."], retry());
+	if (error instanceof Stopped) return notice("hone has stopped", [restart(), ", and this page will carry on where it was."], retry());
 	if (error instanceof NotSaved) return notice("Not in this file", "A saved report holds only the hot functions. hone web shows them all.");
 	return notice(
 		"This cannot be shown",
@@ -94,6 +95,7 @@ async function show(): Promise<void> {
 		else if (!context) present(welcome());
 		else if (!stale()) await views[tab].show(context, () => present(views[tab].element, views[tab]));
 	} catch (error) {
+		if (error instanceof Stopped) banner.hidden = true;
 		present(explain(error, state));
 	}
 	if (stale()) return;

@@ -51,7 +51,6 @@ export interface Marks {
 export interface Scene extends Marks {
 	tree: Tree;
 	zoomed: Frame;
-	cursor: Frame | undefined;
 }
 
 export function paintRow(pen: CanvasRenderingContext2D, row: readonly Placed[], top: number, scene: Scene): void {
@@ -59,6 +58,7 @@ export function paintRow(pen: CanvasRenderingContext2D, row: readonly Placed[], 
 	pen.font = font;
 	pen.textBaseline = "middle";
 	pen.strokeStyle = p.text;
+	pen.lineWidth = 1.5;
 	const letter = pen.measureText("m").width;
 	for (const { frame, left, width } of row) {
 		const matched = frame.place.owner !== "" && scene.matches?.(frame.place) === true;
@@ -66,11 +66,8 @@ export function paintRow(pen: CanvasRenderingContext2D, row: readonly Placed[], 
 		const shown = width > 3 ? width - 1 : width * 0.8;
 		pen.fillStyle = faded ? p.faded : matched && !scene.tree.flame.compared ? p.match : fillOf(frame, scene.tree, p);
 		pen.fillRect(left, top, shown, rowHeight - 1);
-		const selected = frame.place.owner !== "" && frame.place.name === scene.selected;
-		if (selected || frame === scene.cursor) {
-			pen.lineWidth = selected ? 1.5 : 1;
+		if (frame.place.owner !== "" && frame.place.name === scene.selected)
 			pen.strokeRect(left + 0.75, top + 0.75, Math.max(shown - 1.5, 0.1), rowHeight - 2.5);
-		}
 		const letters = Math.floor((width - 8) / letter);
 		if (letters < 3) continue;
 		pen.fillStyle = faded ? p.fadedText : p.text;

@@ -46,8 +46,9 @@ export function palette(): Palette {
 	return isDark() ? dark : light;
 }
 
-function mix(from: Colour, to: Colour, share: number): string {
-	return `rgb(${from.map((part, i) => Math.round(part + ((to[i] ?? 0) - part) * Math.min(share, 1))).join()})`;
+function mix([r, g, b]: Colour, to: Colour, share: number): string {
+	const part = (from: number, to: number): number => Math.round(from + (to - from) * Math.min(share, 1));
+	return `rgb(${part(r, to[0])},${part(g, to[1])},${part(b, to[2])})`;
 }
 
 export function fillOf(frame: Frame, tree: Tree, p: Palette): string {

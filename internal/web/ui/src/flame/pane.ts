@@ -17,12 +17,16 @@ export interface PaneActions {
 
 export class Pane {
 	private readonly canvas = h("canvas");
-	private readonly content = h("div", {}, this.canvas);
+	/** An element, so that moving it repaints nothing. */
+	private readonly outline = h("div", { class: "cursor", hidden: true });
+	private readonly content = h("div", {}, this.canvas, this.outline);
 	private readonly tip = h("div", { class: "tip", role: "status", hidden: true });
 	private readonly scroller: HTMLElement;
 	readonly element: HTMLElement;
 	private scene: Scene | undefined;
 	private rows: Placed[][] = [];
+	private cursor: Frame | undefined;
+	private size = "";
 	private upward = false;
 	/** How far the window is from the root's end, which is kept as rows come and go. */
 	private fromRoot = 0;
@@ -51,15 +55,16 @@ export class Pane {
 			this.content,
 		);
 		this.element = h("div", { class: "pane" }, this.scroller, this.tip);
-		new ResizeObserver(() => this.layOut()).observe(this.scroller);
+		new ResizeObserver(() => this.size !== `${this.scroller.clientWidth} ${this.scroller.clientHeight}` && this.layOut()).observe(
+			this.scroller,
+		);
 		onTheme(() => this.paint());
 	}
 
 	show(tree: Tree, zoomed: Frame, upward: boolean, marks: Marks): void {
-		const before = this.scene;
-		const moved = before?.zoomed !== zoomed;
-		if (moved) this.tip.hidden = true;
-		this.scene = { ...marks, tree, zoomed, cursor: moved ? undefined : before.cursor };
+		const moved = this.scene?.zoomed !== zoomed;
+		if (moved || upward !== this.upward) this.point(undefined, 0, 0);
+		this.scene = { ...marks, tree, zoomed };
 		this.upward = upward;
 		this.layOut();
 		if (moved) this.reveal(zoomed);
@@ -70,7 +75,9 @@ export class Pane {
 	}
 
 	private scrolled(): void {
-		this.fromRoot = this.upward ? this.overflow - this.scroller.scrollTop : this.scroller.scrollTop;
+		const fromRoot = this.upward ? this.overflow - this.scroller.scrollTop : this.scroller.scrollTop;
+		if (fromRoot === this.fromRoot) return;
+		this.fromRoot = fromRoot;
 		this.paint();
 	}
 
@@ -87,6 +94,7 @@ export class Pane {
 
 	private layOut(): void {
 		const { clientWidth, clientHeight } = this.scroller;
+		this.size = `${clientWidth} ${clientHeight}`;
 		if (!this.scene || clientWidth === 0) return;
 		this.rows = arrange(this.scene.zoomed, clientWidth);
 		this.content.style.height = `${Math.max(this.rows.length * rowHeight, clientHeight)}px`;
@@ -95,6 +103,21 @@ export class Pane {
 		// Setting a size, even the same one, makes a new bitmap.
 		if (this.canvas.width !== width || this.canvas.height !== height) Object.assign(this.canvas, { width, height });
 		this.scrollTo(this.fromRoot);
+		this.outlineCursor();
+	}
+
+	private outlineCursor(): void {
+		const { cursor } = this;
+		const placed = cursor && this.rows[cursor.depth]?.find(({ frame }) => frame === cursor);
+		this.outline.hidden = !placed;
+		if (!placed) return;
+		const [near, far] = this.upward ? ["bottom", "top"] : ["top", "bottom"];
+		Object.assign(this.outline.style, {
+			left: `${placed.left}px`,
+			width: `${placed.width}px`,
+			[near]: `${placed.frame.depth * rowHeight}px`,
+			[far]: "",
+		});
 	}
 
 	private topOf(depth: number): number {
@@ -123,13 +146,12 @@ export class Pane {
 	/** Puts the cursor on a frame, and describes it beside a point of the window. */
 	private point(frame: Frame | undefined, x: number, y: number): void {
 		if (!this.scene) return;
-		if (frame !== this.scene.cursor) {
-			this.scene.cursor = frame;
-			this.paint();
-			if (frame) this.describe(frame, this.scene);
-		}
+		if (frame && frame !== this.cursor) this.describe(frame, this.scene);
+		this.cursor = frame;
+		this.outlineCursor();
 		this.tip.hidden = !frame;
 		this.scroller.classList.toggle("pointing", frame !== undefined);
+		if (!frame) return;
 		const { offsetWidth, offsetHeight } = this.tip;
 		this.tip.style.left = `${Math.max(Math.min(x + 12, innerWidth - offsetWidth - 8), 0)}px`;
 		this.tip.style.top = `${y + 18 + offsetHeight > innerHeight ? y - offsetHeight - 18 : y + 18}px`;
@@ -156,8 +178,7 @@ export class Pane {
 
 	key(key: string): boolean {
 		if (!this.scene) return false;
-		const { cursor, zoomed } = this.scene;
-		const from = cursor ?? zoomed;
+		const from = this.cursor ?? this.scene.zoomed;
 		if (key === "Enter") this.actions.choose(from);
 		if (!key.startsWith("Arrow")) return key === "Enter";
 		const row = this.rows[from.depth] ?? [];

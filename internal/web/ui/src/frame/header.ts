@@ -56,6 +56,7 @@ export class Header {
 
 	update(shown: Tab, context: Context | undefined): void {
 		const title = context?.outline.title ?? "";
+		this.title.title = title;
 		const alone = context?.outline.run && context.outline.targets.length === 1;
 		fill(this.title, title || "Nothing open", alone && ` ${context.target.label}`);
 		document.title = clean(
@@ -72,6 +73,5 @@ export class Header {
 				link({ view: tab }, { "data-key": tab, "aria-current": tab === shown && "page", title: `${titles[tab]} (${i + 1})` }, titles[tab]),
 			),
 		);
-		this.nav.querySelector("[aria-current]")?.scrollIntoView({ block: "nearest", inline: "nearest" });
 	}
 }

@@ -72,10 +72,10 @@ export class Toolbar {
 		const grouped = tab === "table" || (!offline && (tab === "graph" || (tab === "flame" && state.mode !== "sandwich")));
 		this.tools.hidden = !profiled;
 		if (this.search.value !== state.q) this.search.value = state.q;
-		this.menusChanged([outline, target, metric, profiled, grouped, state.by, state.fn], () =>
+		this.menusChanged([outline, target, metric, profiled, grouped, state.by, state.fn, state.base], () =>
 			fill(
 				this.menus,
-				!offline && outline.variants.length > 1 && menu("Variant", outline.variants, state.src, (src) => go({ src })),
+				!offline && state.base === "" && outline.variants.length > 1 && menu("Variant", outline.variants, state.src, (src) => go({ src })),
 				targetMenu(context),
 				profiled && menu("Metric", target.metrics, metric, (id) => go({ metric: id })),
 				profiled && grouped && groupingMenu(context),

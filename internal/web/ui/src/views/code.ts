@@ -60,7 +60,9 @@ export function listing(source: Source, extras: Extras): HTMLElement {
 	);
 	const rows = source.lines.map((line, i) => {
 		const { cost } = line;
-		const blocks = extras.blocks?.[line.line];
+		// A removed line has the base's number, which now means another.
+		const number = line.removed ? -1 : line.line;
+		const blocks = extras.blocks?.[number];
 		const open = blocks !== undefined && extras.isOpen?.(line.line) === true;
 		const toggle = (): void => extras.toggle?.(line.line);
 		const fold = {
@@ -73,20 +75,25 @@ export function listing(source: Source, extras: Extras): HTMLElement {
 			"--heat": cost && most > 0 ? weight(cost, "cum") / most : 0,
 			"--tone": (cost?.cum ?? 0) < (cost?.base_cum ?? 0) ? "var(--less)" : "var(--warm)",
 		};
-		const gap = i > 0 && source.lines[i - 1]?.line !== line.line - 1;
+		const previous = source.lines[i - 1];
+		const gap = previous && !previous.removed && !line.removed && previous.line !== number - 1;
 		return [
 			h(
 				"tr",
-				{ class: ["line", line.line === extras.marked && "marked", gap && "gap"].filter(Boolean).join(" "), style },
+				{ class: ["line", number === extras.marked && "marked", gap && "gap"].filter(Boolean).join(" "), style },
 				gutter(cost, source),
-				h("td", { class: "number" }, blocks ? h("button", { ...fold, onclick: toggle }, String(line.line)) : String(line.line)),
-				h("td", { class: "text" }, coloured(line), extras.after?.(line.line)),
+				h(
+					"td",
+					{ class: "number" },
+					blocks ? h("button", { ...fold, onclick: toggle }, String(line.line)) : line.removed ? "was" : String(number),
+				),
+				h("td", { class: "text" }, line.removed ? h("del", {}, line.text) : coloured(line), extras.after?.(number)),
 			),
 			open && instructions(blocks, source),
 		];
 	});
 	const head = h("tr", {}, titles, h("th", { scope: "col", class: "number" }, "line"), h("td", { class: "wide" }));
-	return h("table", { class: "code" }, h("thead", {}, head), h("tbody", {}, rows));
+	return h("table", { class: columns.length > 1 ? "code compared" : "code" }, h("thead", {}, head), h("tbody", {}, rows));
 }
 
 /** Brings the marked line, or else the costliest, to the middle of its scroller, and moves nothing else. */

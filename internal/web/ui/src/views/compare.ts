@@ -119,7 +119,7 @@ export class CompareView implements View {
 
 	private async showChanges(context: Context): Promise<void> {
 		const changes = await askIfAble("changes", { ...context.query, metric: "" });
-		if (!context.stale()) this.changesChanged([changes], () => fill(this.changes, changes && changed(context, changes)));
+		if (!context.stale()) this.changesChanged([changes, context.target], () => fill(this.changes, changes && changed(context, changes)));
 	}
 
 	private async showDifference(context: Context): Promise<void> {

@@ -1,6 +1,6 @@
 import type { Card, CardList, Findings, Step } from "../answers";
 import { ask, NotSaved, Stopped } from "../api";
-import { type Context, metricLabel, type View } from "../context";
+import type { Context, View } from "../context";
 import { type Child, fill, h, link, neighbour, whenChanged } from "../dom";
 import { sentence } from "../format";
 import { Nothing, notes, notice, perText } from "../notices";
@@ -60,7 +60,7 @@ export class FindingsView implements View {
 			);
 		}
 		if (context.stale()) return;
-		this.listChanged([findings, state.q], () => this.draw(findings, context));
+		this.listChanged([findings, state.q, context.metric === ""], () => this.draw(findings, context));
 		present();
 		const cards = [...this.cards.keys()];
 		const named = cards.find((card) => card.id === state.finding);
@@ -130,14 +130,14 @@ export class FindingsView implements View {
 			const source = await ask("excerpt", { ...context.query, base: "", finding: card.id, step: String(index) });
 			if (context.stale()) return;
 			if (!source.found) return say("No source", source.warnings.map(sentence).join(" "));
-			this.excerptChanged([source], () => {
+			this.excerptChanged([source, step], () => {
 				const after = (line: number): Child => line === step.line && !step.bears && h("span", { class: "remark" }, step.text);
 				const scroller = h(
 					"div",
 					{ class: "scroller", tabindex: 0, role: "region", "aria-label": step.file },
 					listing(source, { marked: step.line, after }),
 				);
-				const costs = metricLabel(context) + perText(source);
+				const costs = `${source.label}${perText(source)}`;
 				const bar = h(
 					"div",
 					{ class: "bar" },

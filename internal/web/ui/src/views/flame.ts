@@ -52,7 +52,7 @@ export class FlameView implements View {
 	private readonly body = h("div", { class: "panes" });
 	readonly element = h("div", { class: "view flame" }, this.bar, this.notes, this.body);
 	private compared = false;
-	/** The finer tree for the last zoom, which a change of search or selection can keep. */
+	/** The finer tree for the last zoom, which also serves for any zoom within it. */
 	private refined: { of: Flame; zoom: string; tree: Tree } | undefined;
 
 	constructor() {
@@ -103,11 +103,14 @@ export class FlameView implements View {
 	/** Zooms at once with the frames at hand, and then asks for those that were too narrow to send. */
 	private async showWhole(context: Context, params: Params, flame: Flame, marks: Marks): Promise<void> {
 		const { zoom, flip } = context.state;
-		const draw = (tree: Tree): void => this.whole.show(tree, tree.follow(zoom), flip !== "", marks);
-		const known = this.refined?.of === flame && this.refined.zoom === zoom ? this.refined.tree : undefined;
+		const draw = (shown: Tree): void => this.whole.show(shown, shown.follow(zoom), flip !== "", marks);
+		const known = this.refined?.of === flame && `${zoom}.`.startsWith(`${this.refined.zoom}.`) ? this.refined : undefined;
 		fill(this.body, this.whole.element);
-		draw(known ?? Tree.of(flame));
-		if (known || zoom === "" || !flame.pruned || offline) return;
+		const tree = Tree.of(flame);
+		draw(known?.tree ?? tree);
+		// At up to twice the size, what was left out is still no wider than a pixel or so.
+		const coarse = zoom !== "" && (pathTo(tree.follow(zoom)) !== zoom || tree.follow(zoom).width < tree.root.width / 2);
+		if (known?.zoom === zoom || !coarse || !flame.pruned || offline) return;
 		const finer = await askIfAble("flame", { ...params, zoom });
 		if (!finer || context.stale()) return;
 		this.refined = { of: flame, zoom, tree: Tree.of(finer) };

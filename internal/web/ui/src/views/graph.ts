@@ -64,7 +64,7 @@ export class GraphView implements View {
 		const graph = await ask("graph", { ...context.query, by: context.pictureBy });
 		if (graph.boxes.length === 0) throw noSamples(context, graph);
 		if (context.stale()) return;
-		this.graphChanged([graph], () => this.draw(context, graph));
+		this.graphChanged([graph, context.metric], () => this.draw(context, graph));
 		present();
 		this.mark(graph, state);
 		const selected = graph.boxes[graph.places.findIndex((place) => isSelected(place, state))];

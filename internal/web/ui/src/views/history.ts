@@ -9,7 +9,7 @@ import { Nothing, notice } from "../notices";
 import { go } from "../state";
 
 const [width, height] = [520, 200];
-const margin = { left: 76, right: 16, top: 12, bottom: 26 };
+const margin = { left: 88, right: 16, top: 12, bottom: 26 };
 
 /** A round step that divides a range into about four. Sizes are round in KiB and MiB. */
 function tickStep(most: number, unit: string): number {

@@ -31,7 +31,7 @@ export class SourceView implements View {
 	private rows: Row[] = [];
 	private fn = "";
 	/** What was last known of the listing on show, so that opening a line does not draw it bare first. */
-	private known: { source: Source; assembly?: Assembly; findings?: Findings } | undefined;
+	private known: { source: Source; fn: string; assembly?: Assembly; findings?: Findings } | undefined;
 	private readonly listChanged = whenChanged();
 	private readonly codeChanged = whenChanged();
 	private readonly placeChanged = whenChanged();
@@ -55,11 +55,11 @@ export class SourceView implements View {
 			this.drawNothing(context, source);
 			return;
 		}
-		const known = this.known?.source === source ? this.known : { source };
+		const known = this.known?.source === source && this.known.fn === fn ? this.known : { source, fn };
 		this.known = known;
 		const draw = (): void => {
 			if (context.stale()) return;
-			this.codeChanged([source, known.assembly, known.findings, state.asm, state.line], () =>
+			this.codeChanged([source, fn, known.assembly, known.findings, state.asm, state.line], () =>
 				this.drawCode(context, source, known.assembly, known.findings),
 			);
 		};

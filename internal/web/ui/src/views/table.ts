@@ -64,7 +64,12 @@ function body(row: Row, table: Table): HTMLElement {
 		{ onclick: () => go(picking(row)), ondblclick: () => go({ view: "source" }) },
 		cells(row, "flat", table, true),
 		cells(row, "cum", table, true),
-		h("td", { class: "name wide", title: row.name }, row.label, !row.label.includes("/") && detail && h("small", {}, detail)),
+		h(
+			"td",
+			{ class: "name wide", title: row.name },
+			row.label,
+			!row.label.includes("/") && detail && h("small", { class: row.file && "place" }, detail),
+		),
 	);
 }
 
@@ -88,7 +93,7 @@ export class TableView implements View {
 		const { table, rows } = await searched({ ...context.query, by: state.by, rows: state.rows }, state.q);
 		if (table.rows.length === 0 && state.q === "") throw noSamples(context, table);
 		if (context.stale()) return;
-		this.changed([table, state.q, state.sort, state.rows], () => this.draw(context, table, rows));
+		this.changed([table, context.metric, state.q, state.sort, state.rows], () => this.draw(context, table, rows));
 		present();
 		for (const [i, row] of this.rows.entries()) this.elements[i]?.classList.toggle("selected", isSelected(row, state));
 		this.scroller.querySelector(".selected")?.scrollIntoView({ block: "nearest" });
