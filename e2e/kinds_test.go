@@ -170,6 +170,7 @@ func TestExampleStreamShowsBothEscapesAndThenTheSize(t *testing.T) {
 	if got := allocating(); !slices.Equal(got, []finding.Kind{finding.VariableSize}) {
 		t.Errorf("after the edit: %v", got)
 	}
+	u.hone("why", "--base", "@1").says("Since the base", "`input := bytes.NewReader(text)` stopped allocating")
 	u.hone("list", "Redact", "@1", "--metric", "alloc_objects").says("io.ReadFull(input").lacks("input.Read", "warning")
 	u.hone("top", "--base", "@1", "--metric", "alloc_objects").says("2 → 1 (-50%) per op", "gone")
 }

@@ -44,6 +44,11 @@ func TestARunSurvivesTheTripThroughPyroscope(t *testing.T) {
 		}
 	}
 	u.hone("top", query+"&metric=goroutine").says("adds up every snapshot")
+	u.exits(2, "why", query+"&metric=goroutine").says("cannot say how much is held")
+	u.hone("web", query, "-o", "fleet.html")
+	if page := u.read("fleet.html"); len(page) < 10_000 || strings.Contains(page, "hunter2") {
+		t.Errorf("the page has %d bytes, or the token", len(page))
+	}
 
 	stored, target := u.hone("why", "--json").report().Targets[0], u.hone("why", query+`&selector=env="ci"`, "--json").report().Targets[0]
 	first := target.Findings[0]
@@ -53,6 +58,7 @@ func TestARunSurvivesTheTripThroughPyroscope(t *testing.T) {
 	if slices.ContainsFunc(target.Findings, func(f finding.Finding) bool { return f.Kind.IsHeld() }) {
 		t.Error("a sum of snapshots passed for what is held")
 	}
+	u.hone("why", query, "--base", query).says("Since the base", "Nothing differs")
 	u.hone("export", query, "-o", "fleet.pgo")
 	if graph := u.tool("go", "tool", "preprofile", "-i", "fleet.pgo"); !strings.Contains(graph, "main.countBridges") {
 		t.Errorf("go finds no hot call in the exported profile:\n%s", graph)

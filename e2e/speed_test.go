@@ -3,8 +3,12 @@
 package e2e
 
 import (
+	"bufio"
+	"encoding/binary"
 	"io"
+	"os"
 	"os/exec"
+	"path/filepath"
 	"slices"
 	"strings"
 	"syscall"
@@ -102,4 +106,54 @@ func BenchmarkBenchBesideGoTest(b *testing.B) {
 	u, out := in(b, "../examples/stream"), b.TempDir()
 	u.hone("bench")
 	race(b, u, []string{"bench"}, "go", "test", "-bench=.", "-count=3", "-cpuprofile=cpu", "-memprofile=mem", "-outputdir="+out, "-o="+out)
+}
+
+func BenchmarkSmallTopBesidePprof(b *testing.B) {
+	files, _ := filepath.Glob("testdata/format1/runs/1/*-cpu.pb.gz")
+	race(b, in(b, "."), []string{"top", files[0]}, testenv.Pprof(b), "-top", "-symbolize=none", files[0])
+}
+
+// BenchmarkTenTimesTheSize gives each large profile ten copies of its samples.
+func BenchmarkTenTimesTheSize(b *testing.B) {
+	for _, kind := range []string{"heap", "cpu"} {
+		original, dir := testenv.Data(b, "large", "compiler-"+kind+".pb.gz"), b.TempDir()
+		// It is streamed, since a child's peak memory starts from its parent's.
+		in(b, dir).tool("sh", "-c", `gzip -dc "$0" >whole.pb`, original)
+		whole, _ := os.Open(filepath.Join(dir, "whole.pb"))
+		tenfold, _ := os.Create(filepath.Join(dir, "tenfold.pb"))
+		repeatSamples(bufio.NewReader(whole), bufio.NewWriter(tenfold))
+		_, _ = whole.Close(), tenfold.Close()
+		in(b, dir).tool("gzip", "-1", "whole.pb", "tenfold.pb")
+		for _, view := range []string{"top", "flame", "graph", "why", "export"} {
+			b.Run(kind+"/"+view, func(b *testing.B) {
+				var once, ten usage
+				for u := in(b, dir); b.Loop(); {
+					once.add(u, honeBinary, view, "whole.pb.gz")
+					ten.add(u, honeBinary, view, "tenfold.pb.gz")
+				}
+				b.ReportMetric(0, "ns/op")
+				b.ReportMetric(median(ten.seconds), "hone-s")
+				b.ReportMetric(median(ten.seconds)/median(once.seconds), "time-ratio")
+				b.ReportMetric(median(ten.memory)/median(once.memory), "memory-ratio")
+			})
+		}
+	}
+}
+
+// repeatSamples copies a profile, with ten of each sample. They are on different stacks, so that nothing can add them up early.
+func repeatSamples(from *bufio.Reader, to *bufio.Writer) {
+	const sampleTag, locationsTag = 2<<3 | 2, 1 << 3
+	for tag, err := from.ReadByte(); err == nil; tag, err = from.ReadByte() {
+		number, _ := binary.ReadUvarint(from)
+		var content []byte
+		if tag&7 == 2 {
+			content = make([]byte, number)
+			_, _ = io.ReadFull(from, content)
+		}
+		_, _ = to.Write(append(binary.AppendUvarint([]byte{tag}, number), content...))
+		for root := byte(1); tag == sampleTag && root < 10; root++ {
+			_, _ = to.Write(append(append(binary.AppendUvarint([]byte{tag}, number+2), content...), locationsTag, root))
+		}
+	}
+	_ = to.Flush()
 }

@@ -8,7 +8,6 @@ import (
 	"io"
 	"os"
 	"os/signal"
-	"runtime/debug"
 	"strings"
 	"syscall"
 
@@ -94,6 +93,7 @@ With none, a command takes the newest run. hone FILE is short for hone why FILE.
 	groups = append(groups, a.viewGroups()...)
 	groups = append(groups, group{"Prove:", []*cobra.Command{a.compare(), a.ab(), a.check(), a.fix()}})
 	groups = append(groups, group{"Keep:", []*cobra.Command{a.runs()}})
+	root.AddCommand(a.version())
 	for _, group := range groups {
 		root.AddGroup(&cobra.Group{ID: group.title, Title: group.title})
 		for _, command := range group.commands {
@@ -101,14 +101,8 @@ With none, a command takes the newest run. hone FILE is short for hone why FILE.
 			root.AddCommand(command)
 		}
 	}
+	a.addCompletion(root)
 	return root
-}
-
-func version() string {
-	if info, ok := debug.ReadBuildInfo(); ok && info.Main.Version != "" {
-		return info.Main.Version
-	}
-	return "(devel)"
 }
 
 // normalize lets flags be written as go writes them, -bench=. for --bench=., and
@@ -118,7 +112,7 @@ func normalize(root *cobra.Command, args []string) []string {
 		args = append([]string{"why"}, args...)
 	}
 	cmd, _, _ := root.Find(args)
-	if cmd.DisableFlagParsing {
+	if cmd.DisableFlagParsing || len(args) > 0 && strings.HasPrefix(args[0], cobra.ShellCompRequestCmd) {
 		return args
 	}
 	cmd.InitDefaultHelpFlag()

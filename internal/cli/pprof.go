@@ -10,6 +10,7 @@ func (a *app) pprof() *cobra.Command {
 	return &cobra.Command{
 		Use:                "pprof [pprof's flags] [binary] SOURCE...",
 		Short:              "Take pprof's command line, or open its shell",
+		Example:            "  hone pprof -top -cum cpu.pprof\n  hone pprof -http=localhost:8080 cpu.pprof\n  hone pprof ./server heap.pprof",
 		DisableFlagParsing: true,
 		RunE: func(_ *cobra.Command, args []string) error {
 			collectRarely()

@@ -17,6 +17,13 @@ import (
 func (a *app) runs() *cobra.Command {
 	cmd := a.runsList("runs", "List, name, remove, export and import stored runs")
 	cmd.AddCommand(a.runsList("list", "List the stored runs"), a.runsName(), a.runsRemove(), a.runsPrune(), a.runsExport(), a.runsImport())
+	cmd.Example = "  hone runs\n  hone runs name @7 before\n  hone runs export @before -o run.zip"
+	examples := map[string]string{
+		"list": "--json", "name": "@7 before", "rm": "@7 @8", "prune": "--keep 20", "export": "@7 --source -o run.zip", "import": "run.zip",
+	}
+	for _, child := range cmd.Commands() {
+		child.Example = "  hone runs " + child.Name() + " " + examples[child.Name()]
+	}
 	return cmd
 }
 

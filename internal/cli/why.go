@@ -3,7 +3,9 @@ package cli
 import (
 	"github.com/spf13/cobra"
 
+	"github.com/hone/hone/internal/compare"
 	"github.com/hone/hone/internal/diagnose"
+	"github.com/hone/hone/internal/finding"
 	"github.com/hone/hone/internal/lesson"
 	"github.com/hone/hone/internal/render"
 )
@@ -21,7 +23,7 @@ Run it in the program's checkout, where hone can add the compiler's reasons.`,
 		Example: "  hone why\n  hone why @7 --bench Encode --metric alloc_objects\n  hone why cpu.pprof mem.pprof\n  hone why --explain escape",
 	}
 	flags := a.addViewFlags(cmd, usualFindings)
-	refuse(cmd, "hone top takes it", "base", "by", "sort")
+	refuse(cmd, "hone top takes it", "by", "sort")
 	kind := cmd.Flags().String("explain", "", "give a short lesson on this `kind` of finding, with a before and after")
 	_ = cmd.RegisterFlagCompletionFunc("explain", cobra.FixedCompletions(lesson.Kinds(), cobra.ShellCompDirectiveNoFileComp))
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
@@ -39,7 +41,17 @@ Run it in the program's checkout, where hone can add the compiler's reasons.`,
 		defer stop()
 		progress := a.progress()
 		progress.Update("finding causes", 0)
-		report, err := diagnose.Request{Loader: &flags.loader, Filter: flags.query.Filter}.Sources(ctx, args)
+		request := diagnose.Request{Loader: &flags.loader, Filter: flags.query.Filter}
+		report, err := request.Sources(ctx, args)
+		var since struct {
+			Changes []compare.Explanation `json:"changes,omitempty"`
+		}
+		if err == nil && len(flags.bases) > 0 {
+			var base *finding.Report
+			if base, err = request.Sources(ctx, flags.bases); err == nil {
+				since.Changes, err = diagnose.Since(base, report)
+			}
+		}
 		progress.Stop()
 		if ctx.Err() != nil {
 			return exitError{status: exitInterrupted}
@@ -47,8 +59,13 @@ Run it in the program's checkout, where hone can add the compiler's reasons.`,
 			return err
 		}
 		a.warn(report.Warnings)
-		return a.write(flags.output, result{json: report, text: func(p *render.Printer) {
+		var data any = report
+		if since.Changes != nil {
+			data = joined{report, since}
+		}
+		return a.write(flags.output, result{json: data, text: func(p *render.Printer) {
 			p.Report(report, flags.query.Limit)
+			p.Changes(since.Changes)
 			if report.Run != nil {
 				p.Line("\nFrom %s.%s", *report.Run, render.NextSteps(report))
 			}

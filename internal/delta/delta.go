@@ -114,6 +114,10 @@ func (l *line) differs(other *line) bool {
 // Lines are matched by their text, so one that only moved is no news. Nor is one that
 // was reworded, and allocates the same in the same function.
 func allocations(before, after Side) (reasons []compare.Reason) {
+	// A side with no heap profile has not stopped allocating.
+	if slices.ContainsFunc(slices.Concat(before.Findings, after.Findings), func(f finding.Finding) bool { return f.Allocs == nil }) {
+		return nil
+	}
 	was, is := linesOf(before), linesOf(after)
 	for _, key := range slices.Sorted(maps.Keys(is)) {
 		for _, oldKey := range slices.Sorted(maps.Keys(was)) {

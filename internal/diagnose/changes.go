@@ -1,12 +1,18 @@
 package diagnose
 
 import (
+	"cmp"
+	"errors"
 	"slices"
 
+	"github.com/hone/hone/internal/code"
 	"github.com/hone/hone/internal/compare"
 	"github.com/hone/hone/internal/delta"
+	"github.com/hone/hone/internal/finding"
+	"github.com/hone/hone/internal/input"
 	"github.com/hone/hone/internal/results"
 	"github.com/hone/hone/internal/run"
+	"github.com/hone/hone/internal/symbol"
 )
 
 // Changes adds to a comparison why its changed rows changed, where both sides were profiled.
@@ -58,14 +64,47 @@ func sideOf(variants []results.Variant, key compare.Key) (*delta.Side, error) {
 				continue
 			}
 			target, code, err := Target(v.Run, t)
-			side := &delta.Side{Target: target, Code: code}
-			for _, unit := range []string{run.UnitTime, run.UnitCPUTime, run.UnitRequestCPU, run.UnitUser} {
-				if side.Time == 0 {
-					side.Time = t.Measured[unit]
-				}
-			}
-			return side, err
+			return &delta.Side{Target: target, Code: code, Time: timeOf(target)}, err
 		}
 	}
 	return nil, nil
+}
+
+func timeOf(t finding.Target) float64 {
+	return finding.Value(cmp.Or(t.Measured[run.UnitTime], t.Measured[run.UnitCPUTime], t.Measured[run.UnitRequestCPU], t.Measured[run.UnitUser]))
+}
+
+// Since says what differs from a base in each target that both reports have. Two lone targets count as the same one.
+func Since(base, report *finding.Report) (changes []compare.Explanation, err error) {
+	noCode := code.New(&code.Replay{ReadSource: func(string) ([]byte, bool) { return nil, false }})
+	for _, after := range report.Targets {
+		i := slices.IndexFunc(base.Targets, func(t finding.Target) bool {
+			return t.Package == after.Package && t.Name == after.Name && t.Procs == after.Procs || len(base.Targets)+len(report.Targets) == 2
+		})
+		if i < 0 {
+			continue
+		}
+		before := base.Targets[i]
+		if err := input.CheckComparable(before.Per, after.Per); err != nil {
+			return nil, err
+		}
+		// One checkout cannot have the text of two versions, and lines are matched by their text.
+		if slices.ContainsFunc(slices.Concat(before.Findings, after.Findings), func(f finding.Finding) bool { return f.File != "" && f.Source == "" }) {
+			before.Findings, after.Findings = byFunction(before.Findings), byFunction(after.Findings)
+		}
+		reasons := delta.Explain(delta.Side{Target: before, Code: noCode, Time: timeOf(before)}, delta.Side{Target: after, Code: noCode, Time: timeOf(after)})
+		changes = append(changes, compare.Explanation{Key: compare.Key{Package: after.Package, Name: after.Name, Procs: after.Procs}, Reasons: append([]compare.Reason{}, reasons...)})
+	}
+	if changes == nil {
+		return nil, errors.New("the base has no benchmark or program in common with the rest")
+	}
+	return changes, nil
+}
+
+func byFunction(findings []finding.Finding) []finding.Finding {
+	lines := finding.ByLine(findings)
+	for i := range lines {
+		lines[i].Source = symbol.Brief(lines[i].Function)
+	}
+	return lines
 }

@@ -124,6 +124,8 @@ func (q Request) files(ctx context.Context, specs []string) (*finding.Report, er
 		switch {
 		case slices.Contains(p.Strings, "pprof::base"):
 			return nil, fmt.Errorf("%s is the difference of two profiles, and findings need a whole one; hone top shows it", from[i])
+		case p.AddsUpSnapshots:
+			return nil, fmt.Errorf("%s adds up many snapshots, so it cannot say how much is held; hone top shows the shares", from[i])
 		case explain.CPUMetric(p) >= 0:
 			cpu = append(cpu, p)
 		case explain.HasAllocations(p):

@@ -36,7 +36,8 @@ func ReadFile(path string, limit int64) (*profile.Profile, error) {
 	if info.IsDir() {
 		return nil, fmt.Errorf("%s is a folder, not a profile; to measure a package use hone bench", path)
 	}
-	p, err := read(file, unzippedSize(file, info.Size()), limit)
+	claimed, hint := unzippedSize(file, info.Size())
+	p, err := read(file, hint, &limited{limit: limit, claimed: claimed, measure: func() int64 { return measureUnzipped(file, info.Size(), limit) }})
 	if err != nil {
 		return nil, fmt.Errorf("cannot read %s: %w", path, err)
 	}
@@ -47,23 +48,36 @@ func ReadFile(path string, limit int64) (*profile.Profile, error) {
 }
 
 // Read reads a profile from a stream.
-func Read(r io.Reader, limit int64) (*profile.Profile, error) { return read(r, 0, limit) }
+func Read(r io.Reader, limit int64) (*profile.Profile, error) {
+	return read(r, 0, &limited{limit: limit})
+}
 
 var gzipMagic = []byte{0x1f, 0x8b}
 
-// unzippedSize guesses from gzip's trailer, which a damaged file can overstate.
-func unzippedSize(file io.ReaderAt, size int64) int64 {
+// unzippedSize returns what gzip's trailer claims, and a guess that a damaged trailer cannot blow up.
+func unzippedSize(file io.ReaderAt, size int64) (claimed, guess int64) {
 	var head [2]byte
 	var trailer [4]byte
 	_, headErr := file.ReadAt(head[:], 0)
 	_, trailerErr := file.ReadAt(trailer[:], size-4)
 	if headErr != nil || trailerErr != nil || !bytes.Equal(head[:], gzipMagic) {
-		return size
+		return size, size
 	}
-	return min(int64(binary.LittleEndian.Uint32(trailer[:])), size*64)
+	claimed = int64(binary.LittleEndian.Uint32(trailer[:]))
+	return claimed, min(claimed, size*64)
 }
 
-func read(r io.Reader, sizeHint, limit int64) (*profile.Profile, error) {
+// measureUnzipped counts a file's bytes up to just past the limit, without keeping them.
+func measureUnzipped(file io.ReaderAt, size, limit int64) int64 {
+	zip, err := gzip.NewReader(io.NewSectionReader(file, 0, size))
+	if err != nil {
+		return size
+	}
+	count, _ := io.CopyN(io.Discard, zip, limit+1)
+	return count
+}
+
+func read(r io.Reader, sizeHint int64, bound *limited) (*profile.Profile, error) {
 	kit := kits.Get().(*kit)
 	content := kit.file
 	content.Reset(r)
@@ -88,7 +102,8 @@ func read(r io.Reader, sizeHint, limit int64) (*profile.Profile, error) {
 	if err != nil {
 		return nil, err
 	}
-	p, err := decode(&limited{content, limit, limit}, int(min(sizeHint, limit, 1<<30)))
+	bound.r = content
+	p, err := decode(bound, int(min(sizeHint, bound.limit, 1<<30)))
 	if err == nil {
 		// After an error, another core may still be unzipping with the kit.
 		kits.Put(kit)
@@ -104,14 +119,23 @@ type kit struct {
 
 var kits = sync.Pool{New: func() any { return &kit{file: bufio.NewReaderSize(nil, 64<<10), unzipped: bufio.NewReader(nil)} }}
 
+// limited ends a stream at the limit. A file is refused long before that, and so
+// before it has filled the memory, if its size gives cause to measure it.
 type limited struct {
-	r           io.Reader
-	left, limit int64
+	r                     io.Reader
+	taken, limit, claimed int64
+	measure               func() int64
 }
 
 func (l *limited) Read(buffer []byte) (int, error) {
+	const harmless = 16 << 20
 	n, err := l.r.Read(buffer)
-	if l.left -= int64(n); l.left < 0 {
+	l.taken += int64(n)
+	size := l.taken
+	if l.measure != nil && l.taken > harmless && (l.claimed > l.limit || l.claimed < l.taken) {
+		size, l.measure = max(l.measure(), size), nil
+	}
+	if size > l.limit {
 		return 0, fmt.Errorf("it holds more than %d bytes once unzipped; --max-input raises the limit", l.limit)
 	}
 	return n, err

@@ -37,7 +37,7 @@ func (l *Loader) query(spec string) (*profile.Profile, error) {
 	return client.Fetch(context.Background(), cmp.Or(l.Metric, client.Metric))
 }
 
-// ReadEveryKind is ReadAll, but a Pyroscope query gives every kind of profile that findings can use.
+// ReadEveryKind is ReadAll, but a Pyroscope query gives every kind of profile that findings can use, unless it names another metric.
 // from has the SOURCE of each profile, as it may be shown.
 func (l *Loader) ReadEveryKind(ctx context.Context, specs []string) (profiles []*profile.Profile, from []string, err error) {
 	var plain []string
@@ -49,6 +49,10 @@ func (l *Loader) ReadEveryKind(ctx context.Context, specs []string) (profiles []
 		client, err := l.pyroscope(spec)
 		if err != nil {
 			return nil, nil, err
+		}
+		if metric := cmp.Or(l.Metric, client.Metric); metric != "" && !pyroscope.IsInAll(metric) {
+			plain = append(plain, spec)
+			continue
 		}
 		kinds, err := client.FetchAll(ctx)
 		if err != nil {

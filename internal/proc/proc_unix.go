@@ -79,3 +79,9 @@ func PeakMemoryAtExit(state *os.ProcessState) int64 {
 	}
 	return peak
 }
+
+// CanWrite reports whether this process may add files to a folder.
+func CanWrite(dir string) bool {
+	const writing = 2
+	return syscall.Access(dir, writing) == nil
+}

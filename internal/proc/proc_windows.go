@@ -51,3 +51,6 @@ var Relayed = []os.Signal{os.Interrupt}
 
 // PeakMemoryAtExit is 0: Windows does not report it with the exit.
 func PeakMemoryAtExit(*os.ProcessState) int64 { return 0 }
+
+// CanWrite is always true here: only trying would tell.
+func CanWrite(string) bool { return true }

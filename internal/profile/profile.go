@@ -49,6 +49,8 @@ type Info struct {
 	DurationNanos int64
 	Comments      []string
 	DocURL        string
+	// AddsUpSnapshots marks a sum over many moments, of something that is true at one moment only.
+	AddsUpSnapshots bool
 	// DropFrames and KeepFrames are patterns for Prune. They are kept for names that a binary supplies later.
 	DropFrames, KeepFrames string
 }

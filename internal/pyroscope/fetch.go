@@ -38,6 +38,11 @@ func (c *Client) Fetch(ctx context.Context, metric string) (*profile.Profile, er
 // together holds the profile types that were one of Go's profiles, before Pyroscope took it apart.
 var together = [][]string{{"samples", "cpu"}, {"alloc_objects", "alloc_space"}, {"block:contentions", "block"}, {"mutex:contentions", "mutex"}}
 
+// IsInAll reports whether FetchAll covers a metric.
+func IsInAll(metric string) bool {
+	return slices.ContainsFunc(slices.Concat(together...), func(covered string) bool { return usualTypes.idOf(covered) == usualTypes.idOf(metric) })
+}
+
 // FetchAll returns those of the CPU, allocation, block and mutex profiles that the server has.
 // It leaves out memory in use and goroutines, whose merged totals mean nothing.
 func (c *Client) FetchAll(ctx context.Context) (all []*profile.Profile, err error) {
@@ -99,7 +104,8 @@ func (c *Client) fetchType(ctx context.Context, id string) (*profile.Profile, er
 	if err != nil {
 		return nil, err
 	}
-	merged.TimeNanos, merged.DurationNanos, merged.Warnings = c.From.UnixNano(), int64(c.Until.Sub(c.From)), c.caveats(id, merged)
+	merged.AddsUpSnapshots = strings.Contains(id, ":inuse_") || strings.HasPrefix(id, "goroutine")
+	merged.TimeNanos, merged.DurationNanos, merged.Warnings = c.From.UnixNano(), int64(c.Until.Sub(c.From)), c.caveats(merged)
 	// For the CPU the server makes up a period of one second.
 	if merged.PeriodType.Name == "cpu" {
 		merged.Period = 0
@@ -161,11 +167,11 @@ func (c *Client) selectMerge(ctx context.Context, id string, from, until, nodes 
 	return p, nil
 }
 
-func (c *Client) caveats(id string, p *profile.Profile) (warnings []string) {
+func (c *Client) caveats(p *profile.Profile) (warnings []string) {
 	if time.Since(c.From) > lookBack {
 		warnings = append(warnings, "by default Pyroscope looks back only 7 days, and leaves out what is older without saying so")
 	}
-	if strings.Contains(id, ":inuse_") || strings.HasPrefix(id, "goroutine") {
+	if p.AddsUpSnapshots {
 		warnings = append(warnings, "Pyroscope adds up every snapshot in the range, so the shares are right, but the amounts were never there all at once")
 	}
 	if slices.ContainsFunc(p.Functions, func(f profile.Function) bool { return f.Name == "other" && f.File == "" }) {

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/hone/hone/internal/compare"
 	"github.com/hone/hone/internal/finding"
 	"github.com/hone/hone/internal/run"
 	"github.com/hone/hone/internal/symbol"
@@ -123,11 +124,14 @@ func cost(f finding.Finding, per string) string {
 
 func (p *Printer) finding(rank int, f WordedFinding) {
 	const indent = "    "
-	head := p.bold(fmt.Sprintf("%2d  %s", rank, f.Cost))
-	p.Line("%s%s%s", head, spaces(max(min(p.Width, 80)-width(head)-len(f.Kind), 2)), p.caution(string(f.Kind)))
+	if head, kind := p.bold(fmt.Sprintf("%2d  %s", rank, f.Cost)), p.caution(string(f.Kind)); width(head)+2+width(kind) <= p.Width {
+		p.Line("%s%s%s", head, spaces(max(min(p.Width, usualWidth)-width(head)-width(kind), 2)), kind)
+	} else {
+		p.Line("%s  %s", p.bold(fmt.Sprintf("%2d", rank)), kind)
+		p.prose(indent, "", f.Cost)
+	}
 	if f.File != "" {
-		at := p.place(fmt.Sprintf("%s:%d", f.File, f.Line))
-		p.Line("%s%s  %s", indent, at, clip(cmp.Or(f.Source, "in "+shortName(f.Function)), max(p.Width-width(at)-len(indent)-2, 40)))
+		p.sourceLine(indent, finding.Site{File: f.File, Line: f.Line, Function: f.Function, Source: f.Source})
 	} else if f.Function != "" {
 		p.Line("%sin %s", indent, shortName(f.Function))
 	}
@@ -135,7 +139,12 @@ func (p *Printer) finding(rank int, f WordedFinding) {
 	p.prose(indent, "", f.FullCause)
 	var rows [][]styled
 	for _, step := range f.Evidence {
-		rows = append(rows, []styled{p.place(fmt.Sprintf("%s:%d", step.File, step.Line)), plain(step.Text)})
+		if at := p.place(fmt.Sprintf("%s:%d", step.File, step.Line)); p.Width >= usualWidth {
+			rows = append(rows, []styled{at, plain(step.Text)})
+		} else {
+			p.Line("%s  %s", indent, at)
+			p.prose(indent+indent, "", step.Text)
+		}
 	}
 	p.table(indent+"  ", "ll", rows)
 	p.prose(indent, p.good("Fix: "), f.Advice)
@@ -149,12 +158,26 @@ func (p *Printer) related(indent string, f finding.Finding) {
 			p.Line("%s%s", indent, p.dim(fmt.Sprintf("and %d more lines", len(f.Related)-mostLines)))
 			return
 		}
-		at, part := p.place(fmt.Sprintf("%s:%d", site.File, site.Line)), ""
-		if share := finding.Value(site.CPUShare); share >= 0.005 {
-			part = "  (" + units.Percent(share) + ")"
-		}
-		p.Line("%s%s  %s%s", indent, at, clip(cmp.Or(site.Source, "in "+shortName(site.Function)), max(p.Width-width(at)-len(indent)-2-len(part), 40)), p.dim(part))
+		p.sourceLine(indent, site)
 	}
+}
+
+// usualWidth is the least at which a place and its text stand side by side, whatever their lengths.
+const usualWidth = 80
+
+func (p *Printer) sourceLine(indent string, site finding.Site) {
+	const leastText = 40
+	at, text, part := p.place(fmt.Sprintf("%s:%d", site.File, site.Line)), cmp.Or(site.Source, "in "+shortName(site.Function)), ""
+	if share := finding.Value(site.CPUShare); share >= 0.005 {
+		part = "  (" + units.Percent(share) + ")"
+	}
+	room := p.Width - len(indent) - width(at) - 2 - len(part)
+	if room >= leastText || p.Width >= usualWidth {
+		p.Line("%s%s  %s%s", indent, at, clip(text, max(room, leastText)), p.dim(part))
+		return
+	}
+	p.Line("%s%s%s", indent, at, p.dim(part))
+	p.Line("%s  %s", indent, clip(text, max(p.Width-len(indent)-2, 20)))
 }
 
 func clip(text string, most int) string {
@@ -162,6 +185,23 @@ func clip(text string, most int) string {
 		return string(runes[:most-1]) + "…"
 	}
 	return text
+}
+
+// Changes writes what differs from a base. It is no verdict: the two were not measured in turn.
+func (p *Printer) Changes(changes []compare.Explanation) {
+	for _, change := range changes {
+		title := "Since the base"
+		if len(changes) > 1 {
+			title += ", in " + change.Name
+		}
+		p.Line("\n%s", p.bold(title+", which may also have had other load or a machine of another speed:"))
+		for _, reason := range change.Reasons {
+			p.prose("    ", "", reasonText(reason))
+		}
+		if len(change.Reasons) == 0 {
+			p.Line("    Nothing differs by more than its sampling error.")
+		}
+	}
 }
 
 // NextSteps suggests commands that look closer at a stored run's first finding.

@@ -10,6 +10,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strconv"
+	"strings"
 
 	"github.com/gofrs/flock"
 	"github.com/klauspost/compress/gzip"
@@ -29,13 +30,14 @@ type Draft struct {
 }
 
 const (
-	draftRunDir  = "run"
-	draftWorkDir = "work"
+	draftRunDir     = "run"
+	draftWorkDir    = "work"
+	draftNameLength = 10
 )
 
 // Begin starts a run, and clears away the drafts of any hone that was killed.
 func (s *Store) Begin() (*Draft, error) {
-	d := &Draft{store: s, dir: filepath.Join(s.Dir, draftsDir, rand.Text()[:10]), zip: gzip.NewWriter(nil)}
+	d := &Draft{store: s, dir: filepath.Join(s.Dir, draftsDir, rand.Text()[:draftNameLength]), zip: gzip.NewWriter(nil)}
 	err := s.create()
 	if err == nil {
 		err = s.locked(func() error {
@@ -69,15 +71,21 @@ func (s *Store) create() error {
 	return os.WriteFile(filepath.Join(s.Dir, ".gitignore"), []byte("*\n"), 0o666)
 }
 
-// removeAbandonedDrafts relies on the system freeing a lock when its holder dies.
+// removeAbandonedDrafts relies on the system freeing a lock when its holder dies. A draft
+// with no lock is abandoned too, since drafts are begun only while the whole store is locked.
 func (s *Store) removeAbandonedDrafts() {
-	locks, _ := filepath.Glob(filepath.Join(s.Dir, draftsDir, "*", "lock"))
-	for _, path := range locks {
-		lock := flock.New(path)
+	drafts, _ := os.ReadDir(filepath.Join(s.Dir, draftsDir))
+	for _, draft := range drafts {
+		dir := filepath.Join(s.Dir, draftsDir, draft.Name())
+		// HONE_DIR may name a folder whose tmp has the user's own files.
+		if !draft.IsDir() || len(draft.Name()) != draftNameLength || strings.Trim(draft.Name(), "ABCDEFGHIJKLMNOPQRSTUVWXYZ234567") != "" {
+			continue
+		}
+		lock := flock.New(filepath.Join(dir, "lock"))
 		free, _ := lock.TryLock()
 		_ = lock.Close()
 		if free {
-			_ = os.RemoveAll(filepath.Dir(path))
+			_ = os.RemoveAll(dir)
 		}
 	}
 }

@@ -17,6 +17,7 @@ import (
 
 	"github.com/gofrs/flock"
 
+	"github.com/hone/hone/internal/proc"
 	"github.com/hone/hone/internal/run"
 	"github.com/hone/hone/internal/source"
 )
@@ -57,10 +58,10 @@ func Locate(dir string) (*Store, error) {
 	return At(filepath.Join(cache, "hone", "store")), nil
 }
 
-// isUsersModule is false for GOROOT and for the module cache, which is read-only.
+// isUsersModule is false for GOROOT, and for what is read-only, as the module cache is.
 func isUsersModule(root string) bool {
 	info, err := os.Stat(root)
-	if err != nil || info.Mode().Perm()&0o200 == 0 {
+	if err != nil || info.Mode().Perm()&0o200 == 0 || !proc.CanWrite(root) {
 		return false
 	}
 	goMod, _ := os.ReadFile(filepath.Join(root, "go.mod"))

@@ -2,6 +2,7 @@ package web
 
 import (
 	"cmp"
+	"context"
 	"crypto/rand"
 	"errors"
 	"fmt"
@@ -82,7 +83,7 @@ func (s *Site) adopt(specs []string, fileID string) (string, error) {
 		}
 		ids = append(ids, r.id())
 	}
-	profiles, err := s.Loader.ReadAll(files)
+	profiles, names, err := s.Loader.ReadEveryKind(context.Background(), files)
 	if err != nil {
 		return "", err
 	}
@@ -92,7 +93,7 @@ func (s *Site) adopt(specs []string, fileID string) (string, error) {
 				return "", err
 			}
 		}
-		s.files.given = append(s.files.given, heldFile{fileID, input.Describe(files[i]), p})
+		s.files.given = append(s.files.given, heldFile{fileID, names[i], p})
 	}
 	if len(files) > 0 {
 		ids = append(ids, fileID)
