@@ -3,6 +3,7 @@ package e2e
 import (
 	"os"
 	"path/filepath"
+	"runtime"
 	"slices"
 	"strings"
 	"testing"
@@ -102,6 +103,40 @@ func TestFixRefusesAPackageWhoseTestsFail(t *testing.T) {
 	u.exits(2, "fix", "--budget", "1ms").says("--budget 1ms ended before anything could be tried")
 	u.exits(2, "fix", "--offers", "lto").says("it takes gogc, pgo")
 	u.exits(2, "fix", "--program", honeBinary).says("is an executable, and hone needs its source")
+}
+
+func TestFixMeasuresSettingsAndNeverAppliesThem(t *testing.T) {
+	if os.Getenv("HONE_TEST_STRICT") == "" {
+		t.Skip("a build with a profile recompiles the standard library; set HONE_TEST_STRICT")
+	}
+	t.Parallel()
+	const source = `package main
+
+type node struct{ left, right *node }
+
+var kept *node
+
+func tree(depth int) *node {
+	if depth == 0 {
+		return nil
+	}
+	return &node{tree(depth - 1), tree(depth - 1)}
+}
+
+func main() {}
+`
+	u := inRepository(t, "main.go", source, "main_test.go", benchmarkOf("main", "Tree", "kept = tree(16)"))
+	report := decode[fix.Report](u.hone("fix", "--count=1", "--write", "--json", "--budget=20m"))
+	var settings []string
+	for _, offer := range report.Offers {
+		settings = append(settings, offer.Setting)
+		if row := rowOf(t, offer.Rows, "ns/op"); row.Label != offer.Setting || runtime.GOOS == "linux" && (offer.BasePeakBytes == nil || offer.PeakBytes == nil) {
+			t.Errorf("%+v", offer)
+		}
+	}
+	if changed := u.git("status", "--porcelain"); changed != "" || !slices.Equal(settings, []string{"GOGC=200", "GOGC=400", "default.pgo"}) {
+		t.Errorf("hone measured %v, and changed %q", settings, changed)
+	}
 }
 
 // BenchmarkFixHandler runs hone fix with its defaults. The goals are 3 times the speed, within two minutes.

@@ -100,7 +100,7 @@ func (a *app) runFix(f *benchFlags, options fix.Options, write bool) error {
 	if failures == nil || len(outcome.Fixes) > 0 || f.output.format == formatJSON {
 		err = a.write(f.output, result{
 			json: outcome.Report,
-			text: func(p *render.Printer) { p.Fixes(&outcome.Report, f.limit, a.afterFixes(&outcome.Report)) },
+			text: func(p *render.Printer) { p.Fixes(&outcome.Report, f.limit, a.afterFixes(&outcome.Report, write)) },
 			other: map[string]func(io.Writer) error{formatPatch: func(w io.Writer) error {
 				_, err := io.WriteString(w, outcome.Patch)
 				return err
@@ -119,7 +119,7 @@ func (a *app) runFix(f *benchFlags, options fix.Options, write bool) error {
 }
 
 // afterFixes words what has been done with the patch, or what can be.
-func (a *app) afterFixes(r *fix.Report) string {
+func (a *app) afterFixes(r *fix.Report, write bool) string {
 	switch {
 	case r.Run == nil:
 		return ""
@@ -133,9 +133,12 @@ func (a *app) afterFixes(r *fix.Report) string {
 	if len(r.Written) > 0 {
 		return fmt.Sprintf("%s. Wrote %s.", saved, units.List(r.Written, "and"))
 	}
-	where := ""
+	how := "give this output to git apply"
 	if r.PatchDir != a.dir {
-		where = " in " + symbol.ShellWord(r.PatchDir)
+		how += " in " + symbol.ShellWord(r.PatchDir)
 	}
-	return fmt.Sprintf("%s. No file was changed: add --write, or give this output to git apply%s.", saved, where)
+	if !write {
+		how = "add --write, or " + how
+	}
+	return fmt.Sprintf("%s. No file was changed: %s.", saved, how)
 }

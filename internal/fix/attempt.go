@@ -3,6 +3,7 @@ package fix
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"maps"
 	"slices"
@@ -44,7 +45,11 @@ func (j *job) tryAll(ctx context.Context, c *candidate) error {
 			a.File = relative(strings.TrimSuffix(c.Path, c.File), file)
 		}
 		if proposal.Refusal == "" {
-			if err := j.prove(ctx, a, c, proposal); err != nil {
+			err := j.prove(ctx, a, c, proposal)
+			if errors.Is(err, context.DeadlineExceeded) {
+				a.Reason, j.all = cmp.Or(a.Reason, "the budget ended while its tests ran; -short or --run can make them quicker"), append(j.all, a)
+			}
+			if err != nil {
 				return err
 			}
 		}
@@ -104,6 +109,7 @@ func (j *job) prove(ctx context.Context, a *attempt, c *candidate, proposal rewr
 		sides: []experiment.Side{{Label: "before", Files: j.overlay(a.before, a.after)}, {Label: "after", Files: j.overlay(a.after, a.after)}},
 	})
 	if err != nil {
+		a.Reason = "the budget ended before it had been measured"
 		return err
 	}
 	a.Rows, a.Reason = m.rows, cmp.Or(m.harm, m.gain)

@@ -54,6 +54,8 @@ type job struct {
 	attempts      map[string]*attempt
 	// all holds the attempts in order, and proved those that stand.
 	all, proved []*attempt
+	// noRace is set once the race detector is known not to run here.
+	noRace bool
 	// slowest is the longest that a comparison has taken for each benchmark in it.
 	slowest time.Duration
 }

@@ -11,6 +11,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"sync"
 
 	"github.com/hone/hone/internal/compare"
 	"github.com/hone/hone/internal/experiment"
@@ -146,6 +147,7 @@ func (j *job) measureOffers(ctx context.Context, offers []Offer, sides []experim
 	if err != nil {
 		return err
 	}
+	basePeak := sync.OnceValue(func() *float64 { return j.peakMemory(ctx, m, 0, nil, targets[0]) })
 	for i, offer := range offers {
 		offer.Rows = slices.DeleteFunc(slices.Clone(m.rows), func(row compare.Row) bool { return row.Label != offer.Setting })
 		harm, gain := j.judge(slices.DeleteFunc(slices.Clone(offer.Rows), func(row compare.Row) bool {
@@ -156,17 +158,15 @@ func (j *job) measureOffers(ctx context.Context, offers []Offer, sides []experim
 		}))
 		if m.stored == nil || m.outputsDiffer {
 			harm = m.harm
+		} else if len(j.Programs) == 0 {
+			offer.BasePeakBytes, offer.PeakBytes = basePeak(), j.peakMemory(ctx, m, i+1, sides[i+1].Env, targets[0])
 		}
-		if harm != "" || gain == "" {
+		switch offer.Verdict = Proved; {
+		case harm != "" || gain == "":
 			offer.Verdict, offer.Reason, offer.Apply = Rejected, cmp.Or(harm, noDifference), ""
-			j.Offers = append(j.Offers, offer)
-			continue
-		}
-		if len(j.Programs) == 0 {
-			offer.BasePeakBytes, offer.PeakBytes = j.peakMemory(ctx, m, 0, nil, targets[0]), j.peakMemory(ctx, m, i+1, sides[i+1].Env, targets[0])
-		}
-		offer.Verdict, offer.Reason = Proved, gain+"; its price in memory could not be measured"
-		if offer.BasePeakBytes != nil && offer.PeakBytes != nil {
+		case offer.BasePeakBytes == nil || offer.PeakBytes == nil:
+			offer.Reason = gain + "; its price in memory could not be measured"
+		default:
 			offer.Reason = fmt.Sprintf("%s; peak memory went from %s to %s", gain, units.Bytes(*offer.BasePeakBytes), units.Bytes(*offer.PeakBytes))
 		}
 		j.Offers = append(j.Offers, offer)

@@ -20,8 +20,7 @@ type baseline struct {
 	fails    bool
 	coverage suite.Coverage
 	// raced is their outcome under the race detector, once that has been asked for.
-	raced   *suite.Outcome
-	canRace bool
+	raced *suite.Outcome
 	// passedWith is the latest edited code with which they passed.
 	passedWith map[string]string
 }
@@ -109,25 +108,28 @@ func (j *job) testUntested(ctx context.Context, edited map[string]string) (strin
 
 // testForRaces blames a fix only for what the race detector did not find before it.
 func (j *job) testForRaces(ctx context.Context, b *baseline, changed suite.Suite) (string, error) {
-	if b.raced == nil {
-		raced, err := b.suite.Race(ctx)
-		if err != nil {
-			return "", err
-		}
-		if b.raced, b.canRace = raced, raced.NoRace == nil; !b.canRace {
-			j.warn("The tests ran without the race detector: %v.", raced.NoRace)
-		} else if !raced.Passed() {
-			j.warn("Even before any fix, under the race detector %s. A fix is blamed only for what is new.", describe(raced, false))
-		}
-	}
-	if !b.canRace {
+	if j.noRace {
 		return "", nil
 	}
 	outcome, err := changed.Race(ctx)
 	if err != nil {
 		return "", err
 	}
-	j.Tests.Race = true
+	if j.noRace = outcome.NoRace != nil; j.noRace {
+		j.warn("The tests ran without the race detector: %v.", outcome.NoRace)
+		return "", nil
+	}
+	if j.Tests.Race = true; outcome.Passed() {
+		return "", nil
+	}
+	if b.raced == nil {
+		if b.raced, err = b.suite.Race(ctx); err != nil {
+			return "", err
+		}
+		if !b.raced.Passed() {
+			j.warn("Even before any fix, under the race detector %s. A fix is blamed only for what is new.", describe(b.raced, false))
+		}
+	}
 	functions := func(r suite.Race) []string {
 		return slices.Sorted(slices.Values([]string{r.Accesses[0].Function, r.Accesses[1].Function}))
 	}
