@@ -99,11 +99,10 @@ func (s *site) concatenate(call *ast.CallExpr, name string) error {
 		return errors.New("a call among its arguments might change another")
 	case len(operands) == 1 && text == s.text(operands[0]) && slices.Contains(s.Types.Imports(), types.Unsafe):
 		return errors.New("it copies the string, which may matter in a package that uses unsafe")
+	case len(operands) == 0 && kind == edge.CallExpr_Args:
+		return errors.New("a constant in its place could pick another instance of a generic function, or upset go vet")
 	case kind == edge.IndexExpr_X || kind == edge.SliceExpr_X:
 		text = "(" + text + ")"
-	case len(operands) == 0 && kind == edge.CallExpr_Args:
-		// An untyped constant could pick another instance of a generic function.
-		text = "string(" + text + ")"
 	}
 	s.replace(call, text)
 	return nil
