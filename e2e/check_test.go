@@ -2,7 +2,6 @@ package e2e
 
 import (
 	"encoding/xml"
-	"io"
 	"os/exec"
 	"regexp"
 	"slices"
@@ -176,7 +175,7 @@ func TestCheckAgreesWithGoOnCoverageAndFollowsHotLinesThroughEdits(t *testing.T)
 	page := xml.NewDecoder(strings.NewReader(u.read("coverage.html")))
 	page.Strict = false
 	text := ""
-	for token, err := page.Token(); err != io.EOF && token != nil; token, err = page.Token() {
+	for token, err := page.Token(); err == nil; token, err = page.Token() {
 		if data, ok := token.(xml.CharData); ok {
 			text += string(data)
 		}

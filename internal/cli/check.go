@@ -116,7 +116,7 @@ func (a *app) runCheck(f *checkFlags) error {
 // gate adds the comparison with a revision.
 func (a *app) gate(ctx context.Context, f *checkFlags, report *check.Report) error {
 	options := experiment.Options{Measuring: f.Options, Threshold: f.threshold, Budget: f.budget, Explain: true, Announce: func(string) {}}
-	options.Measuring.Options, options.Tests, options.Revs = f.options, "", []string{f.against}
+	options.Options, options.Tests, options.Revs = f.options, "", []string{f.against}
 	outcome, err := experiment.Run(ctx, options)
 	if errors.Is(err, bench.ErrNoBenchmarks) && !f.benchGiven {
 		report.Warnings = append(report.Warnings, "Speed was not compared with "+f.against+", since there are no benchmarks.")

@@ -152,7 +152,7 @@ func (e *explainer) boundsChecks(s story) (v verdict) {
 		switch sum, isSum := index.Index.(*ast.BinaryExpr); {
 		case file.Text(index.Index) == counter:
 			bySelf = append(bySelf, file.Text(index.X))
-		case isSum && sum.Op.String() == "+" && (file.Text(sum.X) == counter) != (file.Text(sum.Y) == counter) && !(mentions(sum.X, counter) && mentions(sum.Y, counter)):
+		case isSum && sum.Op.String() == "+" && (file.Text(sum.X) == counter) != (file.Text(sum.Y) == counter) && mentions(sum.X, counter) != mentions(sum.Y, counter):
 			byOffset = append(byOffset, file.Text(index.X))
 		default:
 			continue

@@ -95,7 +95,7 @@ func (e *explainer) retained() (findings []finding.Finding) {
 		if growth < 0.02*e.allocatedAt(at) {
 			growth = 0
 		}
-		f := e.heldFinding(g.site, e.whatHolds(h, g, moment, held.bytes/totals[moment], growth))
+		f := e.heldFinding(g.site, e.whatHolds(g, moment, held.bytes/totals[moment], growth))
 		if f.RetainedBytes = &held.bytes; held.variance > 0 {
 			f.RetainedError = new(z95 * math.Sqrt(held.variance) / held.bytes)
 		}
@@ -157,7 +157,7 @@ func byGrowthThen(findings []finding.Finding, figure func(finding.Finding) *floa
 	return findings
 }
 
-func (e *explainer) whatHolds(h *holding, g *group, moment string, share, growth float64) verdict {
+func (e *explainer) whatHolds(g *group, moment string, share, growth float64) verdict {
 	v, what := verdict{kind: finding.Retained, story: g.callee}, "What this line allocates"
 	switch {
 	case g.site == (site{}):

@@ -95,7 +95,7 @@ func (e *explainer) tellStories(all []judged) (findings []finding.Finding) {
 		}
 		slices.SortStableFunc(s, func(a, b judged) int {
 			return cmp.Or(cmp.Compare(b.blocked, a.blocked), cmp.Compare(lines[b.site], lines[a.site]),
-				cmp.Compare(b.cpu+b.gc, a.cpu+a.gc), cmp.Compare(b.bytes, a.bytes), a.site.compare(b.site))
+				cmp.Compare(b.cpu+b.gc, a.cpu+a.gc), cmp.Compare(b.bytes, a.bytes), a.compare(b.site))
 		})
 		if err := safely(func() { findings = append(findings, e.tell(s)...) }); err != nil {
 			findings = append(findings, e.gather(s, failed(err)))

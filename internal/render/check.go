@@ -124,7 +124,7 @@ const hotUntestedTitle = "Hot lines that no test reaches, so they are not safe t
 func (p *Printer) Check(r *check.Report) {
 	for _, f := range failuresWorthTelling(r) {
 		p.Line("%s", p.bad(failureTitle(f)))
-		p.indented("    ", failureText(f))
+		p.indented(failureText(f))
 		p.Line("")
 	}
 	for _, race := range r.Races {

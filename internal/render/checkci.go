@@ -25,11 +25,11 @@ func CheckMarkdown(w io.Writer, r *check.Report) error {
 	code := &Printer{Out: &text}
 	for _, err := range r.Unbuilt {
 		text.WriteString("\n**Does not build**\n\n")
-		code.indented("    ", err.Error())
+		code.indented(err.Error())
 	}
 	for _, f := range failuresWorthTelling(r) {
 		fmt.Fprintf(&text, "\n**%s**\n\n", markdownText(failureTitle(f)))
-		code.indented("    ", failureText(f))
+		code.indented(failureText(f))
 	}
 	for _, race := range r.Races {
 		fmt.Fprintf(&text, "\n**Data race**, seen in %s\n\n", markdownText(units.List(race.Tests, "and")))

@@ -18,13 +18,13 @@ func (p *Printer) Lesson(l lesson.Lesson) {
 		code  string
 	}{{p.bad("Before:"), l.Before}, {p.good("After:"), l.After}} {
 		p.Line("\n%s\n", side.title)
-		p.indented("    ", strings.ReplaceAll(side.code, "\t", "    "))
+		p.indented(strings.ReplaceAll(side.code, "\t", "    "))
 	}
 }
 
 // indented writes text line for line.
-func (p *Printer) indented(indent, text string) {
+func (p *Printer) indented(text string) {
 	for line := range strings.Lines(text) {
-		p.Line("%s%s", indent, strings.TrimRight(line, "\r\n"))
+		p.Line("    %s", strings.TrimRight(line, "\r\n"))
 	}
 }

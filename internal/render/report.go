@@ -40,7 +40,7 @@ func (p *Printer) target(name string, t finding.Target, limit int) {
 	if t.Status != run.StatusOK {
 		status := map[string]styled{run.StatusFailed: p.bad("FAILED"), run.StatusTimedOut: p.bad("TIMED OUT"), run.StatusSkipped: p.dim("skipped")}
 		p.Line("%s   %s", p.bold(name), status[t.Status])
-		p.indented("    ", t.Output)
+		p.indented(t.Output)
 		return
 	}
 	p.headline(name, t)
