@@ -30,7 +30,7 @@ Colours tell your code from libraries and the runtime. With --base, red grew and
 		if err := a.checkPicture(cmd, flags.output); err != nil {
 			return err
 		}
-		loaded, base, err := flags.load(args)
+		loaded, base, err := flags.loadToSum(args)
 		if err != nil {
 			return err
 		}

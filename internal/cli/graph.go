@@ -46,7 +46,7 @@ A dotted edge passes through functions that were left out.`,
 		if err := a.checkPicture(cmd, flags.output); err != nil {
 			return err
 		}
-		loaded, base, err := flags.load(args)
+		loaded, base, err := flags.loadToSum(args)
 		if err != nil {
 			return err
 		}

@@ -21,7 +21,7 @@ Several sources are merged.`,
 	}
 	flags := a.addProfileFlags(cmd, 20, formatCSV)
 	cmd.RunE = func(_ *cobra.Command, args []string) error {
-		loaded, base, err := flags.load(args)
+		loaded, base, err := flags.loadToSum(args)
 		if err != nil {
 			return err
 		}

@@ -129,6 +129,13 @@ func (v *viewFlags) load(sources []string) (loaded *input.Loaded, base *profile.
 	return loaded, before.Profile, input.CheckComparable(before.Per, loaded.Per)
 }
 
+// loadToSum is load for a view that only adds up one metric.
+func (v *viewFlags) loadToSum(sources []string) (loaded *input.Loaded, base *profile.Profile, err error) {
+	// Other sources may settle on another default metric, and filters warn by what all samples hold.
+	v.loader.OnlyMetric = len(sources) == 1 && len(v.bases) == 0 && v.query.IsZero()
+	return v.load(sources)
+}
+
 // collectRarely suits a view: nearly all that it allocates lives until it ends.
 func collectRarely() {
 	if os.Getenv("GOGC") == "" {

@@ -65,16 +65,22 @@ func times(before, after Side) (reasons []compare.Reason) {
 		n := float64(side.CPUSamples)
 		return side.Time * side.Time * max(share*(1-share), 1/n) / n
 	}
+	sampledTime := func(ns float64) string {
+		switch {
+		case ns == 0:
+			return "no samples"
+		case after.Per == "total":
+			return units.Duration(ns)
+		}
+		return units.Duration(ns) + " per " + after.Per
+	}
 	for function, share := range shares {
 		was, is := share[0]*before.Time, share[1]*after.Time
 		if math.Abs(is-was) <= max(3*math.Sqrt(variance(share[0], before)+variance(share[1], after)), 0.01*before.Time) {
 			continue
 		}
 		name := cmp.Or(symbol.Brief(function), "The runtime's own work")
-		text := fmt.Sprintf("%s: %s → %s", name, units.Duration(was), units.Duration(is))
-		if after.Per != "total" {
-			text += " per " + after.Per
-		}
+		text := fmt.Sprintf("%s: %s → %s", name, sampledTime(was), sampledTime(is))
 		reasons = append(reasons, compare.Reason{Kind: "time", Function: function, Base: &was, Value: &is, Text: text})
 	}
 	return byChange(reasons)

@@ -148,7 +148,9 @@ func (a *attribution) addHeap() {
 			size = int64(w.bytes / max(w.allocs, 1e-9))
 		}
 		g.sizes[size] += w.allocs
-		g.heapSamples += float64(count) * profile.SampleChance(size, a.HeapRate)
+		if chance := profile.SampleChance(size, a.HeapRate); count > 0 && chance > 0 {
+			g.allocsVariance += w.allocs * w.allocs * (1 - chance) / (float64(count) * chance)
+		}
 	}
 }
 

@@ -223,8 +223,8 @@ func (e *explainer) finding(g *group, v verdict) finding.Finding {
 	if e.Heap != nil {
 		f.Allocs, f.Bytes, f.LargestBytes = &g.allocs, &g.bytes, g.largest()
 		f.AllocsExact = e.HeapRate == 1 && (e.CountsTiny || g.sizes[tinyBlock] == 0)
-		if e.HeapRate > 1 && g.heapSamples > 0 {
-			f.AllocsError = new(z95 / math.Sqrt(g.heapSamples))
+		if e.HeapRate > 1 && g.allocsVariance > 0 {
+			f.AllocsError = new(z95 * math.Sqrt(g.allocsVariance) / g.allocs)
 		}
 	}
 	return f

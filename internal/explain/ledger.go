@@ -33,8 +33,8 @@ type group struct {
 	groupKey
 	cpu, gc, samples float64
 	allocs, bytes    float64
-	// heapSamples is how many samples the allocation figures rest on.
-	heapSamples float64
+	// allocsVariance is what sampling adds to allocs. It is nothing for objects so large that all are recorded.
+	allocsVariance float64
 
 	// sizes counts the allocations by size.
 	sizes map[int64]float64

@@ -43,7 +43,7 @@ func (e *explainer) splitByObject(g *group) []*group {
 			p.allocs += p.sizes[size]
 		}
 		byCount, byBytes := p.allocs/g.allocs, nominal(p)/nominal(g)
-		p.cpu, p.samples, p.heapSamples = g.cpu*byCount, g.samples*byCount, g.heapSamples*byCount
+		p.cpu, p.samples, p.allocsVariance = g.cpu*byCount, g.samples*byCount, g.allocsVariance*byCount
 		p.bytes, p.gc = g.bytes*byBytes, g.gc*byBytes
 	}
 	return parts

@@ -156,7 +156,7 @@ var withoutFolders = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCo
 
 func (g *group) absorb(other *group) {
 	g.cpu, g.gc, g.samples = g.cpu+other.cpu, g.gc+other.gc, g.samples+other.samples
-	g.allocs, g.bytes, g.heapSamples = g.allocs+other.allocs, g.bytes+other.bytes, g.heapSamples+other.heapSamples
+	g.allocs, g.bytes, g.allocsVariance = g.allocs+other.allocs, g.bytes+other.bytes, g.allocsVariance+other.allocsVariance
 	for size, count := range other.sizes {
 		g.sizes[size] += count
 	}

@@ -10,10 +10,12 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"slices"
 	"sync"
 
 	"github.com/klauspost/compress/gzip"
 
+	"github.com/hone/hone/internal/format/pprof"
 	"github.com/hone/hone/internal/profile"
 )
 
@@ -24,6 +26,25 @@ const chunkSize = 128 << 10
 
 // ReadFile reads the profile in a file.
 func ReadFile(path string, limit int64) (*profile.Profile, error) {
+	return readFile(path, limit, pprof.Read)
+}
+
+// ReadFileFor is ReadFile for a caller that will use only the stacks that count towards one metric; "" is the default one.
+func ReadFileFor(path string, limit int64, metric string) (*profile.Profile, error) {
+	// A pipe cannot be read twice, a small file gains nothing, and all stacks count towards what was allocated.
+	const worthIt = 1 << 20
+	if info, err := os.Stat(path); err == nil && info.Mode().IsRegular() && info.Size() > worthIt && (metric == "" || slices.Contains(profile.InUseMetrics, metric)) {
+		p, err := readFile(path, limit, func(r io.Reader, sizeHint int) (*profile.Profile, error) {
+			return pprof.ReadSparse(r, sizeHint, metric)
+		})
+		if !errors.Is(err, pprof.ErrSkippedTooMuch) {
+			return p, err
+		}
+	}
+	return ReadFile(path, limit)
+}
+
+func readFile(path string, limit int64, protobuf decoder) (*profile.Profile, error) {
 	file, err := os.Open(path)
 	if err != nil {
 		return nil, err
@@ -37,7 +58,7 @@ func ReadFile(path string, limit int64) (*profile.Profile, error) {
 		return nil, fmt.Errorf("%s is a folder, not a profile; to measure a package use hone bench", path)
 	}
 	claimed, hint := unzippedSize(file, info.Size())
-	p, err := read(file, hint, &limited{limit: limit, claimed: claimed, measure: func() int64 { return measureUnzipped(file, info.Size(), limit) }})
+	p, err := read(file, protobuf, hint, &limited{limit: limit, claimed: claimed, measure: func() int64 { return measureUnzipped(file, info.Size(), limit) }})
 	if err != nil {
 		return nil, fmt.Errorf("cannot read %s: %w", path, err)
 	}
@@ -49,7 +70,7 @@ func ReadFile(path string, limit int64) (*profile.Profile, error) {
 
 // Read reads a profile from a stream.
 func Read(r io.Reader, limit int64) (*profile.Profile, error) {
-	return read(r, 0, &limited{limit: limit})
+	return read(r, pprof.Read, 0, &limited{limit: limit})
 }
 
 var gzipMagic = []byte{0x1f, 0x8b}
@@ -77,7 +98,7 @@ func measureUnzipped(file io.ReaderAt, size, limit int64) int64 {
 	return count
 }
 
-func read(r io.Reader, sizeHint int64, bound *limited) (*profile.Profile, error) {
+func read(r io.Reader, protobuf decoder, sizeHint int64, bound *limited) (*profile.Profile, error) {
 	kit := kits.Get().(*kit)
 	content := kit.file
 	content.Reset(r)
@@ -98,7 +119,7 @@ func read(r io.Reader, sizeHint int64, bound *limited) (*profile.Profile, error)
 	if err != nil && !errors.Is(err, io.EOF) {
 		return nil, err
 	}
-	decode, err := decoderFor(head)
+	decode, err := decoderFor(head, protobuf)
 	if err != nil {
 		return nil, err
 	}

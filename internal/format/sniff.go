@@ -13,7 +13,6 @@ import (
 	"github.com/hone/hone/internal/format/legacy"
 	"github.com/hone/hone/internal/format/lines"
 	"github.com/hone/hone/internal/format/perfscript"
-	"github.com/hone/hone/internal/format/pprof"
 	"github.com/hone/hone/internal/format/raw"
 	"github.com/hone/hone/internal/profile"
 )
@@ -28,7 +27,7 @@ func IsExecutable(head []byte) bool {
 
 // decoderFor tells the format from the first bytes. It names what people give by
 // mistake, since a protobuf error would not help them.
-func decoderFor(head []byte) (decoder, error) {
+func decoderFor(head []byte, protobuf decoder) (decoder, error) {
 	switch kind := http.DetectContentType(head); {
 	case len(head) == 0:
 		return nil, errors.New("it is empty; the program may have exited before it wrote the profile")
@@ -48,7 +47,7 @@ func decoderFor(head []byte) (decoder, error) {
 		// A stack that begins with "BM" or "ID3" looks like a picture or a song to DetectContentType.
 		return readText, nil
 	}
-	return pprof.Read, nil
+	return protobuf, nil
 }
 
 // textFormats are tried in order. Folded stacks have no header to tell them by, so they come last.

@@ -31,6 +31,8 @@ type Loader struct {
 	SourcePath []string
 	// Metric and Bench choose among the profiles of a stored run.
 	Metric, Bench string
+	// OnlyMetric promises that only the samples that count towards Metric will be looked at, which makes a file quicker to read.
+	OnlyMetric bool
 	// Seconds, if set, is how long a server is asked to record for.
 	Seconds int
 	// Remote says how to talk to servers.
@@ -162,7 +164,7 @@ func (l *Loader) read(spec string) (*profile.Profile, error) {
 	if pyroscope.IsQuery(spec) {
 		return l.query(spec)
 	}
-	p, err := format.ReadFile(spec, l.Limit)
+	p, err := l.readFile(spec)
 	if errors.Is(err, fs.ErrNotExist) {
 		hint := ""
 		if filepath.Ext(spec) == "" && filepath.Base(spec) == spec {
@@ -171,6 +173,13 @@ func (l *Loader) read(spec string) (*profile.Profile, error) {
 		return nil, fmt.Errorf("there is no file %s%s", spec, hint)
 	}
 	return p, err
+}
+
+func (l *Loader) readFile(path string) (*profile.Profile, error) {
+	if l.OnlyMetric {
+		return format.ReadFileFor(path, l.Limit, l.Metric)
+	}
+	return format.ReadFile(path, l.Limit)
 }
 
 // Finder returns a source finder that prefers the files stored with the runs.

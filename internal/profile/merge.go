@@ -7,6 +7,8 @@ import (
 	"math"
 	"runtime"
 	"slices"
+
+	"github.com/hone/hone/internal/units"
 )
 
 // Merge adds profiles together, keeping the metrics that all of them have.
@@ -118,11 +120,8 @@ func (b *Builder) reserve(profiles []*Profile) {
 	b.samples, b.byAddress = make(map[uint64]int, min(samples, mostEntries)), make(map[uint64]uint32, min(locations, mostEntries))
 }
 
-// nanoseconds gives the size of each unit of time, which differs between profilers.
-var nanoseconds = map[string]float64{"nanoseconds": 1, "microseconds": 1e3, "milliseconds": 1e6, "seconds": 1e9}
-
 // Nanoseconds returns the length of the metric's unit, or 0 if it is not a time.
-func (m Metric) Nanoseconds() float64 { return nanoseconds[m.Unit] }
+func (m Metric) Nanoseconds() float64 { return units.Nanoseconds(m.Unit) }
 
 // column finds the metric that can be added to m.
 func (p *Profile) column(m Metric) int {

@@ -6,6 +6,8 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+
+	"github.com/hone/hone/internal/units"
 )
 
 // keepTagged returns a filter that keeps, or drops, the samples that match KEY=VALUE.
@@ -110,7 +112,7 @@ func (t Tag) Filter() string {
 
 // baseUnits is how many bytes or nanoseconds a label's unit is, or 1.
 func baseUnits(unit string) float64 {
-	return max(nanoseconds[unit], unitSizes[strings.ToLower(unit)], 1)
+	return max(units.Nanoseconds(unit), unitSizes[strings.ToLower(unit)], 1)
 }
 
 // WithTagFrames adds a frame for each key, above the root or below the leaf of every stack.

@@ -97,10 +97,7 @@ func withSpread(unit string, center, low, high *float64) string {
 }
 
 func signedPercent(change float64) string {
-	if change == 0 {
-		return "0%"
-	}
-	return fmt.Sprintf("%+.1f%%", 100*change)
+	return units.Change(change, 1)
 }
 
 // comparisonCells gives a row's verdict, name, base, value, change, interval, and evidence.

@@ -59,7 +59,7 @@ func change(before, after float64) string {
 	case after == 0:
 		return "gone"
 	}
-	return fmt.Sprintf("%+.0f%%", 100*(after-before)/max(before, -before))
+	return units.Change((after-before)/max(before, -before), 0)
 }
 
 // costColumns returns the headings and cells for a cost, which differ when there is a base.

@@ -52,9 +52,14 @@ func scaled(value, limit, step float64, names ...string) string {
 	return Number(value) + " " + names[i]
 }
 
+var nanoseconds = map[string]float64{"nanoseconds": 1, "microseconds": 1e3, "milliseconds": 1e6, "seconds": 1e9}
+
+// Nanoseconds returns the length of a profile's unit, or 0 if it is not a time.
+func Nanoseconds(unit string) float64 { return nanoseconds[unit] }
+
 // Value writes a figure in a profile's unit.
 func Value(value float64, unit string) string {
-	if size, ok := map[string]float64{"nanoseconds": 1, "microseconds": 1e3, "milliseconds": 1e6, "seconds": 1e9}[unit]; ok {
+	if size := Nanoseconds(unit); size != 0 {
 		return Duration(value * size)
 	}
 	switch unit {
@@ -78,6 +83,18 @@ func Percent(share float64) string {
 	default:
 		return grouped(strconv.FormatFloat(percent, 'f', 0, 64)) + "%"
 	}
+}
+
+// Change writes a fraction as a signed percentage. One that rounds to nothing has no sign.
+func Change(change float64, decimals int) string {
+	text := strconv.FormatFloat(100*change, 'f', decimals, 64)
+	switch {
+	case strings.Trim(text, "-0.") == "":
+		return "0%"
+	case change > 0 && !math.IsInf(change, 1):
+		text = "+" + text
+	}
+	return text + "%"
 }
 
 // Count writes a number with its noun: "1 alloc", "0.5 allocs".

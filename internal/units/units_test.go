@@ -1,6 +1,8 @@
 package units
 
-import "testing"
+import (
+	"testing"
+)
 
 func TestFigures(t *testing.T) {
 	for _, c := range [][2]string{
@@ -12,6 +14,14 @@ func TestFigures(t *testing.T) {
 	} {
 		if c[0] != c[1] {
 			t.Errorf("got %q, want %q", c[0], c[1])
+		}
+	}
+}
+
+func TestAChangeThatRoundsToNothingHasNoSign(t *testing.T) {
+	for change, want := range map[float64]string{-0.001: "0%", 0.001: "0%", 0: "0%", -0.1: "-10%", 2: "+200%"} {
+		if got := Change(change, 0); got != want {
+			t.Errorf("%v is written %s, not %s", change, got, want)
 		}
 	}
 }

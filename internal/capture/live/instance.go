@@ -10,7 +10,6 @@ import (
 	"strings"
 	"time"
 
-	"github.com/hone/hone/internal/capture"
 	"github.com/hone/hone/internal/profile"
 	"github.com/hone/hone/internal/remote"
 	"github.com/hone/hone/internal/run"
@@ -58,7 +57,7 @@ func (in *instance) fetch(ctx context.Context, name string, spending time.Durati
 	if err != nil {
 		return nil, err
 	}
-	return capture.WithoutProfiler(p, "net/http/pprof.", "runtime/pprof.profileWriter"), nil
+	return p.WithoutProfiler("net/http/pprof.", "runtime/pprof.profileWriter"), nil
 }
 
 // reach checks that the server has profiles, before any time is spent.
@@ -142,7 +141,7 @@ func (in *instance) record(ctx context.Context) {
 	if in.gone != nil && !errors.Is(in.gone, context.Canceled) {
 		in.warn("The server died or stopped answering partway (%v). What it had given is kept.", in.gone)
 		if heap := in.before[run.ProfileHeap]; heap != nil && in.gathered[slot{run.ProfileHeap, run.RoleEnd}] == nil {
-			in.gathered[slot{run.ProfileHeap, run.RoleStart}] = &gathered{profile: capture.Only(heap, capture.InUseMetrics...)}
+			in.gathered[slot{run.ProfileHeap, run.RoleStart}] = &gathered{profile: heap.Only(profile.InUseMetrics...)}
 		}
 	}
 }
@@ -156,15 +155,15 @@ func (in *instance) countGoroutines(ctx context.Context, role string) {
 func (in *instance) keepDifference(kind string, after *profile.Profile, requests int64) {
 	before := in.before[kind]
 	if kind == run.ProfileHeap {
-		in.gathered[slot{kind, run.RoleEnd}] = &gathered{profile: capture.Only(after, capture.InUseMetrics...)}
-		in.gathered[slot{kind, run.RoleStart}] = &gathered{profile: capture.Only(before, capture.InUseMetrics...)}
-		before, after = capture.Only(before, capture.AllocatedMetrics...), capture.Only(after, capture.AllocatedMetrics...)
+		in.gathered[slot{kind, run.RoleEnd}] = &gathered{profile: after.Only(profile.InUseMetrics...)}
+		in.gathered[slot{kind, run.RoleStart}] = &gathered{profile: before.Only(profile.InUseMetrics...)}
+		before, after = before.Only(profile.AllocatedMetrics...), after.Only(profile.AllocatedMetrics...)
 	} else if after.Len() == 0 {
 		in.warn("The %s profile is empty. Go records it only if the server calls %s, say in main.",
 			kind, map[string]string{run.ProfileBlock: "runtime.SetBlockProfileRate(10000)", run.ProfileMutex: "runtime.SetMutexProfileFraction(100)"}[kind])
 		return
 	}
-	gained, ok := capture.Since(before, after)
+	gained, ok := profile.Since(before, after)
 	if !ok {
 		in.warn("The %s profile shrank, so the server restarted, or this address leads to several servers. It is left out; give each server's own address.", kind)
 		return

@@ -204,7 +204,7 @@ func (j *job) addProfiles(recording *capture.Recording, checkout *code.Checkout,
 			artifact.Divisor = float64(g.requests)
 		}
 		measure(target, s, g.profile, artifact.Divisor)
-		local := capture.WithFiles(g.profile, checkout.Local)
+		local := g.profile.WithFiles(checkout.Local)
 		checkout.Add(local)
 		if err := recording.AddProfile(target, artifact, local); err != nil {
 			return err
@@ -220,7 +220,7 @@ func mergeSlot(instances []*instance, s slot) (*gathered, error) {
 	var requests int64
 	for _, in := range instances {
 		if g := in.gathered[s]; g != nil {
-			profiles = append(profiles, capture.Labelled(g.profile, InstanceLabel, func(int) string { return in.name }))
+			profiles = append(profiles, g.profile.Labelled(InstanceLabel, func(int) string { return in.name }))
 			requests = max(requests, g.requests)
 		}
 	}

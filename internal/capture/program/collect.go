@@ -102,7 +102,7 @@ func (c *collector) read(name string) *profile.Profile {
 		c.warn("One profile is lost: " + err.Error())
 		return nil
 	}
-	return capture.WithFiles(capture.WithoutProfiler(p, "runtime/pprof.hone", "runtime.hone", "runtime/pprof.init"), c.built.Compiler.Graph.Resolve)
+	return p.WithoutProfiler("runtime/pprof.hone", "runtime.hone", "runtime/pprof.init").WithFiles(c.built.Compiler.Graph.Resolve)
 }
 
 func (c *collector) add(kind, role string, p *profile.Profile) {
@@ -143,7 +143,7 @@ func (c *collector) addCPU() {
 		to = c.process.ending
 	}
 	if to != nil && sampled > 0 {
-		cpu = capture.Scaled(cpu, float64(to.own-from.own)/float64(sampled), "cpu")
+		cpu = cpu.Scaled(float64(to.own-from.own)/float64(sampled), "cpu")
 		cpu.TimeNanos, cpu.DurationNanos = from.at.UnixNano(), int64(to.at.Sub(from.at))
 	}
 	if share, ok := explain.CollectionShare(cpu); ok {
@@ -158,22 +158,22 @@ func (c *collector) addHeap() {
 		return
 	}
 	end = capture.WithAllocatorLabels(end)
-	allocated := capture.Only(end, capture.AllocatedMetrics...)
+	allocated := end.Only(profile.AllocatedMetrics...)
 	before := c.read("heap-before")
 	if before != nil {
-		allocated, _ = capture.Since(capture.Only(capture.WithAllocatorLabels(before), capture.AllocatedMetrics...), allocated)
+		allocated, _ = profile.Since(capture.WithAllocatorLabels(before).Only(profile.AllocatedMetrics...), allocated)
 	}
 	c.add(run.ProfileHeap, run.RoleWindow, allocated)
 	if peak := c.read("heap-peak"); peak != nil {
-		peak = capture.Only(capture.WithAllocatorLabels(peak), capture.InUseMetrics...)
+		peak = capture.WithAllocatorLabels(peak).Only(profile.InUseMetrics...)
 		// A handful of samples says next to nothing about the total.
 		if inUse := peak.Total(1); inUse >= 8*float64(peak.Period) {
 			c.target.Measured[run.UnitPeakHeap] = inUse
 		}
 		c.add(run.ProfileHeap, run.RolePeak, peak)
 	}
-	c.add(run.ProfileHeap, run.RoleEnd, capture.Only(end, capture.InUseMetrics...))
+	c.add(run.ProfileHeap, run.RoleEnd, end.Only(profile.InUseMetrics...))
 	if before != nil {
-		c.add(run.ProfileHeap, run.RoleStart, capture.Only(capture.WithAllocatorLabels(before), capture.InUseMetrics...))
+		c.add(run.ProfileHeap, run.RoleStart, capture.WithAllocatorLabels(before).Only(profile.InUseMetrics...))
 	}
 }

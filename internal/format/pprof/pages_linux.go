@@ -9,10 +9,10 @@ import (
 	"golang.org/x/sys/unix"
 )
 
-// preferHugePages asks for a large array to be backed in 2 MiB steps, and has another core
+// preferHugePages asks for a large array to be backed in 2 MiB steps, and with fill has another core
 // fault in the part that is likely to be used. Taking the faults as it goes can cost the
 // decoder as much as decoding does. A refusal changes nothing.
-func preferHugePages(items []uint32) {
+func preferHugePages(items []uint32, fill bool) {
 	const worthIt, step = 8 << 20, 2 << 20
 	memory := unsafe.Slice((*byte)(unsafe.Pointer(unsafe.SliceData(items))), 4*cap(items))
 	if len(memory) < worthIt {
@@ -20,7 +20,7 @@ func preferHugePages(items []uint32) {
 	}
 	memory = memory[-uintptr(unsafe.Pointer(&memory[0]))%uintptr(os.Getpagesize()):]
 	_ = syscall.Madvise(memory, syscall.MADV_HUGEPAGE)
-	if runtime.GOMAXPROCS(0) > 1 {
+	if fill && runtime.GOMAXPROCS(0) > 1 {
 		go func() {
 			// The size is only a hint from the file, so a false one must not cost much.
 			for at := 0; at+step <= min(len(memory)*3/5, 128<<20); at += step {

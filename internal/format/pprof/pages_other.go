@@ -2,4 +2,4 @@
 
 package pprof
 
-func preferHugePages([]uint32) {}
+func preferHugePages([]uint32, bool) {}

@@ -2,6 +2,8 @@ package pprof_test
 
 import (
 	"bytes"
+	"encoding/json"
+	"errors"
 	"strings"
 	"testing"
 	"testing/iotest"
@@ -88,5 +90,47 @@ func TestStackLimit(t *testing.T) {
 		if (err != nil) != wantErr || wantErr && !strings.Contains(err.Error(), "100000 frames") {
 			t.Errorf("depth %d: err = %v", depth, err)
 		}
+	}
+}
+
+func TestSkippingStacksChangesNoView(t *testing.T) {
+	skipped, refused := 0, 0
+	rapid.Check(t, func(t *rapid.T) {
+		drawn := randomprofile.Draw(t)
+		names := []string{""}
+		for _, metric := range drawn.SampleType {
+			names = append(names, metric.Type)
+		}
+		drawn.DefaultSampleType = rapid.SampledFrom(names).Draw(t, "default")
+		for _, sample := range drawn.Sample {
+			if rapid.Bool().Draw(t, "freed") {
+				sample.Value[len(sample.Value)-1] = 0
+			}
+		}
+		query, whole := profile.Query{Metric: rapid.SampledFrom(names).Draw(t, "metric")}, randomprofile.Read(t, drawn)
+		sparse, err := pprof.ReadSparse(bytes.NewReader(randomprofile.Encode(t, drawn)), 0, query.Metric)
+		if errors.Is(err, pprof.ErrSkippedTooMuch) {
+			refused++
+			return
+		} else if err != nil {
+			t.Fatal(err)
+		}
+		skipped += len(whole.Stacks.Items) - len(sparse.Stacks.Items)
+		views := func(p *profile.Profile) string {
+			top, topErr := view.NewTop(p, nil, query)
+			flame, flameErr := view.NewFlame(p, nil, query, false)
+			graph, graphErr := view.NewPicture(p, nil, query)
+			text, err := json.Marshal([]any{top, flame, graph})
+			if err := errors.Join(topErr, flameErr, graphErr, err); err != nil {
+				t.Fatal(err)
+			}
+			return string(text)
+		}
+		if got, want := views(sparse), views(whole); got != want {
+			t.Fatalf("got %s\nwant %s", got, want)
+		}
+	})
+	if skipped == 0 || refused == 0 {
+		t.Errorf("%d frames were skipped, and %d profiles had to be read again", skipped, refused)
 	}
 }

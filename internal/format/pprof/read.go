@@ -6,7 +6,6 @@ package pprof
 
 import (
 	"errors"
-	"fmt"
 	"io"
 	"slices"
 	"sync"
@@ -46,6 +45,7 @@ type decoder struct {
 	// highest is the largest slot in any stack.
 	highest       uint32
 	likelySamples int
+	sparse        *sparse
 
 	*workspace
 	mappings    [][11]uint64
@@ -87,13 +87,15 @@ type rawLine struct {
 const windowSize = 512 << 10
 
 // Read decodes an uncompressed profile. sizeHint is its likely size in bytes, or 0.
-func Read(r io.Reader, sizeHint int) (*profile.Profile, error) {
-	d := &decoder{largeIDs: map[uint64]uint32{}, workspace: workspaces.Get().(*workspace)}
+func Read(r io.Reader, sizeHint int) (*profile.Profile, error) { return read(r, sizeHint, nil) }
+
+func read(r io.Reader, sizeHint int, skipping *sparse) (*profile.Profile, error) {
+	d := &decoder{sparse: skipping, largeIDs: map[uint64]uint32{}, workspace: workspaces.Get().(*workspace)}
 	defer d.release()
 	// Pages that are never written cost nothing, and regrowing this array would cost much.
 	if sizeHint > windowSize {
 		d.stacks.Items = make([]uint32, 0, min(sizeHint, 256<<20)*2/3)
-		preferHugePages(d.stacks.Items)
+		preferHugePages(d.stacks.Items, skipping == nil)
 		d.likelySamples = min(sizeHint, 256<<20) / 48
 		d.stacks.Ends, d.labels.Ends = make([]uint32, 0, d.likelySamples), make([]uint32, 0, d.likelySamples)
 		d.labels.Items = make([]profile.Label, 0, d.likelySamples)
@@ -184,120 +186,6 @@ func damagedIf(err error) error {
 		return errDamaged
 	}
 	return nil
-}
-
-func (d *decoder) sample(data []byte) error {
-	start := len(d.stacks.Items)
-	values := d.scratch[:0]
-	m := message{rest: data}
-	for m.next() {
-		switch m.number {
-		case 1:
-			if !m.packed {
-				d.stacks.Items = append(d.stacks.Items, d.slot(m.value))
-			} else if err := d.packedStack(m.data); err != nil {
-				return err
-			}
-		case 2:
-			values = m.appendInts(values)
-		case 3:
-			if err := d.label(m.data); err != nil {
-				return err
-			}
-		}
-	}
-	if m.err != nil {
-		return errDamaged
-	}
-	if len(d.stacks.Items)-start > profile.MaxStackDepth {
-		return errTooDeep
-	}
-	if stack := d.stacks.Items[start:]; len(stack) > 0 {
-		// This is cheap now, while the stack is in the cache.
-		d.highest = max(d.highest, slices.Max(stack))
-	}
-	if d.values == nil {
-		d.values = make([][]int64, len(values))
-		for i := range d.values[:min(len(values), 8)] {
-			d.values[i] = make([]int64, 0, d.likelySamples)
-		}
-	}
-	if len(values) != len(d.values) {
-		return fmt.Errorf("one sample has %d values and another has %d", len(d.values), len(values))
-	}
-	for i, value := range values {
-		d.values[i] = append(roomFor(d.values[i]), value)
-	}
-	d.scratch = values
-	d.stacks.Ends = append(roomFor(d.stacks.Ends), uint32(len(d.stacks.Items)))
-	d.labels.Ends = append(roomFor(d.labels.Ends), uint32(len(d.labels.Items)))
-	return nil
-}
-
-var errTooDeep = fmt.Errorf("a stack has more than %d frames", profile.MaxStackDepth)
-
-// roomFor doubles a full slice. Append would grow a large one by a quarter, and copy it five times as often.
-func roomFor[T any](s []T) []T {
-	if len(s) < cap(s) {
-		return s
-	}
-	return append(make([]T, 0, 2*len(s)+64), s...)
-}
-
-func (d *decoder) label(data []byte) error {
-	fields, err := scalars(data)
-	// An index too large for 32 bits is out of range either way.
-	index := func(field int) uint32 { return uint32(min(fields[field], 1<<31)) }
-	d.labels.Items = append(roomFor(d.labels.Items), profile.Label{Key: index(1), Text: index(2), Number: int64(fields[3]), Unit: index(4)})
-	return damagedIf(err)
-}
-
-// packedStack is the hot loop: most of a large file is location IDs of one or two bytes.
-func (d *decoder) packedStack(data []byte) error {
-	if len(data) > profile.MaxStackDepth*10 {
-		return errTooDeep
-	}
-	items := d.stacks.Items
-	if cap(items)-len(items) < len(data) {
-		items = slices.Grow(items, len(items)+len(data))
-	}
-	out := items[len(items) : len(items)+len(data)]
-	n, i := decodeShortIDs(out, data)
-	for ; i < len(data); n++ {
-		first := uint32(data[i])
-		if i+1 < len(data) {
-			// Branch-free for the two common lengths, which alternate unpredictably.
-			second, long := uint32(data[i+1]), first>>7
-			if long&(second>>7) == 0 {
-				out[n] = (first&0x7f | (second<<7)&-long) - 1
-				i += 1 + int(long)
-				continue
-			}
-		}
-		id, size := protowire.ConsumeVarint(data[i:])
-		if size < 0 {
-			return errDamaged
-		}
-		out[n] = d.slot(id)
-		i += size
-	}
-	d.stacks.Items = items[:len(items)+n]
-	return nil
-}
-
-// slot stands for a location's ID in 32 bits. Go numbers locations 1, 2, 3…, and
-// then the slot is already the location's index.
-func (d *decoder) slot(id uint64) uint32 {
-	const firstLarge = 1 << 31
-	if id <= firstLarge {
-		return uint32(id) - 1
-	}
-	slot, ok := d.largeIDs[id]
-	if !ok {
-		slot = firstLarge + uint32(len(d.largeIDs))
-		d.largeIDs[id] = slot
-	}
-	return slot
 }
 
 func (d *decoder) location(data []byte) error {

@@ -1,12 +1,8 @@
-package capture
+package profile
 
 import (
 	"slices"
 	"strings"
-
-	"github.com/hone/hone/internal/profile"
-	"github.com/hone/hone/internal/run"
-	"github.com/hone/hone/internal/symbol"
 )
 
 // Metrics of a heap profile that add up over time, and those that describe one moment.
@@ -16,7 +12,7 @@ var (
 )
 
 // Only returns a profile with just the named metrics, and without the samples that have none of them.
-func Only(p *profile.Profile, names ...string) *profile.Profile {
+func (p *Profile) Only(names ...string) *Profile {
 	narrowed := *p
 	narrowed.Metrics, narrowed.Values, narrowed.DefaultMetric = nil, nil, ""
 	for i, metric := range p.Metrics {
@@ -24,17 +20,17 @@ func Only(p *profile.Profile, names ...string) *profile.Profile {
 			narrowed.Metrics, narrowed.Values = append(narrowed.Metrics, metric), append(narrowed.Values, p.Values[i])
 		}
 	}
-	return withoutEmpty(&narrowed)
+	return narrowed.withoutEmpty()
 }
 
-func withoutEmpty(p *profile.Profile) *profile.Profile {
+func (p *Profile) withoutEmpty() *Profile {
 	return p.Select(func(s int) ([]uint32, bool) {
 		return p.Stacks.Row(s), slices.ContainsFunc(p.Values, func(values []int64) bool { return values[s] > 0 })
 	})
 }
 
 // Scaled returns a profile with the named metrics multiplied by a factor, or all of them if none is named.
-func Scaled(p *profile.Profile, factor float64, names ...string) *profile.Profile {
+func (p *Profile) Scaled(factor float64, names ...string) *Profile {
 	scaled := *p
 	scaled.Values = slices.Clone(p.Values)
 	for m, metric := range p.Metrics {
@@ -50,8 +46,8 @@ func Scaled(p *profile.Profile, factor float64, names ...string) *profile.Profil
 
 // Since returns what a cumulative profile has gained. It is false if anything
 // shrank by much, which means that the process was restarted in between.
-func Since(before, after *profile.Profile) (gained *profile.Profile, ok bool) {
-	difference, err := profile.Merge(after, Scaled(before, -1))
+func Since(before, after *Profile) (gained *Profile, ok bool) {
+	difference, err := Merge(after, before.Scaled(-1))
 	if err != nil {
 		return nil, false
 	}
@@ -60,14 +56,14 @@ func Since(before, after *profile.Profile) (gained *profile.Profile, ok bool) {
 	for _, value := range difference.Values[last] {
 		lost -= float64(min(value, 0))
 	}
-	return withoutEmpty(difference), lost <= 0.05*before.Total(len(before.Metrics)-1)
+	return difference.withoutEmpty(), lost <= 0.05*before.Total(len(before.Metrics)-1)
 }
 
 // WithoutProfiler drops the samples that are the cost of profiling itself.
-func WithoutProfiler(p *profile.Profile, prefixes ...string) *profile.Profile {
+func (p *Profile) WithoutProfiler(prefixes ...string) *Profile {
 	own := make([]bool, len(p.Locations))
 	for l := range own {
-		own[l] = slices.ContainsFunc(p.Frames.Row(l), func(f profile.Frame) bool {
+		own[l] = slices.ContainsFunc(p.Frames.Row(l), func(f Frame) bool {
 			return slices.ContainsFunc(prefixes, func(prefix string) bool { return strings.HasPrefix(p.Functions[f.Function].Name, prefix) })
 		})
 	}
@@ -77,9 +73,9 @@ func WithoutProfiler(p *profile.Profile, prefixes ...string) *profile.Profile {
 }
 
 // Labelled returns a profile whose samples each have one more label, where textOf gives one.
-func Labelled(p *profile.Profile, key string, textOf func(sample int) string) *profile.Profile {
+func (p *Profile) Labelled(key string, textOf func(sample int) string) *Profile {
 	labelled := *p
-	labelled.Strings, labelled.Labels = append(slices.Clone(p.Strings), key), profile.Rows[profile.Label]{}
+	labelled.Strings, labelled.Labels = append(slices.Clone(p.Strings), key), Rows[Label]{}
 	indexes := map[string]uint32{}
 	for s := range p.Len() {
 		labelled.Labels.Items = append(labelled.Labels.Items, p.Labels.Row(s)...)
@@ -92,37 +88,13 @@ func Labelled(p *profile.Profile, key string, textOf func(sample int) string) *p
 			indexes[text] = uint32(len(labelled.Strings))
 			labelled.Strings = append(labelled.Strings, text)
 		}
-		labelled.Labels.Add(profile.Label{Key: uint32(len(p.Strings)), Text: indexes[text]})
+		labelled.Labels.Add(Label{Key: uint32(len(p.Strings)), Text: indexes[text]})
 	}
 	return &labelled
 }
 
-// DirectAllocator stands for the allocator where a heap stack has no frame of the runtime's:
-// Go 1.27 calls it directly for new objects, and the profiler omits that frame.
-const DirectAllocator = "runtime.newobject"
-
-// WithAllocatorLabels moves the runtime's frames off the stacks of a heap profile, as Go
-// does, but keeps the one that was called in a label.
-func WithAllocatorLabels(p *profile.Profile) *profile.Profile {
-	outermost := func(location uint32) string {
-		if frames := p.Frames.Row(int(location)); len(frames) > 0 {
-			return p.Functions[frames[len(frames)-1].Function].Name
-		}
-		return ""
-	}
-	depthOf := func(s int) int {
-		return max(slices.IndexFunc(p.Stacks.Row(s), func(l uint32) bool { return !symbol.IsRuntime(outermost(l)) }), 0)
-	}
-	return Labelled(p, run.AllocatorLabel, func(s int) string {
-		if depth := depthOf(s); depth > 0 {
-			return outermost(p.Stacks.Row(s)[depth-1])
-		}
-		return DirectAllocator
-	}).Select(func(s int) ([]uint32, bool) { return p.Stacks.Row(s)[depthOf(s):], true })
-}
-
 // WithFiles returns a profile with each function's file renamed.
-func WithFiles(p *profile.Profile, rename func(string) string) *profile.Profile {
+func (p *Profile) WithFiles(rename func(string) string) *Profile {
 	renamed := *p
 	renamed.Functions = slices.Clone(p.Functions)
 	for i := range renamed.Functions {
