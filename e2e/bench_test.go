@@ -191,6 +191,9 @@ func BenchmarkFresh(b *testing.B) { for range b.N { sink = fresh()[0] } }`).with
 	}
 	u.bench("-gcflags=-l").says("1 alloc per op", "fresh returns it")
 	u.bench("-gcflags=-l").says("fresh returns it") // now from a warm build cache
+	u.with(`GOFLAGS=-tags=special '-gcflags=-l -B'`).bench().says("1 alloc per op")
+	in(t, t.TempDir()).hone("bench", "-C", u.dir, "-tags=special", "-count=1", "-benchtime=10ms", "-artifacts").says("BenchmarkFresh")
+	u.exits(2, "bench", "-C=nowhere").says("-C", "nowhere")
 	u.exits(2, "bench", "-cover").says("coverage distorts timings")
 }
 

@@ -128,8 +128,8 @@ func TestCompareReadsEveryResultInTheCorpus(t *testing.T) {
 func TestCompareReadsResultsHoweverTheyWereSaved(t *testing.T) {
 	t.Parallel()
 	u := inModule(t, "m_test.go", `package m
-import ("fmt"; "testing")
-func BenchmarkChatty(b *testing.B) { fmt.Printf("size: %d\nworking", b.N); b.Log("logged"); b.ReportMetric(7, "widgets/op") }`)
+import ("fmt"; "testing"; "time")
+func BenchmarkChatty(b *testing.B) { fmt.Printf("size: %d\nworking", b.N); b.Logf("logged\nat: %d", time.Now().UnixNano()); b.ReportMetric(7, "widgets/op") }`)
 	for _, flag := range []string{"-v=false", "-v", "-json"} {
 		text := u.tool("go", "test", "-bench=.", "-benchtime=2x", "-count=3", flag)
 		powerShell, _ := unicode.UTF16(unicode.LittleEndian, unicode.UseBOM).NewEncoder().String(strings.ReplaceAll(text, "\n", "\r\n"))

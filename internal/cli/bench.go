@@ -72,8 +72,8 @@ func (f *benchFlags) addTestFlags(cmd *cobra.Command) {
 	flags.BoolVarP(&f.verbose, "verbose", "v", false, "show what the benchmarks print")
 	forward(flags, &f.Args, "test.", "short failfast fullpath", "cpu skip shuffle parallel blockprofilerate mutexprofilefraction")
 	cmd.Flag("cpu").Hidden, cmd.Flag("cpu").Usage = false, "measure at each GOMAXPROCS in this `list`, such as 1,2,4"
-	// Memory is always measured, every allocation is counted, and vet is not hone's job.
-	forward(flags, new([]string), "", "benchmem", "memprofilerate vet")
+	// Memory is always measured, every allocation is counted, and vet and artifacts are not hone's job.
+	forward(flags, new([]string), "", "benchmem artifacts", "memprofilerate vet")
 }
 
 func (f *benchFlags) takeArguments(cmd *cobra.Command, args []string) {

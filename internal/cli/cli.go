@@ -8,6 +8,7 @@ import (
 	"io"
 	"os"
 	"os/signal"
+	"slices"
 	"strings"
 	"syscall"
 
@@ -43,8 +44,11 @@ type app struct {
 // Main runs hone, and returns its exit status.
 func Main(args []string, stdin io.Reader, stdout, stderr io.Writer) int {
 	a := &app{stdin: stdin, stdout: stdout, stderr: stderr}
-	var err error
-	if a.dir, err = os.Getwd(); err == nil {
+	args, err := changeFolder(args)
+	if err == nil {
+		a.dir, err = os.Getwd()
+	}
+	if err == nil {
 		root := a.root()
 		root.SetArgs(normalize(root, args))
 		err = root.Execute()
@@ -63,6 +67,25 @@ func Main(args []string, stdin io.Reader, stdout, stderr io.Writer) int {
 	return status
 }
 
+// changeFolder obeys and removes -C DIR. As for go, that must come first, or first after the command.
+func changeFolder(args []string) ([]string, error) {
+	for at := range min(len(args), 2) {
+		name, dir, joined := strings.Cut(args[at], "=")
+		if name != "-C" && name != "--C" {
+			continue
+		}
+		rest := args[at+1:]
+		if !joined && len(rest) > 0 {
+			dir, rest = rest[0], rest[1:]
+		}
+		if err := os.Chdir(dir); err != nil {
+			return nil, fmt.Errorf("-C needs a folder: %w", err)
+		}
+		return slices.Concat(args[:at], rest), nil
+	}
+	return args, nil
+}
+
 // group is a heading in the help, and its commands.
 type group struct {
 	title    string
@@ -77,7 +100,9 @@ func (a *app) root() *cobra.Command {
 
 A SOURCE is a profile file, - for standard input, an HTTP URL, a Pyroscope query
 (pyroscope+https://host?service=NAME), or a stored run: @7, @last or @NAME.
-With none, a command takes the newest run. hone FILE is short for hone why FILE.`,
+With none, a command takes the newest run. hone FILE is short for hone why FILE.
+
+hone -C DIR COMMAND works in another folder.`,
 		Example:       "  hone bench ./...\n  hone list Parse\n  hone cpu.pprof",
 		Version:       version(),
 		SilenceUsage:  true,

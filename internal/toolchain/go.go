@@ -13,6 +13,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -82,7 +83,12 @@ func Find(ctx context.Context, settings Settings) (*Go, error) {
 }
 
 func (g *Go) allFlags() []string {
-	return append(strings.Fields(g.Vars["GOFLAGS"]), g.Flags...)
+	// In GOFLAGS, quotes count only around a whole flag, and nothing is escaped.
+	var flags []string
+	for _, match := range regexp.MustCompile(`"([^"]*)"|'([^']*)'|(\S+)`).FindAllStringSubmatch(g.Vars["GOFLAGS"], -1) {
+		flags = append(flags, match[1]+match[2]+match[3])
+	}
+	return append(flags, g.Flags...)
 }
 
 // RecordedEnv returns the variables that are set and change how code is built or runs.

@@ -35,10 +35,7 @@ func Read(r io.Reader, name string) (*File, error) {
 	if err != nil {
 		return nil, err
 	}
-	lines := strings.FieldsFunc(withoutJSON(string(content)), func(r rune) bool { return r == '\n' || r == '\r' })
-	for i, line := range lines {
-		lines[i] = strings.TrimSpace(line)
-	}
+	lines := withoutLogs(strings.FieldsFunc(withoutJSON(string(content)), func(r rune) bool { return r == '\n' || r == '\r' }))
 	file := &File{}
 	skipped := 0
 	if file.Table, skipped = readTable(lines); file.Table == nil {
@@ -69,6 +66,26 @@ func (f *File) readResults(text, name string) (skipped int, err error) {
 	}
 	f.Units = reader.Units()
 	return skipped, reader.Err()
+}
+
+// withoutLogs trims the lines, since pasted results may be indented. What a benchmark logged is
+// indented further than its results, and is dropped if once trimmed it would pass for configuration.
+func withoutLogs(lines []string) (kept []string) {
+	indentOf := func(line string) int { return len(line) - len(strings.TrimLeft(line, " \t")) }
+	margin := 0
+	for _, line := range lines {
+		if strings.HasPrefix(line[indentOf(line):], "Benchmark") {
+			margin = indentOf(line)
+		}
+	}
+	setting := regexp.MustCompile(`^\s+\p{Ll}[^\s:]*:(\s|$)`)
+	for _, line := range lines {
+		const logIndent = 4
+		if indentOf(line) < margin+logIndent || !setting.MatchString(line) {
+			kept = append(kept, strings.TrimSpace(line))
+		}
+	}
+	return kept
 }
 
 // withoutJSON replaces the events of go test -json with the text that they carry, each package's in one piece.

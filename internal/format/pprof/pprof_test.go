@@ -134,3 +134,16 @@ func TestSkippingStacksChangesNoView(t *testing.T) {
 		t.Errorf("%d frames were skipped, and %d profiles had to be read again", skipped, refused)
 	}
 }
+
+func TestAFunctionWithOnlyASystemNameGoesByThat(t *testing.T) {
+	function := &reference.Function{ID: 1, SystemName: "memcpy"}
+	location := &reference.Location{ID: 1, Line: []reference.Line{{Function: function}}}
+	var encoded bytes.Buffer
+	_ = (&reference.Profile{
+		SampleType: []*reference.ValueType{{Type: "samples"}}, Sample: []*reference.Sample{{Location: []*reference.Location{location}, Value: []int64{1}}},
+		Location: []*reference.Location{location}, Function: []*reference.Function{function},
+	}).WriteUncompressed(&encoded)
+	if p, err := pprof.Read(&encoded, 0); err != nil || p.Functions[0].Name != "memcpy" {
+		t.Errorf("got %+v, %v", p, err)
+	}
+}

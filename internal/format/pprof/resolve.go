@@ -1,6 +1,7 @@
 package pprof
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 
@@ -117,7 +118,7 @@ func (r *resolver) indexByID(records [][11]uint64, kind string) lookup {
 func (r *resolver) resolveFunctions(p *profile.Profile) lookup {
 	p.Functions = make([]profile.Function, len(r.functions))
 	for i, f := range r.functions {
-		p.Functions[i] = profile.Function{Name: r.text(f[2]), SystemName: r.text(f[3]), File: r.text(f[4]), StartLine: int32(f[5])}
+		p.Functions[i] = profile.Function{Name: cmp.Or(r.text(f[2]), r.text(f[3])), SystemName: r.text(f[3]), File: r.text(f[4]), StartLine: int32(f[5])}
 	}
 	return r.indexByID(r.functions, "function")
 }
