@@ -21,8 +21,8 @@ type baseline struct {
 	coverage suite.Coverage
 	// raced is their outcome under the race detector, once that has been asked for.
 	raced *suite.Outcome
-	// passedWith is the latest edited code with which they passed.
-	passedWith map[string]string
+	// passedWith holds each version of the edited code with which they passed.
+	passedWith []map[string]string
 }
 
 func (j *job) baselineOf(ctx context.Context, pkg string) (*baseline, error) {
@@ -89,7 +89,7 @@ func (j *job) test(ctx context.Context, packages []string, edited map[string]str
 		if trouble, err := j.testForRaces(ctx, b, changed); err != nil || trouble != "" {
 			return trouble, err
 		}
-		b.passedWith = edited
+		b.passedWith = append(b.passedWith, edited)
 	}
 	return "", nil
 }
@@ -98,7 +98,7 @@ func (j *job) test(ctx context.Context, packages []string, edited map[string]str
 func (j *job) testUntested(ctx context.Context, edited map[string]string) (string, error) {
 	var packages []string
 	for pkg, b := range j.baselines {
-		if !b.fails && b.ran > 0 && !maps.Equal(b.passedWith, edited) {
+		if !b.fails && b.ran > 0 && !slices.ContainsFunc(b.passedWith, func(passed map[string]string) bool { return maps.Equal(passed, edited) }) {
 			packages = append(packages, pkg)
 		}
 	}

@@ -90,3 +90,43 @@ func Promoted(s string) int {
 	w.Write([]byte(s)) // refuse: need not do
 	return c.calls
 }
+
+// EveryTwin gets short texts too, for which the two packages have different shortcuts.
+func EveryTwin(s, t string, r rune, n uint8) (results []any) {
+	s, t = s[:min(len(s), int(n%12))], t[:min(len(t), int(n%3))]
+	add := func(values ...any) { results = append(results, values...) }
+
+	add(bytes.Compare([]byte(s), []byte(t))) // fix
+
+	add(bytes.Count([]byte(s), []byte(t))) // fix
+
+	add(bytes.EqualFold([]byte(s), []byte(t))) // fix
+
+	add(bytes.HasPrefix([]byte(s), []byte(t))) // fix
+
+	add(bytes.HasSuffix([]byte(s), []byte(t))) // fix
+
+	add(bytes.Index([]byte(s), []byte(t))) // fix
+
+	add(bytes.LastIndex([]byte(s), []byte(t))) // fix
+
+	add(bytes.ContainsAny([]byte(s), t)) // fix
+
+	add(bytes.IndexAny([]byte(s), t)) // fix
+
+	add(bytes.LastIndexAny([]byte(s), t)) // fix
+
+	add(bytes.IndexRune([]byte(s), r)) // fix
+
+	add(bytes.ContainsRune([]byte(s), utf8.RuneError)) // fix
+
+	add(bytes.LastIndexByte([]byte(s), n)) // fix
+
+	add(utf8.Valid([]byte(s))) // fix
+
+	add(utf8.DecodeRune([]byte(s))) // fix
+
+	add(utf8.DecodeLastRune([]byte(s))) // fix
+
+	return results
+}
