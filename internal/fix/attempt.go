@@ -70,7 +70,7 @@ func (j *job) nextProposal(c *candidate, hint rewrite.Hint) (rewrite.Proposal, b
 	for proposal := range j.propose(j.workspace, hint) {
 		earlier := j.attempts[proposal.Key]
 		isOwnCode := edit.Follow(j.workspace.Current(hint.File), j.workspace.Original(hint.File), hint.Line) == 0
-		if proposal.Refusal != "" && (earlier != nil || isOwnCode) {
+		if proposal.Refusal != "" && (earlier != nil || isOwnCode) || proposal.OnlyAllocation && !c.allocates {
 			continue
 		}
 		// A gain that was lost among larger costs may show once those are gone. And of
@@ -105,7 +105,7 @@ func (j *job) prove(ctx context.Context, a *attempt, c *candidate, proposal rewr
 	}
 	a.Tested = j.reaches(packages, c.hint.File, a.Line)
 	m, err := j.measure(ctx, comparison{
-		name: name, store: j.scratch, targets: targets[:min(len(targets), mostCompared)], onlyAllocation: !slices.Contains([]string{"hoist", "format", "atomic"}, a.Rule),
+		name: name, store: j.scratch, targets: targets[:min(len(targets), mostCompared)], onlyAllocation: proposal.OnlyAllocation,
 		sides: []experiment.Side{{Label: "before", Files: j.overlay(a.before, a.after)}, {Label: "after", Files: j.overlay(a.after, a.after)}},
 	})
 	if err != nil {

@@ -134,6 +134,7 @@ type candidate struct {
 	// cpu and share are the line's largest in any target, and shares has each target's.
 	cpu, share float64
 	shares     map[*target]float64
+	allocates  bool
 }
 
 // candidates returns the lines of the latest findings, costliest first, without those too cheap for a gain to be proved.
@@ -146,6 +147,7 @@ func (j *job) candidates() (all []*candidate) {
 		}
 		c := byPlace[at]
 		c.shares[t] += t.share(f)
+		c.allocates = c.allocates || finding.Value(f.Bytes) > 0
 		c.cpu, c.share = max(c.cpu, finding.Value(f.CPUShare)), max(c.share, c.shares[t])
 		return c
 	}

@@ -76,7 +76,11 @@ func (s *site) hoistTable(table *ast.CompositeLit) error {
 			element = t.Elem()
 		}
 	case *types.Slice:
-		element = t.Elem()
+		// A short one that stays on the stack costs next to nothing.
+		const long = 16
+		if s.Escapes || len(table.Elts) >= long {
+			element = t.Elem()
+		}
 	}
 	const fewest = 2
 	if element == nil || !isPlainData(element) || table.Type == nil || len(table.Elts) < fewest || !all(table.Elts, s.isConstantElement) {

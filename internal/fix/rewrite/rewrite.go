@@ -22,14 +22,29 @@ import (
 type rule struct {
 	name  string
 	apply func(*site) error
+	saves saving
 }
+
+type saving int
+
+const (
+	savesAllocation saving = iota
+	savesWork
+)
 
 // Of two rules for one node, the less intrusive comes first.
 func rules() []rule {
 	return []rule{
-		{"hoist", hoistSetup}, {"builder", useBuilder}, {"presize", presize},
-		{"format", cheapenFormatting}, {"copy", dropCopy}, {"split", splitLazily}, {"cold-copy", copyOnColdPath},
-		{"stack-buffer", useStackBuffer}, {"pool", usePool}, {"atomic", useAtomic},
+		{"hoist", hoistSetup, savesWork},
+		{"builder", useBuilder, savesAllocation},
+		{"presize", presize, savesAllocation},
+		{"format", cheapenFormatting, savesWork},
+		{"copy", dropCopy, savesAllocation},
+		{"split", splitLazily, savesAllocation},
+		{"cold-copy", copyOnColdPath, savesAllocation},
+		{"stack-buffer", useStackBuffer, savesAllocation},
+		{"pool", usePool, savesAllocation},
+		{"atomic", useAtomic, savesWork},
 	}
 }
 
@@ -58,6 +73,8 @@ type Proposal struct {
 	// Refusal is why the rule made no patch, and otherwise Files holds the new content of each file that changes.
 	Refusal string
 	Files   map[string]string
+	// OnlyAllocation is set if the rewrite can save time only by saving allocation.
+	OnlyAllocation bool
 	// Key is the same for the same proposal, also after edits elsewhere.
 	Key string
 }
@@ -142,7 +159,7 @@ func (w *Workspace) try(r rule, s *site) (proposal Proposal, matched bool) {
 	if errors.Is(err, errNoMatch) {
 		return Proposal{}, false
 	}
-	proposal = Proposal{Rule: r.name, Summary: s.summary, Key: fmt.Sprint(r.name, s.File, s.identity())}
+	proposal = Proposal{Rule: r.name, Summary: s.summary, OnlyAllocation: r.saves == savesAllocation, Key: fmt.Sprint(r.name, s.File, s.identity())}
 	if err == nil {
 		proposal.Files, err = w.realize(s)
 	}

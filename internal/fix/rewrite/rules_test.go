@@ -45,7 +45,7 @@ func (w *Workspace) accept(p Proposal) {
 func (w *Workspace) proposalsOf(rule, file string, line int) (proposals []Proposal) {
 	hints := map[string][]Hint{"stack-buffer": {{Largest: 100}}, "pool": {{Largest: 100_000, Escapes: true}}, "cold-copy": {{Escapes: true}, {OnTrail: true}}}[rule]
 	if hints == nil {
-		hints = []Hint{{}}
+		hints = []Hint{{Escapes: true}}
 	}
 	for _, hint := range hints {
 		hint.Place = Place{file, line}
