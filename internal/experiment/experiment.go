@@ -32,6 +32,8 @@ type Options struct {
 	// from the rows so far when one needs no more rounds, in place of waiting for a verdict on its time.
 	Round  time.Duration
 	Enough func(rows []compare.Row, rounds int) bool
+	// SameBinary says that the variants differ only as they run, so that no layout can favour one and none is needed.
+	SameBinary bool
 	// Explain profiles what changed.
 	Explain bool
 

@@ -48,7 +48,7 @@ func (e *experiment) measure() error {
 			break
 		}
 		e.Progress(fmt.Sprintf("round %d, %d of %d undecided", round+1, len(open), len(e.trials)), budget-spent)
-		if err := relink(open); err != nil {
+		if err := e.relink(open); err != nil {
 			return err
 		}
 		for _, t := range open {
@@ -65,7 +65,10 @@ func (e *experiment) measure() error {
 
 // relink uses one seed for all. Code that the variants share then often lands alike, which
 // takes noise out of the round's difference without favouring either.
-func relink(trials []*trial) error {
+func (e *experiment) relink(trials []*trial) error {
+	if e.SameBinary {
+		return nil
+	}
 	seed := 1 + rand.IntN(1<<30)
 	var group errgroup.Group
 	group.SetLimit(runtime.GOMAXPROCS(0))

@@ -21,6 +21,8 @@ const mostCompared, mostConfirmed = 2, 12
 type attempt struct {
 	Fix
 	before, after map[string]string
+	// targets are those in which the line has a cost.
+	targets []*target
 	// share is what the line cost at the time. gainless is set if the fix did no harm, and no good.
 	share    float64
 	gainless bool
@@ -94,6 +96,7 @@ func (j *job) prove(ctx context.Context, a *attempt, c *candidate, proposal rewr
 	j.Progress(name+": testing", 0)
 	owner := j.graph.PackageOf(c.hint.File).Path()
 	targets := costliest(j.latest.targets, func(t *target) float64 { return c.shares[t] })
+	a.targets = targets
 	packages := []string{owner}
 	for _, t := range targets {
 		packages = append(packages, t.Package)

@@ -48,8 +48,9 @@ type job struct {
 	// scratch takes the runs of code that exists only in an overlay.
 	scratch  *store.Store
 	deadline time.Time
-	// first is the profile of the code as it was, and latest the newest.
+	// first is the survey of the code as it was. newest holds each target as it was last profiled.
 	first, latest *survey
+	newest        []*target
 	baselines     map[string]*baseline
 	attempts      map[string]*attempt
 	// all holds the attempts in order, and proved those that stand.
@@ -112,7 +113,7 @@ func (j *job) begin(ctx context.Context, workDir string) (err error) {
 	if err := j.load(ctx); err != nil {
 		return err
 	}
-	if j.first, err = j.survey(ctx); err != nil || j.first == nil {
+	if j.first, err = j.survey(ctx, nil); err != nil || j.first == nil {
 		return err
 	}
 	j.latest, j.Run = j.first, new(j.first.stored.Ref())
@@ -159,8 +160,12 @@ func (j *job) improve(ctx context.Context) error {
 		if len(j.proved) == before {
 			break
 		}
+		var changed []*target
+		for _, a := range j.proved[before:] {
+			changed = append(changed, a.targets...)
+		}
 		limited, cancel := j.beforeConfirming(ctx)
-		next, err := j.survey(limited)
+		next, err := j.survey(limited, changed)
 		cancel()
 		if err != nil || next == nil {
 			return err

@@ -21,9 +21,10 @@ import (
 )
 
 const (
-	// roundTime is short, since a handful of comparisons must fit into a couple of minutes.
-	roundTime  = 200 * time.Millisecond
-	mostRounds = 24
+	// Rounds are short, since a handful of comparisons must fit into a couple of minutes: roundTime for each target, and longestRound for all.
+	roundTime    = 200 * time.Millisecond
+	longestRound = 500 * time.Millisecond
+	mostRounds   = 24
 )
 
 // comparison is one measurement to be made.
@@ -34,6 +35,7 @@ type comparison struct {
 	store   *store.Store
 	// onlyAllocation is set if the change can save time only by saving allocation.
 	onlyAllocation bool
+	sameBinary     bool
 }
 
 // measurement is its outcome. harm and gain are in words, and empty if there is none.
@@ -61,7 +63,7 @@ func narrow(options *experiment.Options, targets []*target) {
 		}
 		names, packages = append(names, strings.Join(levels, "/")), append(packages, t.Package)
 	}
-	options.Bench = strings.Join(names, "|")
+	options.Bench = strings.Join(slices.Compact(slices.Sorted(slices.Values(names))), "|")
 	if !slices.Contains(packages, toolchain.LooseFiles) {
 		options.Packages = slices.Compact(slices.Sorted(slices.Values(packages)))
 	}
@@ -72,7 +74,8 @@ func (j *job) measure(ctx context.Context, c comparison) (*measurement, error) {
 	deadline, _ := ctx.Deadline()
 	narrow(&options, c.targets)
 	options.Sides, options.Store, options.Name, options.Tests = c.sides, c.store, "", ""
-	options.Round, options.Budget = roundTime, time.Until(deadline)
+	count := time.Duration(max(len(c.targets), 1))
+	options.Round, options.Budget, options.SameBinary = min(roundTime, longestRound/count), time.Until(deadline), c.sameBinary
 	options.Enough = func(rows []compare.Row, rounds int) bool { return j.isSettled(rows, rounds, c.onlyAllocation) }
 	options.Progress = func(stage string, _ time.Duration) { j.Progress(c.name+": "+stage, 0) }
 	outcome, err := experiment.Run(ctx, options)
@@ -80,7 +83,7 @@ func (j *job) measure(ctx context.Context, c comparison) (*measurement, error) {
 	if ctx.Err() != nil || !time.Now().Before(deadline) {
 		return nil, cmp.Or(ctx.Err(), context.DeadlineExceeded)
 	}
-	j.slowest = max(j.slowest, time.Since(began)/time.Duration(len(c.targets)))
+	j.slowest = max(j.slowest, time.Since(began)/count)
 	m := &measurement{rows: noRows()}
 	if err == nil && len(outcome.Failures) > 0 {
 		err = outcome.Failures[0]

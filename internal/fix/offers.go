@@ -60,7 +60,7 @@ func gcShare(t *target) (share float64) {
 }
 
 func (j *job) offerGOGC(ctx context.Context) error {
-	targets := costliest(j.latest.targets, gcShare)
+	targets := costliest(j.newest, gcShare)
 	current, _ := strconv.Atoi(cmp.Or(os.Getenv("GOGC"), "100"))
 	switch {
 	case current <= 0:
@@ -143,7 +143,7 @@ func (j *job) measureOffers(ctx context.Context, offers []Offer, sides []experim
 	for i := range sides {
 		sides[i].Files = j.overlay(j.workspace.Edited(), j.workspace.Edited())
 	}
-	m, err := j.measure(ctx, comparison{name: offers[0].Kind, sides: sides, targets: targets, store: j.scratch})
+	m, err := j.measure(ctx, comparison{name: offers[0].Kind, sides: sides, targets: targets, store: j.scratch, sameBinary: offers[0].Kind == OfferGOGC})
 	if err != nil {
 		return err
 	}

@@ -34,8 +34,8 @@ type target struct {
 	code *code.Code
 }
 
-// survey profiles the current code. It returns nil if nothing ran.
-func (j *job) survey(ctx context.Context) (*survey, error) {
+// survey profiles the current code: all of it at first, and later only some targets. It returns nil if nothing ran.
+func (j *job) survey(ctx context.Context, only []*target) (*survey, error) {
 	s, options := &survey{edited: j.workspace.Edited()}, j.Options.Options
 	options.Progress = func(stage string, left time.Duration) { j.Progress("profiling: "+stage, left) }
 	if j.first != nil {
@@ -47,7 +47,7 @@ func (j *job) survey(ctx context.Context) (*survey, error) {
 			return nil, err
 		}
 		options.Store, options.Name = j.scratch, ""
-		narrow(&options, j.affected())
+		narrow(&options, only)
 	}
 	var err error
 	if len(j.Programs) > 0 {
@@ -70,6 +70,9 @@ func (j *job) survey(ctx context.Context) (*survey, error) {
 			}
 			explained.Findings = finding.ByLine(explained.Findings)
 			s.targets = append(s.targets, &target{explained, c})
+			j.newest = append(slices.DeleteFunc(j.newest, func(old *target) bool {
+				return old.Package == t.Package && old.Name == t.Name && old.Procs == explained.Procs
+			}), s.targets[len(s.targets)-1])
 		}
 	}
 	return s, nil
