@@ -21,6 +21,9 @@ const (
 // usePool takes a scratch slice or bytes.Buffer from a sync.Pool, if no reference to it is left when the call returns.
 func usePool(s *site) error {
 	if m, ok := s.madeSlice(); ok {
+		if s.fillsAPool() {
+			return errNoMatch
+		}
 		return s.poolSlice(m)
 	}
 	if name, ok := s.at.Node().(*ast.Ident); ok && s.isLocal(s.varOf(name)) {
@@ -30,6 +33,13 @@ func usePool(s *site) error {
 		}
 	}
 	return errNoMatch
+}
+
+func (s *site) fillsAPool() bool {
+	return has(enclosingFunc(s.at).Node(), func(call *ast.CallExpr) bool {
+		_, name := s.callOf(call)
+		return name == "(*sync.Pool).Get"
+	})
 }
 
 func (s *site) poolNames(v *types.Var) (pool, get, put string) {
