@@ -107,7 +107,7 @@ func (r *reader) do(line, shown string) {
 	}
 }
 
-// measure checks that the finding which the guide shows is there, on the line shown, and as written that it is the first.
+// measure checks that the finding which the guide shows is there, on the line shown, and as written that it is the first or ties with that.
 func (r *reader) measure(line, shown string, args []string) {
 	target := r.hone(args...).report().Targets[0]
 	if r.last = &target; r.first == nil {
@@ -120,7 +120,7 @@ func (r *reader) measure(line, shown string, args []string) {
 	}
 	onLines := slices.DeleteFunc(slices.Clone(target.Findings), func(f finding.Finding) bool { return f.File == "" })
 	rank := slices.IndexFunc(onLines, func(f finding.Finding) bool { return string(f.Kind) == kind[1] && f.File == kind[2] })
-	if rank < 0 || rank > 0 && r.asWritten {
+	if rank < 0 || r.asWritten && *onLines[0].CPUShare-*onLines[rank].CPUShare > 2**onLines[0].CPUShareError {
 		r.Errorf("after %s, the %s finding has rank %d; the first is %s: %s", line, kind[1], rank+1, onLines[0].Kind, onLines[0].Source)
 	}
 }

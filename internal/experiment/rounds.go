@@ -39,15 +39,15 @@ func (e *experiment) measure() error {
 		if len(open) == 0 {
 			break
 		}
-		if round == 1 && e.Budget == 0 && spent*enoughRounds > 2*budget {
-			const longestBudget = 10 * time.Minute
-			budget = max(budget, min(enoughRounds*spent, longestBudget))
-		}
 		length := cmp.Or(e.Round, min(budget*2/3/enoughRounds/time.Duration(len(e.trials)), longestRound))
-		if e.Count == 0 && spent >= budget {
+		left := budget - spent
+		if e.Budget == 0 {
+			left = max(left, timeForEnough(round, spent))
+		}
+		if e.Count == 0 && left <= 0 {
 			break
 		}
-		e.Progress(fmt.Sprintf("round %d, %d of %d undecided", round+1, len(open), len(e.trials)), budget-spent)
+		e.Progress(fmt.Sprintf("round %d, %d of %d undecided", round+1, len(open), len(e.trials)), left)
 		if err := e.relink(open); err != nil {
 			return err
 		}
@@ -61,6 +61,12 @@ func (e *experiment) measure() error {
 		}
 	}
 	return nil
+}
+
+// timeForEnough is how much longer a default budget runs, so that slow rounds still reach a verdict.
+func timeForEnough(rounds int, spent time.Duration) time.Duration {
+	const longestBudget = 10 * time.Minute
+	return min(spent/time.Duration(max(rounds, 1))*time.Duration(enoughRounds-rounds), longestBudget-spent)
 }
 
 // relink uses one seed for all. Code that the variants share then often lands alike, which

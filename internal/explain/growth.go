@@ -122,6 +122,29 @@ func expectedCount(file *code.File, node ast.Node, variable code.Fact) (count, r
 	return tripCount(file, loops[0]), remark
 }
 
+// isKnownBy reports whether what decides a loop's passes is declared before a line, and is not assigned from there to the loop.
+func isKnownBy(file *code.File, loop ast.Stmt, line int) bool {
+	var bound ast.Node
+	switch loop := loop.(type) {
+	case *ast.RangeStmt:
+		bound = loop.X
+	case *ast.ForStmt:
+		bound = loop.Cond.(*ast.BinaryExpr).Y
+	}
+	for node := range ast.Preorder(bound) {
+		if name, ok := node.(*ast.Ident); ok && file.Fact(name).Object == code.ObjectLocal && file.Fact(name).DeclLine > line {
+			return false
+		}
+	}
+	for node := range ast.Preorder(bodyAround(file.Parents(loop))) {
+		if assignment, ok := node.(*ast.AssignStmt); ok && file.LineOf(node.Pos()) > line && node.Pos() < loop.Pos() &&
+			slices.ContainsFunc(assignment.Lhs, func(target ast.Expr) bool { return file.Text(target) == file.Text(bound) }) {
+			return false
+		}
+	}
+	return true
+}
+
 func finalSize(g *group, elemSize int64) string {
 	largest := g.largest()
 	switch {
@@ -177,6 +200,9 @@ func (e *explainer) mapGrowth(g *group) verdict {
 		v.evidence = []finding.Evidence{e.evidenceAt(g.file, fact.DeclLine, "%s starts here", name)}
 		if count, _ := expectedCount(file, index, fact); count != "" {
 			v.advice = fmt.Sprintf("Size it where it is made: make(%s, %s), or less if many keys repeat or are left out.", fact.Type, count)
+			if !isKnownBy(file, loopsSince(file, index, fact)[0], fact.DeclLine) {
+				v.advice = fmt.Sprintf("Size it once the count is known: if it is still empty just before the loop, make it there, as make(%s, %s).", fact.Type, count)
+			}
 		}
 	}
 	return v

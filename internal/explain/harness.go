@@ -39,7 +39,7 @@ func (e *explainer) asHarness(g *group, v verdict) verdict {
 		return v
 	}
 	v.cause = "The benchmark's own work, timed along with the code under test. " + v.cause
-	v.advice = "Unless real callers do the same, prepare it once before the loop and reuse it."
+	v.advice = "Unless real callers do the same, prepare it once before the loop and reuse it." + whenReusing
 	return v
 }
 

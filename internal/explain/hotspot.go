@@ -3,12 +3,16 @@ package explain
 import (
 	"cmp"
 	"fmt"
+	"go/ast"
 	"strings"
 
+	"github.com/hone/hone/internal/code"
 	"github.com/hone/hone/internal/finding"
 	"github.com/hone/hone/internal/symbol"
 	"github.com/hone/hone/internal/units"
 )
+
+const copying = "copying memory"
 
 // routines says in words what the runtime functions that the compiler calls are for.
 var routines = []struct{ prefixes, activity, advice string }{
@@ -18,7 +22,7 @@ var routines = []struct{ prefixes, activity, advice string }{
 	{"mapassign", "storing keys in a map", "Write to the map less often. To change an entry many times, store a pointer and change what it points to."},
 	{"mapdelete mapclear", "removing keys from a map", "Remove entries less often. If all of them go, clear does that at once."},
 	{"mapIter mapiter", "iterating over a map", "If this is done often, keep the entries in a slice as well, and range over that."},
-	{"memmove typedmemmove typedslicecopy duffcopy wbMove", "copying memory", "Copy less: pass a pointer or a sub-slice instead of the data, where nothing changes it."},
+	{"memmove typedmemmove typedslicecopy duffcopy wbMove", copying, "Copy less: pass a pointer or a sub-slice instead of the data, where nothing changes it."},
 	{"memclr typedmemclr duffzero wbZero", "zeroing memory", "Clear only the part that was used, or make the value smaller."},
 	{"memequal memeqbody cmpstring cmpbody strequal", "comparing strings or memory", "Compare less often: look the value up in a map, or give the strings integer IDs."},
 	{"ifaceeq efaceeq", "comparing interface values", "Compare concrete values instead."},
@@ -72,8 +76,23 @@ func (e *explainer) hotSpot(g *group) verdict {
 		v.story, v.retell = "computation in "+g.function, e.computation
 	} else if v.advice == "" {
 		v.advice = noSpecificFix(g.function)
+	} else if main == copying {
+		v.advice = cmp.Or(copyAdvice(e.Code.File(g.file), g.line), v.advice)
 	}
 	return v
+}
+
+// copyAdvice is for an append, whose copying a pointer cannot save.
+func copyAdvice(file *code.File, line int) string {
+	call := builtinOn(file, line, "append")
+	if call == nil || !call.Ellipsis.IsValid() {
+		return ""
+	}
+	head, hasHead := call.Args[0].(*ast.SliceExpr)
+	if tail, hasTail := call.Args[1].(*ast.SliceExpr); hasHead && hasTail && head.High != nil && file.Text(head.X) == file.Text(tail.X) {
+		return "Removing from the middle of a slice moves all that follows. Remove many in one pass, with slices.DeleteFunc or by appending what stays to another slice."
+	}
+	return "Build " + file.Text(call.Args[1]) + " in place at the end of " + file.Text(call.Args[0]) + ", if nothing else needs it apart."
 }
 
 // insideLibrary names the function that does most of a library call's work, or else gives the few that do much of it.
@@ -109,6 +128,10 @@ func isSystemCall(function string) bool {
 	return strings.HasPrefix(function, "syscall.") || strings.HasPrefix(function, "golang.org/x/sys/")
 }
 
+func isReaderOfMemory(function string) bool {
+	return hasAnyPrefix(function, "bytes.(*Reader).", "bytes.(*Buffer).", "strings.(*Reader).")
+}
+
 func callAdvice(callee string, g *group) string {
 	system := g.cpuWhere(func(p part) bool { return isSystemCall(p.inner.Function) })
 	nested := g.cpuWhere(func(p part) bool { return p.callee == callee && p.inner.Function != callee })
@@ -117,6 +140,8 @@ func callAdvice(callee string, g *group) string {
 		return "This is buffered already. The system calls get fewer only if the buffer is flushed less often, is larger, or finds more data waiting."
 	case system > g.cpu/2:
 		return "Make fewer system calls, by moving more data with each, where the data allows."
+	case (name == "io.ReadFull" || name == "io.ReadAtLeast") && g.cpuWhere(func(p part) bool { return isReaderOfMemory(p.inner.Function) }) > g.cpu/4 && system == 0:
+		return "The data is in memory already. If it always is, call Read on the concrete type, or slice the data, instead of going through " + name + "; then check for a short read yourself."
 	case name == "sort.Slice" || name == "sort.SliceStable" || name == "sort.Sort" || name == "sort.Stable":
 		return "Use slices.SortFunc or slices.SortStableFunc, which avoid interface calls and reflection, or sort less often."
 	case strings.HasPrefix(name, "regexp."):

@@ -108,6 +108,9 @@ func (e *explainer) conversion(g *group) verdict {
 		}
 		v.cause = what + " converts every character into a new copy."
 		v.advice = "Range over the string, or use package utf8, to work on it in place."
+		if toString {
+			v.advice = "If the runes came from a string, keep their offsets in it, and slice that instead."
+		}
 	case routine == "runtime.intstring":
 		v.cause = "Converting one character to a string makes a new string."
 		v.advice = "Use WriteRune, WriteByte or utf8.AppendRune to add the character to a buffer."

@@ -26,9 +26,11 @@ var tableMagic = []byte{0xf1, 0xff, 0xff, 0xff, 0, 0}
 
 // Words of the table's header, after its first eight bytes.
 const (
-	headerNames     = 3
-	headerValues    = 6
-	headerFunctions = 7
+	headerFunctionCount = 0
+	headerFileCount     = 1
+	headerNames         = 3
+	headerValues        = 6
+	headerFunctions     = 7
 )
 
 // Words of the runtime's moduledata, which starts with the table's address.
@@ -37,6 +39,8 @@ const (
 	// moduleWords is more than any release has before the address of the inline trees, which moves.
 	moduleWords = 64
 )
+
+var errDamagedTable = errors.New("its function table is damaged")
 
 func findTable(m *image, content []byte) (*table, error) {
 	_, err := buildinfo.Read(bytes.NewReader(content))
@@ -51,8 +55,13 @@ func findTable(m *image, content []byte) (*table, error) {
 	if !ok {
 		text = t.wordAt(module, moduleText)
 	}
+	// gosym allocates by these counts before it checks them.
+	const bytesPerFunction = 8
+	if size := uint64(len(t.data)); t.header(headerFunctionCount) > size/bytesPerFunction || t.header(headerFileCount) > size {
+		return nil, errDamagedTable
+	}
 	if t.Table, err = gosym.NewTable(nil, gosym.NewLineTable(t.data, text)); err != nil || len(t.Funcs) == 0 {
-		return nil, errors.New("its function table is damaged")
+		return nil, errDamagedTable
 	}
 	if trees, ok := m.symbol("go:func.*"); ok {
 		t.inlineTrees = m.from(trees)

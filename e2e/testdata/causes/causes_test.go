@@ -80,6 +80,7 @@ func BenchmarkComputing(b *testing.B) {
 	}
 	for b.Loop() {
 		readsFields(h)
+		removesOneByOne(numbers)
 		encodesStruct(h)
 		comparesDeeply(twins[2:], others)
 		switchesOnType(values)

@@ -25,6 +25,12 @@ func gather(a, at []int) (sum int) {
 	return sum
 }
 
+func removesOneByOne(values []int) {
+	for i := 0; i < len(values); i += 100 {
+		values = append(values[:i], values[i+1:]...) // want hot-spot "in one pass"
+	}
+}
+
 func scramble(x int) int { // want hot-spot "not inlined" "budget of 80"
 	x = (x ^ x>>30) * 0x7feb352d
 	x = (x ^ x>>27) * 0x446ca68b

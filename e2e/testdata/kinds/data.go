@@ -90,6 +90,19 @@ func growMap(n int) {
 	sinkInt = len(seen)
 }
 
+func growMapByLaterCount(words []string) {
+	seen := map[int]int{}
+	later := words[1:]
+	for i := range later {
+		seen[i] = i // want map-growth "just before the loop" "len(later)"
+	}
+	sinkInt = len(seen)
+}
+
+func runesToString(runes []rune) {
+	sinkStr = string(runes) // want conversion "keep their offsets"
+}
+
 func growLargeMap(n int) {
 	seen := map[int]struct{}{}
 	for i := range n {

@@ -46,7 +46,7 @@ func BenchmarkEscapes(b *testing.B) {
 
 func BenchmarkData(b *testing.B) {
 	long, words := strings.Repeat("x", 33), slices.Repeat([]string{"word"}, 100)
-	longBytes, i := []byte(long), 0
+	longBytes, runes, i := []byte(long), []rune(long), 0
 	for b.Loop() {
 		variableSize(100)
 		variableSizeThatFits(32)
@@ -61,6 +61,8 @@ func BenchmarkData(b *testing.B) {
 		growBuilder(words)
 		growMap(100)
 		growLargeMap(3000)
+		growMapByLaterCount(words)
+		runesToString(runes)
 		formatting("name", i)
 		library("a,b,c", i)
 		constantSetup("name")
@@ -73,7 +75,7 @@ func BenchmarkData(b *testing.B) {
 func BenchmarkHarness(b *testing.B) {
 	sinkBytes = make([]byte, 1<<20) // want harness "before the benchmark's loop" "ResetTimer"
 	for i := 0; i < b.N; i++ {
-		lookup(strconv.Itoa(i + 1000)) // want harness allocs=1 "benchmark's own work"
+		lookup(strconv.Itoa(i + 1000)) // want harness allocs=1 "benchmark's own work" "safe only if"
 		keepAny(i + 1000)              // want boxing allocs=1 "passed to kinds.keepAny"
 	}
 }
