@@ -6,6 +6,8 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/aymanbagabas/go-udiff"
+
 	"github.com/hone/hone/internal/finding"
 )
 
@@ -29,7 +31,7 @@ func TestEachCauseOfTimeFiresWhereItShouldAndNotOnLookAlikes(t *testing.T) {
 			t.Errorf("a benchmark that mostly waits leads with %+v", first)
 		}
 		if again := u.hone("why", "--json"); again.stdout != measured.stdout {
-			t.Error("hone why does not repeat what hone bench said")
+			t.Errorf("hone why does not repeat what hone bench said:\n%s", udiff.Unified("bench", "why", measured.stdout, again.stdout))
 		}
 		u.hone("why", "--bench", "Locks").says("Waiting, added up over goroutines", "waiting per op")
 		u.hone("top", "--bench", "Locks", "--metric", "mutex", "--sort", "cum").says("causes.restock")
@@ -124,15 +126,17 @@ func TestFindingsComeFromStacksAlone(t *testing.T) {
 	t.Parallel()
 	u := in(t, "testdata/causes")
 	dir := t.TempDir()
-	args := []string{"bench", "--bench=Maps|Output|Locks", "-benchtime=100ms", "-count=1", "-cpu=2", "-outputdir=" + dir}
-	u.hone(append(args, "-cpuprofile=cpu.pprof", "-blockprofile=block.pprof", "-mutexprofile=mutex.pprof")...)
+	args := []string{"bench", "-benchtime=100ms", "-count=1", "-cpu=2", "-outputdir=" + dir}
+	u.hone(append(args, "--bench=Maps|Output", "-cpuprofile=cpu.pprof")...)
+	u.hone(append(args, "--bench=Locks", "-blockprofile=block.pprof", "-mutexprofile=mutex.pprof")...)
 	broken := inModule(t, "go.mod", "module example.com/causes\n\ngo 1.26\n")
 	for _, name := range []string{"maps.go", "calls.go", "waits.go"} {
 		broken.write(name, strings.NewReplacer("map[", "mop[", `"sync"`, `"sunk"`, `"log"`, `"lug"`, `"os"`, `"oz"`).Replace(u.read(name)))
 	}
 	for name, elsewhere := range map[string]*user{"no source": in(t, dir), "no types": broken} {
 		kinds := map[finding.Kind]bool{}
-		for _, f := range findingsOf(elsewhere.hone("why", dir+"/cpu.pprof", dir+"/block.pprof", dir+"/mutex.pprof", "--json").report()) {
+		computing, waiting := elsewhere.hone("why", dir+"/cpu.pprof", "--json"), elsewhere.hone("why", dir+"/block.pprof", dir+"/mutex.pprof", "--json")
+		for _, f := range append(findingsOf(computing.report()), findingsOf(waiting.report())...) {
 			kinds[f.Kind] = true
 		}
 		for _, kind := range []finding.Kind{finding.MapAccess, finding.Logging, finding.UnbufferedIO, finding.LockContention} {

@@ -43,8 +43,8 @@ func TestARunSurvivesTheTripThroughPyroscope(t *testing.T) {
 			t.Errorf("%s came back as %v, and was %v", metric, got, want)
 		}
 	}
-	u.hone("top", query+"&metric=goroutine").says("adds up every snapshot")
-	u.exits(2, "why", query+"&metric=goroutine").says("cannot say how much is held")
+	u.hone("top", query+"&metric=inuse_space").says("adds up every snapshot")
+	u.exits(2, "why", query+"&metric=inuse_space").says("cannot say how much is held")
 	u.hone("web", query, "-o", "fleet.html")
 	if page := u.read("fleet.html"); len(page) < 10_000 || strings.Contains(page, "hunter2") {
 		t.Errorf("the page has %d bytes, or the token", len(page))

@@ -290,7 +290,7 @@ func (a *attribution) shareCollection(collection float64) {
 	blames := []func(*group) float64{
 		// With runtime.GC in the loop, collections do not wait for the heap to fill.
 		func(g *group) (time float64) {
-			for p, w := range g.parts {
+			for p, w := range g.eachPart {
 				if isForcedCollection(p.callee) {
 					time += w.cpu
 				}

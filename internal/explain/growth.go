@@ -3,6 +3,7 @@ package explain
 import (
 	"fmt"
 	"go/ast"
+	"maps"
 	"math"
 	"slices"
 	"strings"
@@ -227,9 +228,9 @@ func mapCapacity(g *group, slotSize int64) float64 {
 		return 0
 	}
 	tables, most := map[float64]float64{}, 0.0
-	for size, count := range g.sizes {
+	for _, size := range slices.Sorted(maps.Keys(g.sizes)) {
 		slots := slotsOf(size, slotSize)
-		tables[slots] += count
+		tables[slots] += g.sizes[size]
 		most = max(most, slots)
 	}
 	switch {

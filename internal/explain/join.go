@@ -44,7 +44,7 @@ func (e *explainer) foldInlinedConstructors() {
 		if g.op != opNew || g.callee == "" || compute == nil {
 			continue
 		}
-		for p, w := range compute.parts {
+		for p, w := range compute.eachPart {
 			if p.callee == g.callee && p.inner.Inlined {
 				g.cpu, compute.cpu = g.cpu+w.cpu, compute.cpu-w.cpu
 				delete(compute.parts, p)

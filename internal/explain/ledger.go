@@ -39,7 +39,8 @@ type group struct {
 	// sizes counts the allocations by size.
 	sizes map[int64]float64
 	// parts divides the group by where the cost was met.
-	parts map[part]*weight
+	parts     map[part]*weight
+	partOrder []part
 	// frames holds the physical frames in which the line ran. Inlining gives a line several.
 	frames map[frameKey]*frame
 	// objects, if set, are the escapes that this group is about.
@@ -140,7 +141,7 @@ func (l *ledger) group(key groupKey) *group {
 func (g *group) add(c charge, w weight) {
 	g.cpu, g.allocs, g.bytes = g.cpu+w.cpu, g.allocs+w.allocs, g.bytes+w.bytes
 	if g.parts[c.part] == nil {
-		g.parts[c.part] = &weight{}
+		g.parts[c.part], g.partOrder = &weight{}, append(g.partOrder, c.part)
 	}
 	g.parts[c.part].add(w)
 	if c.caller != (site{}) {
@@ -163,10 +164,19 @@ func (g *group) mainFrame() []profile.Call {
 	}).calls
 }
 
+// eachPart goes in a fixed order. Sums of fractions depend on theirs, and a run must explain alike every time.
+func (g *group) eachPart(yield func(part, *weight) bool) {
+	for _, p := range g.partOrder {
+		if w := g.parts[p]; w != nil && !yield(p, w) {
+			return
+		}
+	}
+}
+
 // ranked adds up a group's parts by a key, and returns the keys with the costliest first.
 func ranked[K cmp.Ordered](g *group, keyOf func(part) K) ([]K, map[K]*weight) {
 	sums := map[K]*weight{}
-	for p, w := range g.parts {
+	for p, w := range g.eachPart {
 		key := keyOf(p)
 		if sums[key] == nil {
 			sums[key] = &weight{}

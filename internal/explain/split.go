@@ -25,7 +25,7 @@ func (e *explainer) splitByObject(g *group) []*group {
 		})
 		if i < 0 {
 			i = len(parts)
-			parts = append(parts, &group{groupKey: g.groupKey, sizes: map[int64]float64{}, parts: g.parts, frames: g.frames, callers: g.callers, objects: objects})
+			parts = append(parts, &group{groupKey: g.groupKey, sizes: map[int64]float64{}, parts: g.parts, partOrder: g.partOrder, frames: g.frames, callers: g.callers, objects: objects})
 		}
 		parts[i].sizes[size] = g.sizes[size]
 	}

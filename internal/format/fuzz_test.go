@@ -17,6 +17,9 @@ import (
 
 // checkUsable holds whatever a reader accepts to the promise that every view can show it.
 func checkUsable(t *testing.T, data []byte) {
+	if sparse, err := pprof.ReadSparse(bytes.NewReader(data), 0, ""); err == nil {
+		_, _ = view.NewTop(sparse, nil, profile.Query{})
+	}
 	p, err := format.Read(bytes.NewReader(data), 1<<20)
 	if err != nil {
 		return

@@ -30,7 +30,7 @@ func FuzzFunctionTable(f *testing.F) {
 	indexes, tree, _ := inlining(record)
 	places := []int{start(whole.table.data), start(record), start(whole.table.after(whole.table.header(headerValues) + indexes)), start(whole.table.inlineTrees[tree:])}
 	f.Add([]byte{1, 3, 0xff, 2, 0, 0x80})
-	f.Fuzz(func(_ *testing.T, edits []byte) {
+	f.Fuzz(func(t *testing.T, edits []byte) {
 		damaged := slices.Clone(content)
 		for ; len(edits) >= 3; edits = edits[3:] {
 			damaged[places[int(edits[0])%len(places)]+int(edits[1])%96] = edits[2]
@@ -44,6 +44,9 @@ func FuzzFunctionTable(f *testing.F) {
 			builder.Add([]uint32{builder.Location(profile.Location{Address: entry + offset, Mapping: profile.NoMapping}, nil)}, nil, 1)
 		}
 		if p, err := b.Symbolize(builder.Profile(), false); err == nil {
+			if len(p.Frames.Items) > len(damaged)/callSize {
+				t.Fatalf("32 addresses have %d frames", len(p.Frames.Items))
+			}
 			if pc, ok := b.Locate(p, 0); ok {
 				_, _ = b.Disassemble(b.FunctionAt(pc), false)
 			}

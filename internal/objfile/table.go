@@ -188,11 +188,13 @@ func (t *table) calls(i int, pc uint64) []call {
 	}
 	var calls []call
 	if indexes, tree, ok := inlining(record); ok {
-		for tree < uint64(len(t.inlineTrees)) && len(calls) < profile.MaxStackDepth {
+		// The linker lists a call before those inlined into it. Holding to that keeps a damaged tree from looping.
+		for inner := int64(math.MaxInt64); tree < uint64(len(t.inlineTrees)); {
 			index := t.valueAt(indexes, pc-function.Entry)
-			if index < 0 {
+			if index < 0 || index >= inner {
 				break
 			}
+			inner = index
 			entry := tree + uint64(index)*callSize
 			name, _, _ := bytes.Cut(t.after(t.header(headerNames)+uint32At(t.inlineTrees, entry+callName)), []byte{0})
 			calls = append(calls, at(string(name), uint32At(t.inlineTrees, entry+callStartLine)))

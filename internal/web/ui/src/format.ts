@@ -65,7 +65,8 @@ export function change(before: number, after: number): string {
 	if (before === after) return "0%";
 	if (before === 0) return "new";
 	if (after === 0) return "gone";
-	return `${after > before ? "+" : "-"}${fixed((100 * Math.abs(after - before)) / Math.abs(before), 0)}%`;
+	const percent = fixed((100 * Math.abs(after - before)) / Math.abs(before), 0);
+	return percent === "0" ? "0%" : `${after > before ? "+" : "-"}${percent}%`;
 }
 
 /** "12 ms (3.1%)", or with a base "10 ms → 12 ms (+20%)". */
