@@ -126,6 +126,7 @@ func TestABSeesARevisionWholeAndLeavesTheCheckoutAlone(t *testing.T) {
 }
 
 func TestABVariants(t *testing.T) {
+	testenv.Slow(t, "this builds many variants")
 	t.Parallel()
 	u := inRepository(t, "m.go", allocating("m", "", "5"), "m_test.go", benchmarkOf("m", "Work", "Work()"))
 	u.write("m.go", allocating("m", `import "os"`, `1 + tagged + len(os.Getenv("PAD"))`),
@@ -143,8 +144,9 @@ func TestABVariants(t *testing.T) {
 }
 
 func TestABUnderEmulation(t *testing.T) {
-	if os.Getenv("HONE_TEST_STRICT") == "" || runtime.GOARCH != "amd64" {
-		t.Skip("this compiles the standard library for another architecture, so only CI runs it")
+	testenv.Slow(t, "this compiles the standard library for another architecture")
+	if runtime.GOARCH != "amd64" {
+		t.Skip("this is written for amd64")
 	}
 	t.Parallel()
 	u := inRepository(t, "m.go", allocating("m", "", "2"), "m_test.go", benchmarkOf("m", "Work", "Work()"))
@@ -169,6 +171,7 @@ func TestABNamesWhatStopsItAndLeavesNothing(t *testing.T) {
 }
 
 func TestABPrograms(t *testing.T) {
+	testenv.Slow(t, "this links programs for many rounds")
 	t.Parallel()
 	const program = `package main
 import ("fmt"; "io"; "os")
@@ -196,6 +199,7 @@ func main() {
 }
 
 func TestABNeverCountsFailingFastAsAGain(t *testing.T) {
+	testenv.Slow(t, "this loads servers for many rounds")
 	t.Parallel()
 	const server = `package main
 import ("net/http"; "os"; "time")

@@ -3,17 +3,16 @@ package e2e
 import (
 	"encoding/json"
 	"io/fs"
-	"os"
 	"path/filepath"
 	"strings"
 	"testing"
+
+	"github.com/hone/hone/internal/testenv"
 )
 
 // The agents compile only inside the standard library, so no linter reaches them where they lie.
 func TestAgentsAreFormattedAndPassVet(t *testing.T) {
-	if os.Getenv("HONE_TEST_STRICT") == "" {
-		t.Skip("this vets much of the standard library, so only CI runs it")
-	}
+	testenv.Slow(t, "this vets much of the standard library")
 	t.Parallel()
 	u := in(t, t.TempDir())
 	src := filepath.Join(strings.TrimSpace(u.tool("go", "env", "GOROOT")), "src")

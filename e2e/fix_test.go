@@ -11,6 +11,7 @@ import (
 
 	"github.com/hone/hone/internal/compare"
 	"github.com/hone/hone/internal/fix"
+	"github.com/hone/hone/internal/testenv"
 )
 
 // quickly settles a fix by its allocations, which do not vary, and leaves out the race detector.
@@ -51,6 +52,7 @@ func rowOf(t testing.TB, rows []compare.Row, unit string) compare.Row {
 }
 
 func TestFixPrintsAPatchThatGitAppliesAndThenHasNoMore(t *testing.T) {
+	testenv.Slow(t, "this builds and tests each fix of several")
 	t.Parallel()
 	root := inRepository(t, exampleFiles(t, "handler", "shop", strings.NewReplacer("\n", "\r\n"))...)
 	u := in(t, filepath.Join(root.dir, "shop"))
@@ -106,9 +108,7 @@ func TestFixRefusesAPackageWhoseTestsFail(t *testing.T) {
 }
 
 func TestFixMeasuresSettingsAndNeverAppliesThem(t *testing.T) {
-	if os.Getenv("HONE_TEST_STRICT") == "" {
-		t.Skip("a build with a profile recompiles the standard library; set HONE_TEST_STRICT")
-	}
+	testenv.Slow(t, "a build with a profile recompiles the standard library")
 	t.Parallel()
 	const source = `package main
 

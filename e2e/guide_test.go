@@ -130,6 +130,9 @@ func TestGuideCanBeFollowed(t *testing.T) {
 	titles, texts := workflowsInGuide(t)
 	for i, title := range titles {
 		t.Run(title, func(t *testing.T) {
+			if strings.Count(texts[i], "```diff") > 2 {
+				testenv.Slow(t, "this workflow has many steps")
+			}
 			t.Parallel()
 			r := follow(t, texts[i], false)
 			if r.last != nil && r.last.Per == "op" && *r.last.Measured["allocs/op"] > 0.01 {

@@ -26,7 +26,7 @@ compiler's reasons. Headers, credentials and TLS options also apply to --load.`,
 	options := live.Options{Limit: format.DefaultLimit}
 	flags := cmd.Flags()
 	f := addLoadFlags(flags, 0)
-	cmd.Flag("duration").Usage, cmd.Flag("duration").DefValue = "how long to measure load before profiling (default: --seconds)", ""
+	cmd.Flag("duration").Usage, cmd.Flag("duration").DefValue = "how long to measure load before profiling (default --seconds)", ""
 	f.Timeout = 10 * time.Second
 	flags.Var(seconds{&f.Timeout}, "timeout", "give up on a request after this long")
 	flags.StringVar(&f.url, "load", "", "send load to this `URL`, and give findings per request")

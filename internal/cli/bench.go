@@ -45,7 +45,7 @@ It takes go's build flags, such as -tags and -gcflags, and the flags of go test:
 	addBuildFlags(cmd, &f.options.BuildFlags)
 	flags := cmd.Flags()
 	f.addTestFlags(cmd)
-	flags.IntVar(&f.Count, "count", 0, "take `N` timing samples (default: 10, fewer if they are slow)")
+	flags.IntVar(&f.Count, "count", 0, "take `N` timing samples (default 10, fewer if they are slow)")
 	for name, kind := range map[string]string{
 		"cpuprofile": run.ProfileCPU, "memprofile": run.ProfileHeap, "blockprofile": run.ProfileBlock, "mutexprofile": run.ProfileMutex, "trace": "trace",
 	} {
@@ -66,8 +66,9 @@ func (f *benchFlags) addTestFlags(cmd *cobra.Command) {
 	flags := cmd.Flags()
 	flags.StringVar(&f.Bench, "bench", ".", "run the benchmarks that match `regexp`")
 	flags.StringVar(&f.Tests, "run", "", "first run the tests that match `regexp`")
-	flags.Func("benchtime", "the `length` of a sample: a time such as 1s, or a count such as 100x (default: 0.1s to 1s)", f.setBenchtime)
-	flags.DurationVar(&f.Timeout, "timeout", 5*time.Minute, "end a benchmark that has not returned after this `time`; 0 waits for ever")
+	flags.Func("benchtime", "the `length` of a sample: a time such as 1s, or a count such as 100x (default 0.1s to 1s)", f.setBenchtime)
+	f.Timeout = 5 * time.Minute
+	flags.Var(secondsOrZero{seconds{&f.Timeout}}, "timeout", "end a benchmark that has not returned after this long; 0 waits for ever")
 	flags.BoolVar(&f.StockRuntime, "stock-runtime", false, "build with the runtime as it is; objects under 16 bytes are then estimated")
 	flags.BoolVarP(&f.verbose, "verbose", "v", false, "show what the benchmarks print")
 	forward(flags, &f.Args, "test.", "short failfast fullpath", "cpu skip shuffle parallel blockprofilerate mutexprofilefraction")
@@ -100,8 +101,8 @@ func (f *benchFlags) setBenchtime(text string) (err error) {
 }
 
 func (f *benchFlags) settle(a *app) error {
-	if f.Count < 0 || f.Timeout < 0 {
-		return errors.New("--count and --timeout cannot be negative")
+	if f.Count < 0 {
+		return errors.New("--count cannot be negative")
 	}
 	if f.verbose {
 		f.Args, f.Echo = append([]string{"-test.v"}, f.Args...), a.stderr

@@ -53,12 +53,12 @@ regression. It takes go's build flags and the flags of go test.`,
 	cmd.Flag("benchtime").Usage = "the `length` of a sample, with --against"
 	cmd.Flag("save").Usage = "give the comparison's stored run a `name`"
 	cmd.Flag("fail-on").Usage += " (default worse)"
-	f.Timeout, cmd.Flag("timeout").DefValue, cmd.Flag("timeout").Usage = 10*time.Minute, "10m", "end a package's tests, or a benchmark, after this `time`; 0 waits for ever"
+	f.Timeout, cmd.Flag("timeout").DefValue, cmd.Flag("timeout").Usage = 10*time.Minute, "10m", "end a package's tests, or a benchmark, after this long; 0 waits for ever"
 	flags.IntVar(&f.testCount, "count", 1, "run each test `N` times under the race detector")
 	flags.StringVar(&f.against, "against", "", "compare the benchmarks with this git `revision`")
 	flags.Var(seconds{&f.budget}, "budget", "stop comparing after this long (default 12s for each benchmark, and at least 25s)")
 	cmd.Flag("budget").DefValue = ""
-	flags.StringVar(&f.hotRun, "hot", "", "take the hot lines from this `@RUN` (default: the newest run of these packages)")
+	flags.StringVar(&f.hotRun, "hot", "", "take the hot lines from this `@RUN` (default the newest run of these packages)")
 	flags.StringVar(&f.summary, "summary", "", "also append the report to this `file`, as Markdown")
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		f.takeArguments(cmd, args)

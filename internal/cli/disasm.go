@@ -22,6 +22,7 @@ under the name that the profile has for it. The binary is only read, never run.`
 		Args:    nameThenSources,
 	}
 	flags := a.addProfileFlags(cmd, 3)
+	limitCounts(cmd, "functions")
 	intel := cmd.Flags().Bool("intel", false, "write x86 instructions in Intel's syntax")
 	refuse(cmd, "it always shows instructions", "by")
 	cmd.RunE = func(_ *cobra.Command, args []string) error {

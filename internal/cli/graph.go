@@ -33,6 +33,7 @@ A dotted edge passes through functions that were left out.`,
 		Example: "  hone graph -o graph.svg\n  hone graph cpu.pprof --focus Decode --limit 30 -o graph.svg\n  hone graph @8 --base @7 -o change.svg",
 	}
 	flags := a.addProfileFlags(cmd, usualGraphNodes)
+	limitCounts(cmd, "nodes")
 	flags.writes(cmd, formatSVG, formatDOT, formatJSON)
 	cmd.Flags().Float64Var(&flags.query.NodeFraction, "node-fraction", usualNodeFraction, "leave out nodes whose cum is less than this `fraction`")
 	cmd.Flags().Float64Var(&flags.query.EdgeFraction, "edge-fraction", usualEdgeFraction, "leave out edges that carry less than this `fraction`")

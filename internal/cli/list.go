@@ -23,6 +23,7 @@ NAME is a full function name, an ending such as '(*Cache).Get', or a regular exp
 		Args:    nameThenSources,
 	}
 	flags := a.addProfileFlags(cmd, 10)
+	limitCounts(cmd, "functions")
 	refuse(cmd, "it always shows lines", "by")
 	cmd.RunE = func(_ *cobra.Command, args []string) error {
 		loaded, base, err := flags.load(args[1:])

@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"os"
 	"slices"
-	"strconv"
 	"strings"
 	"time"
 
@@ -23,21 +22,6 @@ type loadFlags struct {
 	load.Options
 	url, body, bodyFile string
 	flags               *pflag.FlagSet
-}
-
-// seconds is a duration that may be a bare number of seconds, as wrk takes it.
-type seconds struct{ *time.Duration }
-
-func (s seconds) Type() string { return "duration" }
-
-func (s seconds) Set(text string) (err error) {
-	if _, err := strconv.ParseFloat(text, 64); err == nil {
-		text += "s"
-	}
-	if *s.Duration, err = time.ParseDuration(text); err != nil || *s.Duration <= 0 {
-		return errors.New("it must be a time such as 10s or 500ms")
-	}
-	return nil
 }
 
 // addLoadFlags adds the traffic's flags. The caller adds --timeout, whose meaning differs between commands.

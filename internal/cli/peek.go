@@ -20,6 +20,7 @@ NAME is a full function name, an ending such as '(*Cache).Get', or a regular exp
 		Args:    nameThenSources,
 	}
 	flags := a.addProfileFlags(cmd, 10)
+	limitCounts(cmd, "functions")
 	cmd.RunE = func(_ *cobra.Command, args []string) error {
 		if by := flags.query.By; by == "file" || by == "filepart" || by == "package" {
 			return fmt.Errorf("hone peek shows functions or their lines; hone graph --by %s shows those calls", by)

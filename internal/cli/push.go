@@ -31,7 +31,7 @@ HONE_PYROSCOPE_TOKEN, and name:password from the URL or --user.`,
 	}
 	out, loader, labels := addOutput(cmd), a.loader(), map[string]string{}
 	flags := cmd.Flags()
-	service := flags.String("service", "", "the `name` to file it under (default: the package or program)")
+	service := flags.String("service", "", "the `name` to file it under (default the package or program)")
 	tenant := flags.String("tenant", "", "the tenant's `ID`, on a server that has several")
 	flags.Func("label", "add a label, written `name=value`", func(text string) error {
 		name, value, _ := strings.Cut(text, "=")

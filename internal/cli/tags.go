@@ -14,6 +14,7 @@ func (a *app) tags() *cobra.Command {
 		Example: "  hone tags cpu.pprof\n  hone tags goroutines.txt\n  hone tags cpu.pprof --tag route=/search",
 	}
 	flags := a.addProfileFlags(cmd, 20)
+	limitCounts(cmd, "values of each label")
 	refuse(cmd, "it shows labels, costliest first", "by", "sort")
 	cmd.RunE = func(_ *cobra.Command, args []string) error {
 		loaded, base, err := flags.load(args)

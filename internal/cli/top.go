@@ -20,6 +20,7 @@ Several sources are merged.`,
 		Example: "  hone top\n  hone top --metric alloc_space --by line\n  hone top cpu.pprof --sort cum --focus Decode\n  hone top @8 --base @7",
 	}
 	flags := a.addProfileFlags(cmd, 20, formatCSV)
+	limitCounts(cmd, "rows")
 	cmd.RunE = func(_ *cobra.Command, args []string) error {
 		loaded, base, err := flags.loadToSum(args)
 		if err != nil {

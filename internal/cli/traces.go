@@ -14,6 +14,7 @@ func (a *app) traces() *cobra.Command {
 		Example: "  hone traces\n  hone traces goroutines.txt --by line",
 	}
 	flags := a.addProfileFlags(cmd, 10)
+	limitCounts(cmd, "stacks")
 	refuse(cmd, "stacks come costliest first", "sort")
 	cmd.RunE = func(_ *cobra.Command, args []string) error {
 		loaded, base, err := flags.load(args)

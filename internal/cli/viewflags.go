@@ -54,6 +54,11 @@ func (a *app) addProfileFlags(cmd *cobra.Command, limit int, formats ...string) 
 	return v
 }
 
+// limitCounts tells the help what --limit counts.
+func limitCounts(cmd *cobra.Command, things string) {
+	cmd.Flag("limit").Usage = "show at most `N` " + things + "; 0 shows all"
+}
+
 // writes replaces the formats that a command offers. The first is the default.
 func (v *viewFlags) writes(cmd *cobra.Command, formats ...string) {
 	v.output.formats = formats

@@ -23,6 +23,7 @@ Run it in the program's checkout, where hone can add the compiler's reasons.`,
 		Example: "  hone why\n  hone why @7 --bench Encode --metric alloc_objects\n  hone why cpu.pprof mem.pprof\n  hone why --explain escape",
 	}
 	flags := a.addViewFlags(cmd, usualFindings)
+	limitCounts(cmd, "findings for each target")
 	refuse(cmd, "hone top takes it", "by", "sort")
 	kind := cmd.Flags().String("explain", "", "give a short lesson on this `kind` of finding, with a before and after")
 	_ = cmd.RegisterFlagCompletionFunc("explain", cobra.FixedCompletions(lesson.Kinds(), cobra.ShellCompDirectiveNoFileComp))

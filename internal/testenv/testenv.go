@@ -18,6 +18,14 @@ func Missing(t testing.TB, format string, args ...any) {
 	t.Skipf(format, args...)
 }
 
+// Slow leaves a test to CI, and says what makes it slow.
+func Slow(t testing.TB, why string) {
+	t.Helper()
+	if os.Getenv("HONE_TEST_STRICT") == "" {
+		t.Skipf("%s; set HONE_TEST_STRICT to run it", why)
+	}
+}
+
 // Data returns the path of a file in the folder of real-world inputs that HONE_TEST_DATA names.
 func Data(t testing.TB, path ...string) string {
 	t.Helper()
