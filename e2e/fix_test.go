@@ -94,6 +94,14 @@ func TestFixWritesAwayTheLastAllocation(t *testing.T) {
 	}
 }
 
+func TestFixCountsTheTestsOfThePackageThatCallsTheLine(t *testing.T) {
+	t.Parallel()
+	u := inModule(t, "lib/lib.go", "package lib\n\nimport \"regexp\"\n\nfunc IsWord(s string) bool { return regexp.MustCompile(`^\\w+$`).MatchString(s) }\n",
+		"m.go", "package m\n\nimport \"example.com/m/lib\"\n\nfunc Valid() bool { return lib.IsWord(\"a\") }\n",
+		"m_test.go", benchmarkOf("m", "Valid", "Valid()")+`func TestValid(t *testing.T) { if !Valid() { t.Fail() } }`)
+	u.quickly(0).says("lib/lib.go:5", "The tests reach this line.").lacks("no tests")
+}
+
 func TestFixRefusesAPackageWhoseTestsFail(t *testing.T) {
 	t.Parallel()
 	const source = "package m\n\nimport \"fmt\"\n\nfunc Name(n int) string { return fmt.Sprint(n) }\n"

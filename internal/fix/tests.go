@@ -11,6 +11,7 @@ import (
 
 	"github.com/hone/hone/internal/suite"
 	"github.com/hone/hone/internal/toolchain"
+	"github.com/hone/hone/internal/units"
 )
 
 // baseline is how one package's tests fare before any change.
@@ -33,6 +34,8 @@ func (j *job) baselineOf(ctx context.Context, pkg string) (*baseline, error) {
 	b := &baseline{suite: suite.Suite{Go: j.g, Graph: j.graph, Packages: []string{pkg}, Pattern: j.Measuring.Tests, Timeout: j.Timeout, Echo: j.Echo}}
 	if pkg == toolchain.LooseFiles {
 		b.suite.Packages = j.Packages
+	} else {
+		b.suite.Watched = j.graph.OwnPackagesUnderTest(pkg)
 	}
 	if len(j.Programs) == 0 {
 		b.suite.Args = j.Measuring.Args
@@ -76,7 +79,6 @@ func (j *job) test(ctx context.Context, packages []string, edited map[string]str
 		} else if b.fails {
 			return "the tests of " + pkg + " already fail", nil
 		} else if b.ran == 0 {
-			j.warn("%s has no tests, so only the rules' own conditions vouch for a fix there.", pkg)
 			continue
 		}
 		changed := b.suite
@@ -90,6 +92,9 @@ func (j *job) test(ctx context.Context, packages []string, edited map[string]str
 			return trouble, err
 		}
 		b.passedWith = append(b.passedWith, edited)
+	}
+	if len(packages) > 0 && !j.haveTests(packages) {
+		j.warn("There are no tests in %s, so only the rules' own conditions vouch for a fix there.", units.List(packages, "or"))
 	}
 	return "", nil
 }
@@ -167,6 +172,10 @@ func describe(outcome *suite.Outcome, inFull bool) string {
 	return strings.TrimSuffix(text+": "+output, ": ")
 }
 
+func (j *job) haveTests(packages []string) bool {
+	return slices.ContainsFunc(packages, func(pkg string) bool { return j.baselines[pkg].ran > 0 })
+}
+
 // reaches reports whether any of the packages' tests run a line of the code as it was.
 func (j *job) reaches(packages []string, file string, line int) (tested *bool) {
 	for _, pkg := range packages {
@@ -176,7 +185,7 @@ func (j *job) reaches(packages []string, file string, line int) (tested *bool) {
 			tested = new(false)
 		}
 	}
-	if !slices.ContainsFunc(packages, func(pkg string) bool { return j.baselines[pkg].ran > 0 }) {
+	if !j.haveTests(packages) {
 		return new(false)
 	}
 	return tested

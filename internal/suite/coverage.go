@@ -30,7 +30,9 @@ func (s *Suite) Cover(ctx context.Context) (*Outcome, Coverage, error) {
 	defer os.RemoveAll(dir)
 	path := filepath.Join(dir, "profile")
 	flags := []string{"-run=" + s.Pattern, "-count=1", "-race=false", "-covermode=set", "-coverprofile=" + path}
-	if len(s.Graph.Roots) > 1 {
+	if s.Watched != nil {
+		flags = append(flags, "-coverpkg="+strings.Join(s.Watched, ","))
+	} else if len(s.Graph.Roots) > 1 {
 		// One package's tests may be all that reaches another's code.
 		flags = append(flags, "-coverpkg="+strings.Join(s.Packages, ","))
 	}

@@ -24,6 +24,8 @@ type Suite struct {
 	// Packages are the patterns, and Graph what they load to, with tests.
 	Packages []string
 	Graph    *toolchain.Graph
+	// Watched, if set, are the packages whose coverage is taken, in place of Packages.
+	Watched []string
 	// Pattern selects tests, and Args go to the test binaries.
 	Pattern string
 	Args    []string

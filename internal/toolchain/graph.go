@@ -165,6 +165,17 @@ func (g *Graph) arguments(importPath string) []string {
 	return []string{importPath}
 }
 
+// OwnPackagesUnderTest returns a package, and those of the main modules that its tests are built from.
+func (g *Graph) OwnPackagesUnderTest(importPath string) []string {
+	paths := []string{importPath}
+	for _, p := range g.closure(importPath + ".test") {
+		if path := p.Path(); p.Module != nil && p.Module.Main && path != importPath+".test" && path != importPath+"_test" && !slices.Contains(paths, path) {
+			paths = append(paths, path)
+		}
+	}
+	return paths
+}
+
 // EditableFiles returns the files of the roots and of the user's modules.
 func (g *Graph) EditableFiles() []string {
 	var files []string
