@@ -145,16 +145,16 @@ func (s *settings) activeFilters() (lines []string) {
 }
 
 const (
-	useSVG  = "use -svg, or pipe -dot through Graphviz"
-	useWeb  = "use -web, which opens the graph in a browser"
-	useFile = "fetch the profile with curl, and give hone the file"
+	useSVG   = "use -svg, or pipe -dot through Graphviz"
+	useWeb   = "use -web, which opens the graph in a browser"
+	useViews = "use hone's own views, such as hone top URL, with --cert, --key and --cacert"
 )
 
 // lacking has pprof's flags and commands that hone has not, each with what to use.
 var lacking = map[string]string{
 	"png": useSVG, "gif": useSVG, "pdf": useSVG, "ps": useSVG,
 	"eog": useWeb, "evince": useWeb, "gv": useWeb,
-	"tls_cert": useFile, "tls_key": useFile, "tls_ca": useFile,
+	"tls_cert": useViews, "tls_key": useViews, "tls_ca": useViews,
 	"kcachegrind": "write a file with -callgrind, and open that in KCachegrind",
 	"topproto":    "use hone top --json",
 	"call_tree":   "hone flame shows the call tree",

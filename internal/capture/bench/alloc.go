@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"math"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/hone/hone/internal/capture"
@@ -170,7 +171,11 @@ func (c *census) profile(p *process, resolve func(string) string) *profile.Profi
 	var counts, bytes rounder
 	for _, a := range c.allocations {
 		allocator, pcs := capture.DirectAllocator, a.pcs
-		if i := slices.IndexFunc(pcs, func(pc uint64) bool { return !symbol.IsRuntime(p.frames[pc].Function) }); i > 0 {
+		i := slices.IndexFunc(pcs, func(pc uint64) bool { return !symbol.IsRuntime(p.frames[pc].Function) })
+		if i > 0 && slices.ContainsFunc(pcs[:i], func(pc uint64) bool { return strings.HasPrefix(p.frames[pc].Function, "runtime.gc") }) {
+			// The collector allocates a little for itself, on whichever line happened to set it off.
+			pcs = pcs[:i]
+		} else if i > 0 {
 			allocator, pcs = p.frames[pcs[i-1]].Function, pcs[i:]
 		}
 		labels := []profile.Label{
