@@ -28,8 +28,9 @@ type chain struct {
 	steps []finding.Evidence
 	files []string
 	end   ending
-	// via is the first function that the value is passed to, inlined or not.
-	via string
+	// via is the function, inlined or not, that first takes the value as an interface; or else the first that takes it at all.
+	via          string
+	viaInterface bool
 	// captured is true if a closure carries it, and branch is the first step that runs only sometimes.
 	captured bool
 	branch   *finding.Evidence
@@ -152,8 +153,8 @@ func (t *tracer) tell(step reason.Step, asInterface bool) bool {
 func (t *tracer) passed(at reason.Position, callee code.Fact, asInterface bool) {
 	name := symbol.Brief(callee.Name)
 	t.files = append(t.files, callee.DeclFile)
-	if t.via == "" {
-		t.via = name
+	if t.via == "" || asInterface && !t.viaInterface {
+		t.via, t.viaInterface = name, asInterface
 	}
 	if asInterface {
 		t.note(at, "becomes an interface value, passed to %s", name)
@@ -214,10 +215,31 @@ func (t *tracer) intoHolder(holder string, step reason.Step) *reason.Diagnostic 
 			}
 		}
 	}
-	if !isObject && !strings.HasPrefix(name, "~") && !strings.HasPrefix(name, ".") && !strings.HasPrefix(name, "{") {
+	if exit, isResult := returnOf(file, at, unqualified(name)); isResult && !isObject {
+		t.returned(reason.Step{At: reason.Place{exit}})
+	} else if !isObject && !strings.HasPrefix(name, "~") && !strings.HasPrefix(name, ".") && !strings.HasPrefix(name, "{") {
 		t.end = ending{kind: endOuterVariable, name: unqualified(name)}
 	}
 	return nil
+}
+
+// returnOf reports whether a name is a result of the function around a position, and finds where that is next returned.
+// The compiler ends a flow at a named result, with no step for the return.
+func returnOf(file *code.File, at reason.Position, name string) (reason.Position, bool) {
+	body := bodyAround(file.Enclosing(file.Pos(at.Line, at.Column)))
+	if body == nil || !slices.Contains(fieldNames(resultsOf(file, body)), name) {
+		return at, false
+	}
+	isNamed := func(expr ast.Expr) bool {
+		ident, ok := expr.(*ast.Ident)
+		return ok && ident.Name == name
+	}
+	for _, use := range references(file, at, isNamed) {
+		if _, ok := use.(*ast.ReturnStmt); ok {
+			return reason.Position{File: at.File, Line: file.LineOf(use.Pos()), Column: file.ColumnOf(use.Pos())}, true
+		}
+	}
+	return at, true
 }
 
 func (t *tracer) hasSeen(d reason.Diagnostic) bool {

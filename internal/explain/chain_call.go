@@ -11,6 +11,9 @@ import (
 	"github.com/hone/hone/internal/symbol"
 )
 
+// reflectStores keep their argument, as an assignment through a pointer would.
+var reflectStores = strings.Fields("reflect.Value.SetString reflect.Value.SetBytes reflect.Value.SetPointer")
+
 // intoCall handles a flow that ends at a call. The rest of the way is the callee's record of its parameter.
 func (t *tracer) intoCall(flow reason.Flow, steps []reason.Step, asInterface bool) *reason.Diagnostic {
 	final := steps[len(steps)-1]
@@ -35,6 +38,10 @@ func (t *tracer) intoCall(flow reason.Flow, steps []reason.Step, asInterface boo
 		t.end = ending{kind: endInterfaceCall, name: callee.Name[strings.LastIndexByte(callee.Name, '.')+1:]}
 	case code.ObjectFunc, code.ObjectMethod:
 		if t.passed(at, callee, asInterface); t.end.kind != endUnknown {
+			return nil
+		}
+		if slices.Contains(reflectStores, callee.Name) && argumentIndex(file, call, flow, steps) == 0 {
+			t.end = ending{kind: endThroughPointer, name: "what " + file.Text(receiverOf(call)) + " stands for"}
 			return nil
 		}
 		var leak *reason.Diagnostic

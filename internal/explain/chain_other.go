@@ -112,8 +112,8 @@ func references(file *code.File, at reason.Position, matches func(ast.Expr) bool
 		return nil
 	}
 	var namedResults []ast.Expr
-	if function, ok := file.Parents(body)[0].(*ast.FuncDecl); ok && function.Type.Results != nil {
-		for _, field := range function.Type.Results.List {
+	if results := resultsOf(file, body); results != nil {
+		for _, field := range results.List {
 			for _, name := range field.Names {
 				namedResults = append(namedResults, name)
 			}
@@ -135,6 +135,16 @@ func references(file *code.File, at reason.Position, matches func(ast.Expr) bool
 		return true
 	})
 	return uses
+}
+
+func resultsOf(file *code.File, body *ast.BlockStmt) *ast.FieldList {
+	switch function := file.Parents(body)[0].(type) {
+	case *ast.FuncDecl:
+		return function.Type.Results
+	case *ast.FuncLit:
+		return function.Type.Results
+	}
+	return nil
 }
 
 func (t *tracer) inSameFunction(a, b reason.Position) bool {

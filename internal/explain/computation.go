@@ -18,7 +18,7 @@ import (
 const worthTuning = 0.05
 
 func noSpecificFix(function string) string {
-	return fmt.Sprintf("hone knows no specific fix: do this less often, or on less data. hone list %s shows the cost of each line.", symbol.ShellWord(symbol.Ending(function)))
+	return fmt.Sprintf("hone knows no specific fix: do this less often, or on less data. hone list %s shows the cost of each line.", symbol.ShellWord(symbol.Brief(function)))
 }
 
 // computation tells of the lines of one function whose time is in their own instructions.

@@ -56,8 +56,14 @@ func (e *explainer) formatting(g *group) verdict {
 		v.advice = "Write it without fmt: " + plain
 	} else if conversion, ok := file.Parents(call)[0].(*ast.CallExpr); ok && file.Fact(conversion).Type == "[]byte" && file.Fact(conversion.Fun).Object == code.ObjectType {
 		v.advice = "Format straight into the destination, with fmt.Fprintf or fmt.Appendf, and save the string and its copy."
+	} else if i := slices.IndexFunc(call.Args, func(arg ast.Expr) bool { return isOfAnyType(file.Fact(arg)) }); i >= 0 && strings.HasPrefix(name, "fmt.Sprint") {
+		v.advice = fmt.Sprintf("Handle the commonest types of %s with a switch and strconv, and keep fmt for the rest.", file.Text(call.Args[i]))
 	}
 	return v
+}
+
+func isOfAnyType(fact code.Fact) bool {
+	return slices.Contains([]string{"any", "interface{}", "reflect.Value"}, fact.Type)
 }
 
 // withoutFmt returns an expression that equals a simple call of Sprint or Sprintf, or "".

@@ -82,8 +82,14 @@ func (e *explainer) hotSpot(g *group) verdict {
 	return v
 }
 
-// copyAdvice is for an append, whose copying a pointer cannot save.
+// copyAdvice is for copying that a pointer cannot save.
 func copyAdvice(file *code.File, line int) string {
+	if call := builtinOn(file, line, "copy"); call != nil {
+		to, isToPart := call.Args[0].(*ast.SliceExpr)
+		if from, isFromPart := call.Args[1].(*ast.SliceExpr); isToPart && isFromPart && file.Text(to.X) == file.Text(from.X) {
+			return "This shifts the elements of " + file.Text(to.X) + ". If it is done for each insertion or removal, gather the changes and make them in one pass."
+		}
+	}
 	call := builtinOn(file, line, "append")
 	if call == nil || !call.Ellipsis.IsValid() {
 		return ""
@@ -109,7 +115,7 @@ func (e *explainer) insideLibrary(g *group, callee string) (remark string, evide
 		return p.inner.Function
 	})
 	switch most := sums[inner[0]].cpu >= g.cpu/2; {
-	case most && (inner[0] == "" || inner[0] == callee) || g.samples < fewestSamples:
+	case most && (inner[0] == "" || symbol.Brief(inner[0]) == symbol.Brief(callee)) || g.samples < fewestSamples:
 		return "", nil
 	case most && isSystemCall(inner[0]):
 		return " Most of that is in the operating system.", nil

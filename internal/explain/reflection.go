@@ -31,7 +31,10 @@ func (e *explainer) reflectiveFunction(s story) (verdict, bool) {
 		cause:  fmt.Sprintf("%s works through reflection, which finds and checks types at run time on every call: %s.", symbol.Brief(s[0].function), names),
 		advice: "Handle the commonest types with a type switch or generic code, and keep reflection for the rest. Work out what depends only on a type once for each type.",
 	}
-	if s.sum(func(g *group) float64 { return g.allocs }) > 0 {
+	if s[0].allocs > 0 && hasAnyPrefix(s[0].callee, "reflect.Make", "reflect.New") && s[0].callee != "reflect.MakeFunc" {
+		v.cause += fmt.Sprintf(" The costliest part is the new values that %s puts on the heap.", symbol.Brief(s[0].callee))
+		v.advice = "Code without reflection would have to allocate most of these too. Make fewer, or fill values that the caller provides." + whenReusing
+	} else if s.sum(func(g *group) float64 { return g.allocs }) > 0 {
 		v.cause += " It also puts results on the heap."
 	}
 	for _, known := range withoutReflection {

@@ -2,8 +2,11 @@ package explain
 
 import (
 	"fmt"
+	"go/ast"
 	"math/bits"
+	"slices"
 
+	"github.com/hone/hone/internal/code"
 	"github.com/hone/hone/internal/finding"
 	"github.com/hone/hone/internal/reason"
 	"github.com/hone/hone/internal/units"
@@ -71,9 +74,33 @@ func (e *explainer) tooLarge(g *group, d reason.Diagnostic, of shape) verdict {
 	if g.largest() > 0 {
 		size = "at " + units.Bytes(float64(g.largest())) + " "
 	}
-	return verdict{
+	v := verdict{
 		kind:   finding.TooLarge,
 		cause:  fmt.Sprintf("%s is on the heap for its size: %sit is over the stack's limit of %s.", e.nameOf(d), size, units.Bytes(float64(limit))),
 		advice: "Make it smaller than that; or, if nothing keeps it, reuse one between calls and clear it before each use. Concurrent calls must not share it: give each its own, as a sync.Pool does.",
 	}
+	// The compiler looks no further than the size.
+	if of != shapeVariable && isReturned(e.Code.File(d.At.Innermost().File), d.At.Innermost()) {
+		v.cause += " The function also returns it, so a smaller one might not stay on the stack either."
+		v.advice = "Let callers keep one and reset it, or pass in the storage to fill." + whenReusing
+	}
+	return v
+}
+
+// isReturned reports whether the function returns the value that is made at a position, directly or from its variable.
+func isReturned(file *code.File, at reason.Position) bool {
+	statement, _ := first[ast.Stmt](file.Enclosing(file.Pos(at.Line, at.Column)))
+	isHere := func(expr ast.Expr) bool { return code.Anchor(expr) == file.Pos(at.Line, at.Column) }
+	switch statement := statement.(type) {
+	case *ast.ReturnStmt:
+		return slices.ContainsFunc(statement.Results, func(result ast.Expr) bool { return carries(result, isHere) })
+	case *ast.AssignStmt:
+		i := slices.IndexFunc(statement.Rhs, isHere)
+		isHolder := func(expr ast.Expr) bool { return file.Text(expr) == file.Text(statement.Lhs[i]) }
+		return i >= 0 && slices.ContainsFunc(references(file, at, func(expr ast.Expr) bool { return carries(expr, isHolder) }), func(use ast.Stmt) bool {
+			_, ok := use.(*ast.ReturnStmt)
+			return ok
+		})
+	}
+	return false
 }

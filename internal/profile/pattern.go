@@ -28,11 +28,11 @@ func (p pattern) matches(name string) bool {
 }
 
 // MatchName marks the functions that a NAME argument means: a full name, else
-// the ending of a name, else a regular expression.
+// the ending of a name or the name as reports print it, else a regular expression.
 func (p *Profile) MatchName(name string) ([]bool, error) {
 	pat := newPattern(name)
 	endsWith := func(full string) bool {
-		return strings.HasSuffix(full, "."+name) || strings.HasSuffix(full, "/"+name)
+		return strings.HasSuffix(full, "."+name) || strings.HasSuffix(full, "/"+name) || symbol.Brief(full) == name
 	}
 	for _, test := range []func(string) bool{func(full string) bool { return full == name }, endsWith, pat.matches} {
 		matched := make([]bool, len(p.Functions))

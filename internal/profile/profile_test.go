@@ -10,6 +10,7 @@ import (
 	"pgregory.net/rapid"
 
 	"github.com/hone/hone/internal/profile"
+	"github.com/hone/hone/internal/symbol"
 	"github.com/hone/hone/internal/testenv/randomprofile"
 )
 
@@ -106,6 +107,21 @@ func TestTags(t *testing.T) {
 		got, warnings, err := profile.Filter{Tags: c.tags}.Apply(b.Profile())
 		if err != nil || got.Total(0) != c.want || (len(warnings) > 0) != (c.want == 0) {
 			t.Errorf("%v: total %v, warnings %v, error %v; want %v", c.tags, got.Total(0), warnings, err, c.want)
+		}
+	}
+}
+
+func TestANameAsPrintedFindsItsFunction(t *testing.T) {
+	names := []string{"a/cbor/v2.(*decoder).parse", "gopkg.in/yaml%2ev3.(*parser).parse", "a/set/v10.(*Set[go.shape.int]).Add", "main.parse"}
+	b := profile.NewBuilder(profile.Info{}, profile.Metric{Name: "samples"})
+	for _, name := range names {
+		b.Stack(profile.Call{Function: name})
+	}
+	for i, name := range names {
+		want := make([]bool, len(names))
+		want[i] = true
+		if got, err := b.Profile().MatchName(symbol.Brief(name)); err != nil || !slices.Equal(got, want) {
+			t.Errorf("%s matches %v, %v; want %v", symbol.Brief(name), got, err, want)
 		}
 	}
 }

@@ -221,7 +221,7 @@ func NextSteps(report *finding.Report) string {
 			case f.CPUShare == nil:
 				flags += " --metric alloc_space"
 			}
-			return fmt.Sprintf(" Next: hone list %s%s · hone top%[2]s", symbol.ShellWord(symbol.Ending(f.Function)), flags)
+			return fmt.Sprintf(" Next: hone list %s%s · hone top%[2]s", symbol.ShellWord(symbol.Brief(f.Function)), flags)
 		}
 	}
 	return ""

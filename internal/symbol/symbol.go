@@ -103,12 +103,6 @@ func set(words string) map[string]bool {
 	return members
 }
 
-// Ending is the name without its folders and type arguments, which is enough for a NAME argument.
-func Ending(name string) string {
-	name = strings.ReplaceAll(Short(name), "[...]", "")
-	return name[strings.LastIndexByte(name, '/')+1:]
-}
-
 // ShellWord quotes a name for pasting into a shell, if it needs that.
 func ShellWord(name string) string {
 	const safe = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789._/=%-"

@@ -78,6 +78,12 @@ func readsFields(h any) {
 	}
 }
 
+func makesByReflection(like any) {
+	for range 4 {
+		sink += reflect.MakeSlice(reflect.TypeOf(like), 1000, 1000).Len() // want reflection "would have to allocate"
+	}
+}
+
 func encodesStruct(h *header) {
 	for range 20 {
 		_, _ = binary.Encode(block, binary.BigEndian, h) // want reflection? // not logging

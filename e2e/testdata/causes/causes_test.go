@@ -81,6 +81,8 @@ func BenchmarkComputing(b *testing.B) {
 	for b.Loop() {
 		readsFields(h)
 		removesOneByOne(numbers)
+		insertsOneByOne(numbers)
+		makesByReflection([]int(nil))
 		encodesStruct(h)
 		comparesDeeply(twins[2:], others)
 		switchesOnType(values)

@@ -31,6 +31,12 @@ func removesOneByOne(values []int) {
 	}
 }
 
+func insertsOneByOne(values []int) {
+	for i := 0; i < len(values); i += 100 {
+		copy(values[i+1:], values[i:]) // want hot-spot "shifts the elements of values"
+	}
+}
+
 func scramble(x int) int { // want hot-spot "not inlined" "budget of 80"
 	x = (x ^ x>>30) * 0x7feb352d
 	x = (x ^ x>>27) * 0x446ca68b

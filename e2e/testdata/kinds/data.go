@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"fmt"
 	"io"
+	"reflect"
 	"regexp"
 	"strconv"
 	"strings"
@@ -29,9 +30,24 @@ func escapingSlice(n int) {
 }
 
 func tooLargeSlice(i int) {
-	table := make([]byte, 100<<10) // want too-large allocs=1 "64 KiB"
+	table := make([]byte, 100<<10) // want too-large allocs=1 "64 KiB" "Make it smaller"
 	table[i%len(table)] = 1
 	sinkInt = int(table[7])
+}
+
+//go:noinline
+func tooLargeAndReturned() ([]byte, *[100 << 10]byte) {
+	table := make([]byte, 100<<10)         // want too-large allocs=1 "also returns it"
+	return table[1:], new([100 << 10]byte) // want too-large allocs=1 "also returns it"
+}
+
+func setByReflection(text []byte) {
+	reflect.ValueOf(&sinkStr).Elem().SetString(string(text)) // want conversion allocs=1 "needs bytes of its own"
+}
+
+//go:noinline
+func formatsAnything(value any) {
+	sinkStr = fmt.Sprintf("%5v", value) // want formatting "commonest types of value"
 }
 
 func tooLargeVariable(i int) {

@@ -110,6 +110,27 @@ func alsoSliced(r io.Reader, size int) []byte {
 }
 
 //go:noinline
+func onlyInNamedResults(i int) (p *point, seen map[int]bool) {
+	seen = make(map[int]bool) // want escape allocs=1 "onlyInNamedResults returns it"
+	made := &point{x: i}      // want escape allocs=1 "onlyInNamedResults returns it"
+	p = made
+	return p, seen
+}
+
+var literalWithNamedResult = func(i int) (p *point) {
+	p = &point{x: i} // want escape allocs=1 "returns it"
+	return
+}
+
+//go:noinline
+func drain(into *bytes.Buffer, from io.Reader) { _, _ = io.Copy(into, from) }
+
+func interfaceAtSecondCall(from io.Reader) {
+	var into bytes.Buffer // want escape allocs=1 "instead of going through io.Copy"
+	drain(&into, from)
+}
+
+//go:noinline
 func namedResult(i int) (p *point) {
 	p = &point{x: i} // want escape allocs=1 "namedResult returns it"
 	if i < 0 {
