@@ -79,7 +79,9 @@ func (t *tracer) follow(d reason.Diagnostic) *reason.Diagnostic {
 			steps, last = append(steps, flow.Steps...), flow
 		}
 		// A call that lets out only what its argument points to ends in a flow with no steps.
-		last.To = flow.To
+		if flow.To != "{temp}" {
+			last.To = flow.To
+		}
 	}
 	if len(steps) == 0 {
 		return nil
@@ -196,8 +198,8 @@ func (t *tracer) intoHolder(holder string, step reason.Step) *reason.Diagnostic 
 	}
 	at := step.At.Outermost()
 	file := t.Code.File(at.File)
-	function, ok := first[*ast.FuncDecl](file.Enclosing(file.Pos(at.Line, at.Column)))
-	if !ok {
+	function := outermostFunction(file.Enclosing(file.Pos(at.Line, at.Column)))
+	if function == nil {
 		return nil
 	}
 	// The nearest, since a function can make several objects that are spelled alike.
@@ -217,8 +219,22 @@ func (t *tracer) intoHolder(holder string, step reason.Step) *reason.Diagnostic 
 	}
 	if exit, isResult := returnOf(file, at, unqualified(name)); isResult && !isObject {
 		t.returned(reason.Step{At: reason.Place{exit}})
+	} else if !isObject && step.Why == whyCall && len(step.At) == 1 {
+		// Only among functions that call each other does a flow end at a callee's parameter.
+		t.end = ending{kind: endRecursiveCall}
 	} else if !isObject && !strings.HasPrefix(name, "~") && !strings.HasPrefix(name, ".") && !strings.HasPrefix(name, "{") {
 		t.end = ending{kind: endOuterVariable, name: unqualified(name)}
+	}
+	return nil
+}
+
+// outermostFunction is a literal in the value of a package-level variable, such as a pool's New.
+func outermostFunction(nodes []ast.Node) ast.Node {
+	for _, node := range slices.Backward(nodes) {
+		switch node.(type) {
+		case *ast.FuncDecl, *ast.FuncLit:
+			return node
+		}
 	}
 	return nil
 }

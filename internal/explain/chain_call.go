@@ -25,6 +25,11 @@ func (t *tracer) intoCall(flow reason.Flow, steps []reason.Step, asInterface boo
 		t.end = ending{kind: endGoroutine}
 		return nil
 	}
+	if loop, ok := first[*ast.RangeStmt](firstTwo(file.Enclosing(file.Pos(at.Line, at.Column)))); ok && strings.Contains(final.Expr, "#yield") {
+		t.note(at, "the loop's body is given to the iterator %s", file.Text(loop.X))
+		t.end = ending{kind: endIterator, name: file.Text(loop.X)}
+		return nil
+	}
 	if !isCall {
 		t.note(at, "passed to %s", final.Expr)
 		return nil

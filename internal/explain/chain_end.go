@@ -31,14 +31,19 @@ const (
 	endChannel
 	endGoroutine
 	endOuterVariable
+	endRecursiveCall
 	endInterfaceCall
 	endFuncValue
+	endIterator
 	endFormatted
 	endOpaqueCall
 )
 
 // isAssumed reports whether the value may in truth not outlive the call, so that a rewrite could keep it on the stack.
 func (k endKind) isAssumed() bool { return k >= endInterfaceCall || k == endUnknown }
+
+// outlivesCall reports whether the value is known to be in use after its function has returned.
+func (k endKind) outlivesCall() bool { return k != endUnknown && k < endOuterVariable }
 
 func (t *tracer) returned(step reason.Step) {
 	at := step.At.Innermost()
@@ -89,6 +94,9 @@ func (t *tracer) stored(step reason.Step) {
 	case strings.HasPrefix(step.Why, "assign"):
 		t.note(at, "stored by %s", step.Expr)
 		t.end = ending{kind: endThroughPointer, name: "another object"}
+	case step.Why == "copied slice":
+		t.note(at, "copied into another slice")
+		t.end = ending{kind: endThroughPointer, name: "another slice"}
 	case strings.HasPrefix(step.Why, "append"):
 		t.note(at, "appended to a slice")
 		t.end = ending{kind: endAppended, name: "a slice"}
@@ -140,6 +148,10 @@ func (c chain) because() string {
 		return "a new goroutine uses it"
 	case endOuterVariable:
 		return "it is kept in " + end.name + ", which is declared outside the loop or closure that makes it"
+	case endRecursiveCall:
+		return "it is made in a loop and passed to a recursive call, and the compiler cannot tell that call's variables from this one's"
+	case endIterator:
+		return "the loop over " + end.name + " hands its body to an iterator, and the compiler cannot show that this does not keep it"
 	case endInterfaceCall:
 		return "it reaches a call of " + end.name + " through an interface, and the compiler cannot see what that does with it"
 	case endFuncValue:
@@ -167,7 +179,12 @@ func (c chain) remedy() string {
 	case endGoroutine:
 		return "Start fewer goroutines: give the work to long-lived ones, or to each a batch."
 	case endOuterVariable:
-		return fmt.Sprintf("If %s is not needed beyond one pass, declare it where the value is made. If it keeps the last pass's value, make two once, and swap them.", end.name)
+		return fmt.Sprintf("If %s is not needed beyond one pass, declare it where the value is made. If it keeps the last pass's value, make two once, and swap them. "+
+			"If only one is ever made, make it before the loop.", end.name)
+	case endRecursiveCall:
+		return "If the call does not keep it, declare its storage before the loop, and fill that in each pass."
+	case endIterator:
+		return "Range over the data itself, or call the iterator's function in the range clause, where the compiler can inline it if it is short."
 	case endInterfaceCall:
 		if c.via != "" {
 			return fmt.Sprintf("Call %s on the concrete type instead of going through %s; or, %s.", end.name, c.via, reuse)

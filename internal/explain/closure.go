@@ -28,7 +28,7 @@ func (e *explainer) closure(d reason.Diagnostic, way chain) verdict {
 		}
 		v.cause = fmt.Sprintf("A closure is allocated to hold %s, because %s.", holds, way.because())
 	}
-	if way.end.kind == endGoroutine {
+	if way.end.kind == endGoroutine || way.end.kind == endIterator {
 		v.advice = way.remedy()
 	}
 	return v

@@ -102,11 +102,11 @@ func (e *explainer) escape(g *group, d reason.Diagnostic, way chain) verdict {
 	switch {
 	case libraryAdvice(g.callee) != "" && (way.end.kind != endInterfaceCall || strings.HasPrefix(g.callee, "bufio.")):
 		v.advice = adviceOnLibrary(g.callee)
-	case g.callee != "" && !way.end.kind.isAssumed():
+	case g.callee != "" && way.end.kind.outlivesCall():
 		v.advice = fmt.Sprintf("It has to outlive the call, so call %s less often, or share one result where that is safe.", symbol.Brief(g.callee))
 	case shape == shapeVariable && way.branch != nil && way.end.kind.isAssumed():
 		v.advice = fmt.Sprintf("It escapes in a branch, at line %d, but is allocated whether or not that runs. If the branch only reads it, copy it there and use the copy.", way.branch.Line)
-	case g.op == opMakeMap && !way.end.kind.isAssumed():
+	case g.op == opMakeMap && way.end.kind.outlivesCall():
 		v.advice = "It has to outlive the call. Make it only once it is needed; or, if it holds only a few entries, use a slice."
 	case isSlice && way.end.kind == endReturned:
 		v.advice = fmt.Sprintf("Let the caller of %s pass in a slice to append to, and reuse that between calls.", way.end.name) + whenReusing

@@ -8,6 +8,8 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"iter"
+	"slices"
 
 	"example.com/kinds/dep"
 	"example.com/kinds/other"
@@ -128,6 +130,55 @@ func drain(into *bytes.Buffer, from io.Reader) { _, _ = io.Copy(into, from) }
 func interfaceAtSecondCall(from io.Reader) {
 	var into bytes.Buffer // want escape allocs=1 "instead of going through io.Copy"
 	drain(&into, from)
+}
+
+var newBuffer = func() any {
+	b := make([]byte, 0, 64) // want escape allocs=1 bytes=64 "returns it" // want escape allocs=1 bytes=24
+	return &b
+}
+
+//go:noinline
+func rangesOver(numbers iter.Seq[int]) {
+	sum := 0                 // want closure allocs=1 "hands its body to an iterator" "Range over the data itself"
+	for n := range numbers { // want closure "hands its body to an iterator"
+		sum += n
+	}
+	sinkInt = sum
+}
+
+func rangesOverInlined(numbers []int) {
+	sum := 0
+	for n := range slices.Values(numbers) {
+		sum += n
+	}
+	sinkInt = sum
+}
+
+//go:noinline
+func recurses(p *point, depth int) {
+	for j := range depth {
+		inner := point{x: p.x + j} // want escape allocs=1 "recursive call" "before the loop"
+		recurses(&inner, depth-1)
+	}
+}
+
+//go:noinline
+func copiedInto(list []*point, i int) {
+	one := [...]*point{{x: i}} // want escape allocs=1 "ends up in another slice"
+	copy(list, one[:])
+}
+
+func madeOnceInALoop(i int) {
+	var seen map[int]bool
+	for j := range 2 {
+		if seen == nil {
+			seen = make(map[int]bool) // want escape allocs=1 "kept in seen" "make it before the loop"
+		}
+		sinkInt = len(seen) + j
+	}
+	for key := range seen {
+		sinkInt = key + i
+	}
 }
 
 //go:noinline

@@ -10,7 +10,8 @@ import (
 
 func BenchmarkEscapes(b *testing.B) {
 	page, c, m, h, list, p := []byte("a page"), make(chan *point, 1), map[int]*point{0: nil}, new(holder), make([]*point, 1), new(point)
-	empty := strings.NewReader("")
+	empty, numbers := strings.NewReader(""), []int{1, 2}
+	sequence := slices.Values(numbers)
 	b.ResetTimer()
 	for i := range b.N {
 		throughTwoCalls(i)
@@ -29,6 +30,12 @@ func BenchmarkEscapes(b *testing.B) {
 		sinkPoint, _ = onlyInNamedResults(i)
 		sinkPoint = literalWithNamedResult(i)
 		interfaceAtSecondCall(empty)
+		sinkAny = newBuffer()
+		rangesOver(sequence)
+		rangesOverInlined(numbers)
+		recurses(p, 1)
+		copiedInto(list, i)
+		madeOnceInALoop(i)
 		onlyContentEscapes(i)
 		sent(c, i)
 		intoMap(m, i)
