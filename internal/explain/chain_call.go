@@ -11,8 +11,11 @@ import (
 	"github.com/hone/hone/internal/symbol"
 )
 
-// reflectStores keep their argument, as an assignment through a pointer would.
-var reflectStores = strings.Fields("reflect.Value.SetString reflect.Value.SetBytes reflect.Value.SetPointer")
+// These keep their last argument, as an assignment through a pointer would.
+var (
+	reflectStores = strings.Fields("reflect.Value.SetString reflect.Value.SetBytes reflect.Value.SetPointer")
+	atomicStores  = strings.Fields("sync/atomic.StorePointer sync/atomic.SwapPointer sync/atomic.CompareAndSwapPointer")
+)
 
 // intoCall handles a flow that ends at a call. The rest of the way is the callee's record of its parameter.
 func (t *tracer) intoCall(flow reason.Flow, steps []reason.Step, asInterface bool) *reason.Diagnostic {
@@ -47,6 +50,10 @@ func (t *tracer) intoCall(flow reason.Flow, steps []reason.Step, asInterface boo
 		}
 		if slices.Contains(reflectStores, callee.Name) && argumentIndex(file, call, flow, steps) == 0 {
 			t.end = ending{kind: endThroughPointer, name: "what " + file.Text(receiverOf(call)) + " stands for"}
+			return nil
+		}
+		if slices.Contains(atomicStores, callee.Name) && argumentIndex(file, call, flow, steps) == len(call.Args)-1 {
+			t.end = ending{kind: endThroughPointer, name: "an atomic variable"}
 			return nil
 		}
 		var leak *reason.Diagnostic

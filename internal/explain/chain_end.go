@@ -151,7 +151,7 @@ func (c chain) because() string {
 	case endRecursiveCall:
 		return "it is made in a loop and passed to a recursive call, and the compiler cannot tell that call's variables from this one's"
 	case endIterator:
-		return "the loop over " + end.name + " hands its body to an iterator, and the compiler cannot show that this does not keep it"
+		return "a loop's body is handed to the iterator " + end.name + ", which the compiler must assume keeps it"
 	case endInterfaceCall:
 		return "it reaches a call of " + end.name + " through an interface, and the compiler cannot see what that does with it"
 	case endFuncValue:

@@ -160,7 +160,7 @@ func callAdvice(callee string, g *group) string {
 		return "Remove the call, and let the collector choose its own time."
 	case strings.HasPrefix(name, "strings.(*Builder).Write") || strings.HasPrefix(name, "bytes.(*Buffer).Write") || strings.HasPrefix(name, "bufio.(*Writer).Write"):
 		return "Write fewer, larger pieces."
-	case strings.HasPrefix(name, "atomic."):
+	case strings.HasPrefix(name, "atomic.") && strings.Contains(name, ".Add"):
 		return "If several goroutines write this value, let each keep its own and add them up at the end."
 	case strings.HasPrefix(name, "time.Now") || strings.HasPrefix(name, "time.Since"):
 		return "If an approximate time will do, read the clock once for each batch of work."

@@ -10,6 +10,7 @@ import (
 	"io"
 	"iter"
 	"slices"
+	"sync/atomic"
 
 	"example.com/kinds/dep"
 	"example.com/kinds/other"
@@ -139,8 +140,8 @@ var newBuffer = func() any {
 
 //go:noinline
 func rangesOver(numbers iter.Seq[int]) {
-	sum := 0                 // want closure allocs=1 "hands its body to an iterator" "Range over the data itself"
-	for n := range numbers { // want closure "hands its body to an iterator"
+	sum := 0                 // want closure allocs=1 "handed to the iterator numbers" "Range over the data itself"
+	for n := range numbers { // want closure "handed to the iterator numbers"
 		sum += n
 	}
 	sinkInt = sum
@@ -179,6 +180,12 @@ func madeOnceInALoop(i int) {
 	for key := range seen {
 		sinkInt = key + i
 	}
+}
+
+var published atomic.Pointer[point]
+
+func publishes(i int) {
+	published.Store(&point{x: i}) // want escape allocs=1 "ends up in an atomic variable" "If it has to stay there"
 }
 
 //go:noinline

@@ -36,6 +36,7 @@ func BenchmarkEscapes(b *testing.B) {
 		recurses(p, 1)
 		copiedInto(list, i)
 		madeOnceInALoop(i)
+		publishes(i)
 		onlyContentEscapes(i)
 		sent(c, i)
 		intoMap(m, i)
