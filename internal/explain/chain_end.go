@@ -3,6 +3,7 @@ package explain
 import (
 	"fmt"
 	"go/ast"
+	"slices"
 	"strings"
 
 	"github.com/hone/hone/internal/code"
@@ -44,6 +45,11 @@ func (k endKind) isAssumed() bool { return k >= endInterfaceCall || k == endUnkn
 
 // outlivesCall reports whether the value is known to be in use after its function has returned.
 func (k endKind) outlivesCall() bool { return k != endUnknown && k < endOuterVariable }
+
+// fills reports whether the last call is one that writes to its argument, so that a copy would not do.
+func (e ending) fills() bool {
+	return slices.ContainsFunc([]string{"Read", "Scan", "scan", "Decode", "Unmarshal"}, func(word string) bool { return strings.Contains(e.name, word) })
+}
 
 func (t *tracer) returned(step reason.Step) {
 	at := step.At.Innermost()

@@ -17,6 +17,9 @@ import (
 // worthTuning is the least share of CPU at which a call or a bounds check, a small part of it, is worth a word.
 const worthTuning = 0.05
 
+// worthNaming is the least share of a finding's time at which a second cause is told.
+const worthNaming = 0.2
+
 func noSpecificFix(function string) string {
 	return fmt.Sprintf("hone knows no specific fix: do this less often, or on less data. hone list %s shows the cost of each line.", symbol.ShellWord(symbol.Brief(function)))
 }
@@ -27,6 +30,9 @@ func (e *explainer) computation(s story) (verdict, bool) {
 	v := verdict{kind: finding.HotSpot, cause: "Plain computation in " + symbol.Brief(g.function) + e.loopDepth(g) + ".", advice: noSpecificFix(g.function)}
 	if e.share(s) < worthTuning {
 		return v, true
+	}
+	if callee, share := mainCallee(s); share >= worthNaming {
+		v.cause += fmt.Sprintf(" %s of it is inside %s.", units.Percent(share), symbol.Brief(callee))
 	}
 	var advice []string
 	for _, look := range []func(story) verdict{e.failedInlining, e.boundsChecks} {
@@ -40,6 +46,20 @@ func (e *explainer) computation(s story) (verdict, bool) {
 		v.evidence = append(v.evidence, e.evidenceAt(caller.file, caller.line, "%s of it is called from here", units.Percent(share)))
 	}
 	return v, true
+}
+
+// mainCallee returns the library function that takes most of a story's time, and its share of that.
+func mainCallee(s story) (callee string, share float64) {
+	whole, shares := s.sum(func(g *group) float64 { return g.cpu }), map[string]float64{}
+	for _, j := range s {
+		callees, sums := ranked(j.group, func(p part) string { return p.callee })
+		for _, name := range callees {
+			if shares[name] += sums[name].cpu / whole; name != "" && shares[name] > share {
+				callee, share = name, shares[name]
+			}
+		}
+	}
+	return callee, share
 }
 
 func (e *explainer) loopDepth(g *group) string {

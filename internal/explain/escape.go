@@ -104,7 +104,7 @@ func (e *explainer) escape(g *group, d reason.Diagnostic, way chain) verdict {
 		v.advice = adviceOnLibrary(g.callee)
 	case g.callee != "" && way.end.kind.outlivesCall():
 		v.advice = fmt.Sprintf("It has to outlive the call, so call %s less often, or share one result where that is safe.", symbol.Brief(g.callee))
-	case shape == shapeVariable && way.branch != nil && way.end.kind.isAssumed():
+	case shape == shapeVariable && way.branch != nil && way.end.kind.isAssumed() && !way.end.fills():
 		v.advice = fmt.Sprintf("It escapes in a branch, at line %d, but is allocated whether or not that runs. If the branch only reads it, copy it there and use the copy.", way.branch.Line)
 	case g.op == opMakeMap && way.end.kind.outlivesCall():
 		v.advice = "It has to outlive the call. Make it only once it is needed; or, if it holds only a few entries, use a slice."

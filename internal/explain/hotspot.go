@@ -55,7 +55,7 @@ func activity(p part) (text, advice string) {
 }
 
 func (e *explainer) hotSpot(g *group) verdict {
-	const ownInstructions, leastShare = "on the line's own instructions", 0.2
+	const ownInstructions = "on the line's own instructions"
 	advice, callees := map[string]string{}, map[string]string{}
 	activities, sums := ranked(g, func(p part) string {
 		text, fix := activity(p)
@@ -65,7 +65,7 @@ func (e *explainer) hotSpot(g *group) verdict {
 	})
 	main := activities[0]
 	v := verdict{kind: finding.HotSpot, cause: "The time is spent " + main + ".", advice: advice[main]}
-	if len(activities) > 1 && sums[activities[1]].cpu >= leastShare*g.cpu {
+	if len(activities) > 1 && sums[activities[1]].cpu >= worthNaming*g.cpu {
 		v.cause = fmt.Sprintf("The time is spent %s (%s) and %s (%s).",
 			main, units.Percent(sums[main].cpu/g.cpu), activities[1], units.Percent(sums[activities[1]].cpu/g.cpu))
 	}

@@ -26,6 +26,8 @@ var alternatives = []struct{ functions, advice string }{
 	{"bufio.NewReader bufio.NewReaderSize bufio.NewWriter bufio.NewWriterSize compress/gzip.NewWriter compress/gzip.NewWriterLevel " +
 		"compress/gzip.NewReader compress/flate.NewWriter compress/zlib.NewWriter",
 		"Keep one, in a field or a sync.Pool, and point it at the next stream with Reset."},
+	{"compress/gzip.(*Writer).Write compress/zlib.(*Writer).Write",
+		"The first write makes the compressor's tables. Keep the writer, in a field or a sync.Pool, and point it at the next stream with Reset."},
 	{"bufio.(*Scanner).Text", "Use Bytes, which makes no copy; its result is valid only until the next Scan."},
 	{"bufio.(*Scanner).Scan", "Give the scanner a buffer that is reused, with its Buffer method."},
 	{"bufio.(*Reader).ReadString bufio.(*Reader).ReadBytes", "Use ReadSlice, which makes no copy; its result is valid only until the next read."},

@@ -15,6 +15,8 @@ var withoutReflection = []struct{ endings, advice string }{
 	{"DeepEqual", "Compare with ==, slices.Equal, maps.Equal or an Equal method of your own. Mind that DeepEqual follows pointers, and tells nil from empty."},
 	{"FieldByName MethodByName Tag.Get Tag.Lookup rtype).Field rtype).Method", "Look fields, tags and methods up once for each type, and keep their indexes in a map keyed by reflect.Type."},
 	{"Value.Call", "Convert the function to its real type once, and call that; or call it through an interface."},
+	{"reflect.funcLayout reflect.methodReceiver reflect.callMethod reflect.callReflect reflect.methodValueCall reflect.makeFuncStub",
+		"The function that is called here was made by package reflect. Take the method from the value's own type, or from an interface that has it."},
 	{"MapKeys", "Range with MapRange, and SetIterKey and SetIterValue on values that are reused; or handle the commonest map types in a type switch first."},
 }
 
@@ -31,7 +33,7 @@ func (e *explainer) reflectiveFunction(s story) (verdict, bool) {
 		cause:  fmt.Sprintf("%s works through reflection, which finds and checks types at run time on every call: %s.", symbol.Brief(s[0].function), names),
 		advice: "Handle the commonest types with a type switch or generic code, and keep reflection for the rest. Work out what depends only on a type once for each type.",
 	}
-	if s[0].allocs > 0 && hasAnyPrefix(s[0].callee, "reflect.Make", "reflect.New") && s[0].callee != "reflect.MakeFunc" {
+	if s[0].allocs > 0 && hasAnyPrefix(s[0].callee, "reflect.MakeSlice", "reflect.MakeMap") {
 		v.cause += fmt.Sprintf(" The costliest part is the new values that %s puts on the heap.", symbol.Brief(s[0].callee))
 		v.advice = "Code without reflection would have to allocate most of these too. Make fewer, or fill values that the caller provides." + whenReusing
 	} else if s.sum(func(g *group) float64 { return g.allocs }) > 0 {

@@ -152,7 +152,7 @@ func (j *job) confirm(ctx context.Context) error {
 			}
 		}
 		last.Verdict, last.Reason = Rejected, "with all fixes up to this one, "+harm
-		j.proved = j.proved[:len(j.proved)-1]
+		j.proved, j.withdrawnFor = j.proved[:len(j.proved)-1], harm
 		j.workspace.SetEdited(last.before)
 		j.Concluded(last.Fix)
 	}

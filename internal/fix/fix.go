@@ -55,6 +55,8 @@ type job struct {
 	attempts      map[string]*attempt
 	// all holds the attempts in order, and proved those that stand.
 	all, proved []*attempt
+	// withdrawnFor is the harm for which a fix was last taken out of the whole set.
+	withdrawnFor string
 	// noRace is set once the race detector is known not to run here.
 	noRace bool
 	// slowest is the longest that a comparison has taken for each benchmark in it.
@@ -201,6 +203,9 @@ func (j *job) conclude() {
 	}
 	if len(j.proved) > 0 && j.Comparison == nil {
 		j.warn("Each fix was proved on top of those before it, but the whole set was not measured again.")
+		if j.withdrawnFor != "" {
+			j.warn("A fix was withdrawn because %s, and one of these may be the cause. Check with hone ab after the edit.", j.withdrawnFor)
+		}
 	}
 }
 

@@ -103,6 +103,45 @@ func BenchmarkPad(b *testing.B) {
 	})
 }
 
+func TestAFixThatHarmsALesserBenchmarkIsWithdrawn(t *testing.T) {
+	t.Parallel()
+	const source = `package m
+
+var sink, other []byte
+
+func Pad(n int) []byte {
+	return make([]byte, n, 1000+n)
+}
+`
+	const tests = `package m
+
+import "testing"
+
+func BenchmarkOne(b *testing.B) {
+	for b.Loop() {
+		sink = Pad(1)
+	}
+}
+
+func BenchmarkTwo(b *testing.B) {
+	for b.Loop() {
+		sink = Pad(2)
+	}
+}
+
+func BenchmarkLarge(b *testing.B) {
+	for b.Loop() {
+		sink = Pad(100)
+		for range 4 {
+			other = make([]byte, 2000)
+		}
+	}
+}
+`
+	fixes := withRewrites(t, Options{}, []string{"m.go", source, "m_test.go", tests}, [3]string{"partial", "1000+n", "100*n"})
+	wantRejected(t, fixes, map[string]string{"partial": "with all fixes up to this one, Large got worse"})
+}
+
 func TestARewriteThatChangesAProgramsOutputIsRejected(t *testing.T) {
 	t.Parallel()
 	const source = `package main

@@ -84,6 +84,12 @@ func makesByReflection(like any) {
 	}
 }
 
+func callsReflectedMethod(log func(float64)) {
+	for range 100 {
+		log(2) // want reflection "was made by package reflect"
+	}
+}
+
 func encodesStruct(h *header) {
 	for range 20 {
 		_, _ = binary.Encode(block, binary.BigEndian, h) // want reflection? // not logging

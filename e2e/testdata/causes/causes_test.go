@@ -6,6 +6,7 @@ import (
 	"log"
 	"log/slog"
 	"os"
+	"reflect"
 	"sync"
 	"testing"
 	"time"
@@ -81,8 +82,6 @@ func BenchmarkComputing(b *testing.B) {
 	for b.Loop() {
 		readsFields(h)
 		removesOneByOne(numbers)
-		insertsOneByOne(numbers)
-		makesByReflection([]int(nil))
 		encodesStruct(h)
 		comparesDeeply(twins[2:], others)
 		switchesOnType(values)
@@ -91,6 +90,15 @@ func BenchmarkComputing(b *testing.B) {
 		}
 		sink += dotWithoutChecks(numbers, numbers) + gather(numbers, numbers)
 		scrambleAll(numbers)
+	}
+}
+
+func BenchmarkCopyingAndReflection(b *testing.B) {
+	numbers, method := make([]int, 4000), reflect.ValueOf(new(ledger)).Method(0).Interface().(func(float64))
+	for b.Loop() {
+		insertsOneByOne(numbers)
+		makesByReflection([]int(nil))
+		callsReflectedMethod(method)
 	}
 }
 

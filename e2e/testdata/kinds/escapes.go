@@ -182,6 +182,15 @@ func madeOnceInALoop(i int) {
 	}
 }
 
+//go:noinline
+func filledInABranch(r io.Reader, i int) {
+	var head [8]byte // want escape allocs=1 "Call Read on the concrete type"
+	if i >= 0 {
+		_, _ = r.Read(head[:])
+	}
+	sinkInt = int(head[0])
+}
+
 var published atomic.Pointer[point]
 
 func publishes(i int) {

@@ -37,6 +37,7 @@ func BenchmarkEscapes(b *testing.B) {
 		copiedInto(list, i)
 		madeOnceInALoop(i)
 		publishes(i)
+		filledInABranch(empty, i)
 		onlyContentEscapes(i)
 		sent(c, i)
 		intoMap(m, i)
