@@ -85,11 +85,11 @@ func BenchmarkComputing(b *testing.B) {
 		encodesStruct(h)
 		comparesDeeply(twins[2:], others)
 		switchesOnType(values)
-		for range 3 {
-			sink += dot(numbers, numbers)
+		for range 2 {
+			sink += dot(numbers, numbers) + dot(numbers, numbers) + dot(numbers, numbers)
+			scrambleAll(numbers)
 		}
 		sink += dotWithoutChecks(numbers, numbers) + gather(numbers, numbers)
-		scrambleAll(numbers)
 	}
 }
 
