@@ -1,26 +1,26 @@
 package causes
 
 //go:noinline
-func dot(a, b []int) (sum int) {
+func dot(a, b []int) (sum int) { // want hot-spot "bounds check on b[i]" "b[:len(a)]"
 	for i := range a {
-		sum += a[i] * b[i] // want hot-spot "bounds check on b[i]" "b[:len(a)]"
+		sum += a[i] * b[i]
 	}
 	return sum
 }
 
 //go:noinline
-func dotWithoutChecks(a, b []int) (sum int) {
+func dotWithoutChecks(a, b []int) (sum int) { // not hot-spot "bounds"
 	b = b[:len(a)]
 	for i := range a {
-		sum += a[i] * b[i] // not hot-spot "bounds"
+		sum += a[i] * b[i]
 	}
 	return sum
 }
 
 //go:noinline
-func gather(a, at []int) (sum int) {
+func gather(a, at []int) (sum int) { // not hot-spot "bounds"
 	for _, i := range at {
-		sum += a[i] // not hot-spot "bounds"
+		sum += a[i]
 	}
 	return sum
 }
