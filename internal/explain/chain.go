@@ -217,18 +217,35 @@ func (t *tracer) intoHolder(holder string, step reason.Step) *reason.Diagnostic 
 			}
 		}
 	}
-	if exit, isResult := returnOf(file, at, unqualified(name)); isResult && !isObject {
-		t.returned(reason.Step{At: reason.Place{exit}})
-	} else if !isObject && step.Why == whyCall && len(step.At) == 1 {
-		// Only among functions that call each other does a flow end at a callee's parameter.
-		t.end = ending{kind: endRecursiveCall}
-	} else if !isObject && !strings.HasPrefix(name, "~") && !strings.HasPrefix(name, ".") && !strings.HasPrefix(name, "{") {
-		t.end = ending{kind: endOuterVariable, name: unqualified(name)}
+	if !isObject {
+		t.keptIn(name, step)
 	}
 	return nil
 }
 
-// outermostFunction is a literal in the value of a package-level variable, such as a pool's New.
+// keptIn ends a chain at a variable that is not itself on the heap.
+func (t *tracer) keptIn(name string, step reason.Step) {
+	at := step.At.Outermost()
+	file := t.Code.File(at.File)
+	switch body := bodyAround(file.Enclosing(file.Pos(at.Line, at.Column))); {
+	case body != nil && slices.Contains(fieldNames(resultsOf(file, body)), unqualified(name)):
+		// The compiler ends a flow at a named result, with no step for the return.
+		if exit := nextReturn(file, at, func(expr ast.Expr) bool {
+			ident, ok := expr.(*ast.Ident)
+			return ok && ident.Name == unqualified(name)
+		}); exit != nil {
+			at = positionOf(at.File, file, exit)
+		}
+		t.returned(reason.Step{At: reason.Place{at}})
+	case step.Why == whyCall && len(step.At) == 1:
+		// Only among functions that call each other does a flow end at a callee's parameter.
+		t.end = ending{kind: endRecursiveCall}
+	case !hasAnyPrefix(name, "~", ".", "{"):
+		t.end = ending{kind: endOuterVariable, name: unqualified(name)}
+	}
+}
+
+// outermostFunction may be a literal, in the value of a package-level variable, such as a pool's New.
 func outermostFunction(nodes []ast.Node) ast.Node {
 	for _, node := range slices.Backward(nodes) {
 		switch node.(type) {
@@ -237,25 +254,6 @@ func outermostFunction(nodes []ast.Node) ast.Node {
 		}
 	}
 	return nil
-}
-
-// returnOf reports whether a name is a result of the function around a position, and finds where that is next returned.
-// The compiler ends a flow at a named result, with no step for the return.
-func returnOf(file *code.File, at reason.Position, name string) (reason.Position, bool) {
-	body := bodyAround(file.Enclosing(file.Pos(at.Line, at.Column)))
-	if body == nil || !slices.Contains(fieldNames(resultsOf(file, body)), name) {
-		return at, false
-	}
-	isNamed := func(expr ast.Expr) bool {
-		ident, ok := expr.(*ast.Ident)
-		return ok && ident.Name == name
-	}
-	for _, use := range references(file, at, isNamed) {
-		if _, ok := use.(*ast.ReturnStmt); ok {
-			return reason.Position{File: at.File, Line: file.LineOf(use.Pos()), Column: file.ColumnOf(use.Pos())}, true
-		}
-	}
-	return at, true
 }
 
 func (t *tracer) hasSeen(d reason.Diagnostic) bool {

@@ -23,12 +23,13 @@ func (t *tracer) intoCall(flow reason.Flow, steps []reason.Step, asInterface boo
 	at := final.At.Innermost()
 	file, expr := t.exprAt(at)
 	call, isCall := expr.(*ast.CallExpr)
-	if _, isGo := first[*ast.GoStmt](firstTwo(file.Enclosing(file.Pos(at.Line, at.Column)))); isGo {
+	nearest := firstTwo(file.Enclosing(file.Pos(at.Line, at.Column)))
+	if _, isGo := first[*ast.GoStmt](nearest); isGo {
 		t.note(at, "handed to a new goroutine")
 		t.end = ending{kind: endGoroutine}
 		return nil
 	}
-	if loop, ok := first[*ast.RangeStmt](firstTwo(file.Enclosing(file.Pos(at.Line, at.Column)))); ok && strings.Contains(final.Expr, "#yield") {
+	if loop, ok := first[*ast.RangeStmt](nearest); ok && strings.Contains(final.Expr, "#yield") {
 		t.note(at, "the loop's body is given to the iterator %s", file.Text(loop.X))
 		t.end = ending{kind: endIterator, name: file.Text(loop.X)}
 		return nil

@@ -38,7 +38,7 @@ func (t *tracer) addCertainWay(d reason.Diagnostic, isHolder bool) {
 			return ok && slices.Contains(holders, name.Name) && isReference(file.Fact(name))
 		}
 		for _, use := range references(file, at, func(expr ast.Expr) bool { return carries(expr, isValue) }) {
-			place := reason.Place{{File: at.File, Line: file.LineOf(use.Pos()), Column: file.ColumnOf(use.Pos())}}
+			place := reason.Place{positionOf(at.File, file, use)}
 			before := t.chain
 			switch use := use.(type) {
 			case *ast.ReturnStmt:
@@ -135,6 +135,20 @@ func references(file *code.File, at reason.Position, matches func(ast.Expr) bool
 		return true
 	})
 	return uses
+}
+
+// nextReturn returns the first statement after a position that returns a matching expression, or nil.
+func nextReturn(file *code.File, at reason.Position, matches func(ast.Expr) bool) *ast.ReturnStmt {
+	for _, use := range references(file, at, matches) {
+		if exit, ok := use.(*ast.ReturnStmt); ok {
+			return exit
+		}
+	}
+	return nil
+}
+
+func positionOf(path string, file *code.File, node ast.Node) reason.Position {
+	return reason.Position{File: path, Line: file.LineOf(node.Pos()), Column: file.ColumnOf(node.Pos())}
 }
 
 func resultsOf(file *code.File, body *ast.BlockStmt) *ast.FieldList {

@@ -97,10 +97,7 @@ func isReturned(file *code.File, at reason.Position) bool {
 	case *ast.AssignStmt:
 		i := slices.IndexFunc(statement.Rhs, isHere)
 		isHolder := func(expr ast.Expr) bool { return file.Text(expr) == file.Text(statement.Lhs[i]) }
-		return i >= 0 && slices.ContainsFunc(references(file, at, func(expr ast.Expr) bool { return carries(expr, isHolder) }), func(use ast.Stmt) bool {
-			_, ok := use.(*ast.ReturnStmt)
-			return ok
-		})
+		return i >= 0 && nextReturn(file, at, func(expr ast.Expr) bool { return carries(expr, isHolder) }) != nil
 	}
 	return false
 }
