@@ -84,7 +84,7 @@ func (e *explainer) hotSpot(g *group) verdict {
 
 // copyAdvice is for copying that a pointer cannot save.
 func copyAdvice(file *code.File, line int) string {
-	if call := builtinOn(file, line, "copy"); call != nil {
+	if call := builtinOn(file, line, "copy"); call != nil && len(call.Args) == 2 {
 		to, isToPart := call.Args[0].(*ast.SliceExpr)
 		if from, isFromPart := call.Args[1].(*ast.SliceExpr); isToPart && isFromPart && file.Text(to.X) == file.Text(from.X) {
 			return "This shifts the elements of " + file.Text(to.X) + ". If it is done for each insertion or removal, gather the changes and make them in one pass."

@@ -78,7 +78,7 @@ func streamAndData(file *code.File, call *ast.CallExpr) (stream, data ast.Expr) 
 		return receiverOf(call), call.Args[0]
 	case hasAnyPrefix(callee.Name, "fmt.Print", "fmt.Scan"):
 		return nil, nil
-	case callee.Name == "io.ReadAtLeast":
+	case callee.Name == "io.ReadAtLeast" && len(call.Args) > 1:
 		return call.Args[0], call.Args[1]
 	}
 	return call.Args[0], call.Args[len(call.Args)-1]
@@ -136,7 +136,7 @@ func (e *explainer) lengthOf(file *code.File, data ast.Expr) (int64, bool) {
 			return e.lengthOf(file, data.Args[0])
 		case callee.Name == "make" && len(data.Args) > 1:
 			return number(data.Args[len(data.Args)-1])
-		case strings.HasSuffix(callee.Name, ".Repeat") && symbol.IsStandard(symbol.Package(callee.Name)):
+		case strings.HasSuffix(callee.Name, ".Repeat") && len(data.Args) > 1 && symbol.IsStandard(symbol.Package(callee.Name)):
 			return number(data.Args[1])
 		default:
 			return 0, hasAnyPrefix(callee.Name, "strconv.", "fmt.")

@@ -97,6 +97,7 @@ func BenchmarkCopyingAndReflection(b *testing.B) {
 	numbers, method := make([]int, 4000), reflect.ValueOf(new(ledger)).Method(0).Interface().(func(float64))
 	for b.Loop() {
 		insertsOneByOne(numbers)
+		copiesWhatOneCallReturns(numbers)
 		makesByReflection([]int(nil))
 		callsReflectedMethod(method)
 	}

@@ -37,6 +37,14 @@ func insertsOneByOne(values []int) {
 	}
 }
 
+func halves(values []int) (a, b []int) { return values[:len(values)/2], values[len(values)/2:] }
+
+func copiesWhatOneCallReturns(values []int) {
+	for range 40 {
+		copy(halves(values)) // want hot-spot "copying memory"
+	}
+}
+
 func scramble(x int) int { // want hot-spot "not inlined" "budget of 80"
 	x = (x ^ x>>30) * 0x7feb352d
 	x = (x ^ x>>27) * 0x446ca68b
