@@ -46,4 +46,4 @@ require (
 	google.golang.org/grpc v1.82.1 // indirect
 )
 
-ignore ./internal/web/ui/node_modules
+ignore ./internal/front/web/ui/node_modules

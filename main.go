@@ -4,7 +4,7 @@ package main
 import (
 	"os"
 
-	"github.com/hone/hone/internal/cli"
+	"github.com/hone/hone/internal/front/cli"
 )
 
 func main() {

@@ -9,7 +9,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/hone/hone/internal/compare"
+	"github.com/hone/hone/internal/analysis/compare"
 	"github.com/hone/hone/internal/testenv"
 )
 

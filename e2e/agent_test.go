@@ -17,7 +17,7 @@ func TestAgentsAreFormattedAndPassVet(t *testing.T) {
 	u := in(t, t.TempDir())
 	src := filepath.Join(strings.TrimSpace(u.tool("go", "env", "GOROOT")), "src")
 	replace := map[string]string{}
-	root, _ := filepath.Abs("../internal/capture")
+	root, _ := filepath.Abs("../internal/measure")
 	err := filepath.WalkDir(root, func(path string, _ fs.DirEntry, err error) error {
 		if _, inside, ok := strings.Cut(filepath.ToSlash(path), "/_agent/"); ok && strings.HasSuffix(path, ".go") && !strings.HasSuffix(path, "hone_stock.go") {
 			replace[filepath.Join(src, inside)] = path

@@ -8,7 +8,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/hone/hone/internal/finding"
+	"github.com/hone/hone/internal/model/finding"
 	"github.com/hone/hone/internal/testenv"
 )
 

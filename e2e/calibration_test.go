@@ -10,7 +10,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/hone/hone/internal/compare"
+	"github.com/hone/hone/internal/analysis/compare"
 )
 
 // busyNeighbour takes some or all of the cores for a while, rests, and starts again.

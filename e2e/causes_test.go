@@ -8,7 +8,7 @@ import (
 
 	"github.com/aymanbagabas/go-udiff"
 
-	"github.com/hone/hone/internal/finding"
+	"github.com/hone/hone/internal/model/finding"
 )
 
 func findingsOf(report finding.Report) (findings []finding.Finding) {

@@ -9,7 +9,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/hone/hone/internal/check"
+	"github.com/hone/hone/internal/app/check"
 	"github.com/hone/hone/internal/testenv"
 )
 

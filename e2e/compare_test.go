@@ -14,7 +14,7 @@ import (
 
 	"golang.org/x/text/encoding/unicode"
 
-	"github.com/hone/hone/internal/compare"
+	"github.com/hone/hone/internal/analysis/compare"
 	"github.com/hone/hone/internal/testenv"
 )
 

@@ -9,9 +9,9 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/hone/hone/internal/format"
-	"github.com/hone/hone/internal/format/pprof"
-	"github.com/hone/hone/internal/profile"
+	"github.com/hone/hone/internal/data/format"
+	"github.com/hone/hone/internal/data/format/pprof"
+	"github.com/hone/hone/internal/model/profile"
 	"github.com/hone/hone/internal/testenv"
 )
 

@@ -9,8 +9,8 @@ import (
 	"testing"
 	"time"
 
-	"github.com/hone/hone/internal/compare"
-	"github.com/hone/hone/internal/fix"
+	"github.com/hone/hone/internal/analysis/compare"
+	"github.com/hone/hone/internal/app/fix"
 	"github.com/hone/hone/internal/testenv"
 )
 

@@ -10,9 +10,9 @@ import (
 
 	"github.com/google/shlex"
 
-	"github.com/hone/hone/internal/compare"
-	"github.com/hone/hone/internal/finding"
-	"github.com/hone/hone/internal/lesson"
+	"github.com/hone/hone/internal/analysis/compare"
+	"github.com/hone/hone/internal/analysis/lesson"
+	"github.com/hone/hone/internal/model/finding"
 	"github.com/hone/hone/internal/testenv"
 )
 

@@ -14,8 +14,8 @@ import (
 	"testing"
 	"time"
 
-	"github.com/hone/hone/internal/explain"
-	"github.com/hone/hone/internal/finding"
+	"github.com/hone/hone/internal/analysis/explain"
+	"github.com/hone/hone/internal/model/finding"
 	"github.com/hone/hone/internal/testenv"
 )
 

@@ -10,7 +10,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/hone/hone/internal/finding"
+	"github.com/hone/hone/internal/model/finding"
 )
 
 // expectation is a "// want KIND[?] [allocs=N] [bytes=N] [lines=N] "phrase"..." comment. With "?" the finding

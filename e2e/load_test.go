@@ -13,7 +13,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/hone/hone/internal/run"
+	"github.com/hone/hone/internal/model/run"
 )
 
 func serve(t testing.TB, handler http.HandlerFunc) (url string) {

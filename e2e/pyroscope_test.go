@@ -10,7 +10,7 @@ import (
 
 	reference "github.com/google/pprof/profile"
 
-	"github.com/hone/hone/internal/finding"
+	"github.com/hone/hone/internal/model/finding"
 )
 
 // workProfile has one sample of the given time for each of count functions, all under main.main.

@@ -11,7 +11,7 @@ import (
 	"sync"
 	"testing"
 
-	"github.com/hone/hone/internal/finding"
+	"github.com/hone/hone/internal/model/finding"
 )
 
 func freeAddress(t testing.TB) string {

@@ -8,9 +8,9 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/hone/hone/internal/finding"
-	"github.com/hone/hone/internal/format/pprof"
-	"github.com/hone/hone/internal/profile"
+	"github.com/hone/hone/internal/data/format/pprof"
+	"github.com/hone/hone/internal/model/finding"
+	"github.com/hone/hone/internal/model/profile"
 )
 
 // cpuProfile encodes samples that each have one function, under main.main.

@@ -13,8 +13,8 @@ import (
 	"github.com/chromedp/chromedp"
 	"github.com/chromedp/chromedp/kb"
 
-	"github.com/hone/hone/internal/run"
-	"github.com/hone/hone/internal/units"
+	"github.com/hone/hone/internal/model/run"
+	"github.com/hone/hone/internal/model/units"
 )
 
 const escapingCode = `package m

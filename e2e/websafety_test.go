@@ -15,8 +15,8 @@ import (
 	"github.com/chromedp/chromedp"
 	"github.com/chromedp/chromedp/kb"
 
-	"github.com/hone/hone/internal/format/pprof"
-	"github.com/hone/hone/internal/profile"
+	"github.com/hone/hone/internal/data/format/pprof"
+	"github.com/hone/hone/internal/model/profile"
 	"github.com/hone/hone/internal/testenv"
 )
 

@@ -12,8 +12,8 @@ import (
 	reference "github.com/google/pprof/profile"
 	"pgregory.net/rapid"
 
-	"github.com/hone/hone/internal/format/pprof"
-	"github.com/hone/hone/internal/profile"
+	"github.com/hone/hone/internal/data/format/pprof"
+	"github.com/hone/hone/internal/model/profile"
 )
 
 // The tests are seeded, so that a failure is the same on every machine. -rapid.seed overrides this.

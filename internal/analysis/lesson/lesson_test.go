@@ -1,0 +1,51 @@
+package lesson
+
+import (
+	"fmt"
+	"os"
+	"os/exec"
+	"regexp"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/hone/hone/internal/testenv"
+)
+
+func TestEveryKindHasALessonAndARowInTheManual(t *testing.T) {
+	source, _ := os.ReadFile("../../model/finding/finding.go")
+	manual, _ := os.ReadFile("../../../docs/findings.md")
+	var kinds []string
+	for _, match := range regexp.MustCompile(`Kind = "(.+)"`).FindAllSubmatch(source, -1) {
+		if kinds = append(kinds, string(match[1])); !strings.Contains(string(manual), "| `"+string(match[1])+"` |") {
+			t.Errorf("the manual has no row for %s", match[1])
+		}
+	}
+	if slices.Sort(kinds); !slices.Equal(kinds, slices.Sorted(slices.Values(Kinds()))) {
+		t.Errorf("the kinds are %v, and the lessons %v", kinds, Kinds())
+	}
+}
+
+func TestLessonsCompile(t *testing.T) {
+	files := []string{"go.mod", "module lessons\n\ngo 1.26\n"}
+	for i, kind := range Kinds() {
+		l, err := On(kind)
+		if err != nil || l.Before == l.After {
+			t.Fatalf("%s: %+v, %v", kind, l, err)
+		}
+		for side, code := range []string{l.Before, l.After} {
+			head := "package p\n"
+			for path := range strings.FieldsSeq("bufio bytes context fmt hash/crc32 io log/slog os reflect regexp slices strconv strings sync sync/atomic testing") {
+				if regexp.MustCompile(`\b` + path[strings.LastIndex(path, "/")+1:] + `\.[A-Z]`).MatchString(regexp.MustCompile(`//.*`).ReplaceAllString(code, "")) {
+					head += fmt.Sprintf("import %q\n", path)
+				}
+			}
+			files = append(files, fmt.Sprintf("p%d_%d/%s.go", i, side, kind), head+code)
+		}
+	}
+	build := exec.Command("go", "build", "./...")
+	build.Dir = testenv.WriteFiles(t, t.TempDir(), files...)
+	if out, err := build.CombinedOutput(); err != nil {
+		t.Errorf("%v\n%s", err, out)
+	}
+}

@@ -1,0 +1,207 @@
+// Package diagnose builds the report of findings for stored runs and for profiles from elsewhere.
+package diagnose
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/hone/hone/internal/analysis/code"
+	"github.com/hone/hone/internal/analysis/explain"
+	"github.com/hone/hone/internal/data/format"
+	"github.com/hone/hone/internal/data/input"
+	"github.com/hone/hone/internal/data/store"
+	"github.com/hone/hone/internal/model/finding"
+	"github.com/hone/hone/internal/model/profile"
+	"github.com/hone/hone/internal/model/run"
+	"github.com/hone/hone/internal/model/units"
+)
+
+// Request says what to explain.
+type Request struct {
+	Loader *input.Loader
+	// Filter is applied to each profile first. The loader's metric, if set, ranks the findings.
+	Filter profile.Filter
+}
+
+// Sources explains the SOURCE arguments of a command.
+func (q Request) Sources(ctx context.Context, specs []string) (*finding.Report, error) {
+	if metric := q.Loader.Metric; metric != "" && metric != "cpu" && rankings[metric] == nil {
+		return nil, fmt.Errorf("findings can be ranked by cpu, %s, not %q; hone top shows any metric", units.List(slices.Sorted(maps.Keys(rankings)), "or"), metric)
+	}
+	var r *store.Run
+	var err error
+	switch {
+	case len(specs) == 0:
+		r, err = q.Loader.NewestRun(func(t *run.Target) bool { return len(t.Profiles) > 0 })
+	case len(specs) == 1 && input.IsRun(specs[0]):
+		r, err = q.Loader.OpenRun(specs[0])
+	case slices.ContainsFunc(specs, input.IsRun):
+		err = fmt.Errorf("hone why explains one stored run at a time, or any number of files; try hone why %s", specs[slices.IndexFunc(specs, input.IsRun)])
+	default:
+		return q.files(ctx, specs)
+	}
+	if err != nil {
+		return nil, err
+	}
+	return q.Run(ctx, r)
+}
+
+// Run explains a stored run from the evidence that it holds, so that old runs gain from new rules.
+func (q Request) Run(ctx context.Context, r *store.Run) (*finding.Report, error) {
+	targets, err := q.Loader.Targets(r)
+	if err != nil {
+		return nil, err
+	}
+	report := &finding.Report{Run: new(r.Ref()), Incomplete: r.Incomplete, Warnings: r.Caveats()}
+	local := code.NewCheckout(ctx, q.Loader.Finder(r))
+	defer local.Close()
+	codes := map[int]*code.Code{}
+	for _, t := range targets {
+		variant := &r.Variants[t.Variant]
+		if codes[t.Variant] == nil {
+			codes[t.Variant] = storedCode(r, variant, local)
+		}
+		target, err := explain.Stored(t, variant, func(artifact run.Artifact) (*profile.Profile, error) {
+			p, err := r.Profile(artifact, q.Loader.Limit)
+			if err != nil {
+				return nil, err
+			}
+			local.Add(p)
+			return q.filtered(p, report)
+		}, codes[t.Variant])
+		if err != nil {
+			return nil, err
+		}
+		if len(r.Variants) > 1 {
+			target.Variant = variant.Label
+		}
+		report.Targets = append(report.Targets, q.ranked(target))
+	}
+	return report, nil
+}
+
+// Target explains one target of a stored run, and also returns its code as it was.
+func Target(r *store.Run, t *run.Target) (finding.Target, *code.Code, error) {
+	variant := &r.Variants[t.Variant]
+	c := storedCode(r, variant, &code.Replay{ReadSource: r.Source})
+	target, err := explain.Stored(t, variant, func(artifact run.Artifact) (*profile.Profile, error) { return r.Profile(artifact, format.DefaultLimit) }, c)
+	return target, c, err
+}
+
+// storedCode falls back on the checkout for a run that was exported without its source.
+func storedCode(r *store.Run, variant *run.Variant, local code.Evidence) *code.Code {
+	replay := &code.Replay{ReadSource: func(file string) ([]byte, bool) { return r.Object(variant.Sources[file]) }}
+	if encoded, ok := r.Object(variant.Evidence); ok && json.Unmarshal(encoded, &replay.Recording) == nil {
+		return code.New(replay)
+	}
+	return code.New(local)
+}
+
+// Unmeasured reports targets that failed before anything could be stored.
+func Unmeasured(targets []run.Target) *finding.Report {
+	report := &finding.Report{Targets: []finding.Target{}, Warnings: []string{}}
+	for i := range targets {
+		// With no profiles, nothing is loaded and nothing can fail.
+		target, _ := explain.Stored(&targets[i], &run.Variant{}, nil, nil)
+		report.Targets = append(report.Targets, target)
+	}
+	return report
+}
+
+func (q Request) files(ctx context.Context, specs []string) (*finding.Report, error) {
+	profiles, from, err := q.Loader.ReadEveryKind(ctx, specs)
+	if err != nil {
+		return nil, err
+	}
+	specs = slices.Compact(slices.Clone(from))
+	var cpu, heap, goroutines, waits []*profile.Profile
+	for i, p := range profiles {
+		switch {
+		case slices.Contains(p.Strings, "pprof::base"):
+			return nil, fmt.Errorf("%s is the difference of two profiles, and findings need a whole one; hone top shows it", from[i])
+		case p.AddsUpSnapshots:
+			return nil, fmt.Errorf("%s adds up many snapshots, so it cannot say how much is held; hone top shows the shares", from[i])
+		case explain.CPUMetric(p) >= 0:
+			cpu = append(cpu, p)
+		case explain.HasAllocations(p):
+			heap = append(heap, p)
+		case explain.IsGoroutineProfile(p):
+			goroutines = append(goroutines, p)
+		case explain.IsWaitProfile(p):
+			waits = append(waits, p)
+		default:
+			return nil, fmt.Errorf("findings need a CPU profile, or one of Go's heap, block, mutex or goroutine profiles, and %s has only %q; hone top shows it", from[i], p.MetricNames())
+		}
+	}
+	report := &finding.Report{Warnings: []string{}}
+	for _, p := range profiles {
+		report.Warnings = append(report.Warnings, p.Warnings...)
+	}
+	report.Warnings = slices.Compact(report.Warnings)
+	finder := q.Loader.Finder()
+	local := code.NewCheckout(ctx, finder)
+	defer local.Close()
+	var merged [4]*profile.Profile
+	for i, kind := range [][]*profile.Profile{cpu, heap, goroutines, waits} {
+		if len(kind) == 0 {
+			continue
+		}
+		if merged[i], err = profile.Merge(kind...); err != nil {
+			return nil, err
+		}
+		local.Add(merged[i])
+		if merged[i], err = q.filtered(merged[i], report); err != nil {
+			return nil, err
+		}
+	}
+	var modules []string
+	for _, m := range finder.Roots().Main {
+		modules = append(modules, m.Path)
+	}
+	name := strings.Join(specs, ", ")
+	if len(specs) > 3 {
+		name = fmt.Sprintf("%d profiles", len(specs))
+	}
+	given := explain.Profiles{CPU: merged[0], Heap: merged[1], Goroutines: merged[2]}
+	if merged[3] != nil {
+		given.Waits = merged[3:]
+	}
+	target := explain.Bare(name, given, modules, code.New(local), local.Shorten)
+	target.Warnings = append(target.Warnings, local.Doubts...)
+	report.Targets = []finding.Target{q.ranked(target)}
+	return report, nil
+}
+
+func (q Request) filtered(p *profile.Profile, report *finding.Report) (*profile.Profile, error) {
+	const note = "Shares are of what the filters leave."
+	if !q.Filter.IsZero() && !slices.Contains(report.Warnings, note) {
+		report.Warnings = append(report.Warnings, note)
+	}
+	// A name may be in the CPU profile and not in the heap profile.
+	p, _, err := q.Filter.Lenient().Apply(p)
+	return p, err
+}
+
+// rankings gives the figure that stands for each metric.
+var rankings = map[string]func(finding.Finding) *float64{
+	"alloc_space":   func(f finding.Finding) *float64 { return f.Bytes },
+	"alloc_objects": func(f finding.Finding) *float64 { return f.Allocs },
+	"inuse_space":   func(f finding.Finding) *float64 { return f.RetainedBytes },
+	"block":         func(f finding.Finding) *float64 { return f.WaitNS },
+	"mutex":         func(f finding.Finding) *float64 { return f.WaitNS },
+	"goroutine":     func(f finding.Finding) *float64 { return f.Goroutines },
+}
+
+func (q Request) ranked(target finding.Target) finding.Target {
+	if figure := rankings[q.Loader.Metric]; figure != nil {
+		slices.SortStableFunc(target.Findings, func(a, b finding.Finding) int {
+			return cmp.Compare(finding.Value(figure(b)), finding.Value(figure(a)))
+		})
+	}
+	return target
+}

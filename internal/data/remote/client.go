@@ -1,0 +1,139 @@
+package remote
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"net/http"
+	"net/url"
+	"strings"
+	"time"
+
+	"github.com/hone/hone/internal/data/format"
+	"github.com/hone/hone/internal/model/profile"
+)
+
+// Client fetches profiles.
+type Client struct {
+	Options
+	// Limit is the most bytes that a profile may unzip to.
+	Limit int64
+	http  *http.Client
+}
+
+// NewClient returns a client. It follows redirects only within a host, since hone
+// contacts no address that the user did not give.
+func NewClient(options Options, limit int64) (*Client, error) {
+	config, err := options.TLS()
+	if err != nil {
+		return nil, err
+	}
+	transport := &http.Transport{Proxy: http.ProxyFromEnvironment, TLSClientConfig: config, DisableKeepAlives: true}
+	return &Client{options, limit, &http.Client{Transport: transport, CheckRedirect: func(next *http.Request, earlier []*http.Request) error {
+		if next.URL.Host != earlier[0].URL.Host || next.URL.Scheme == "http" && earlier[0].URL.Scheme == "https" || len(earlier) > 5 {
+			return http.ErrUseLastResponse
+		}
+		return nil
+	}}}, nil
+}
+
+// Error is a request that gave no profile.
+type Error struct {
+	URL, Cause string
+	// Status is that of the reply, or 0 if there was none.
+	Status int
+	// Err is the network's error, if there was one.
+	Err error
+}
+
+func (e *Error) Error() string { return fmt.Sprintf("cannot get %s: %s", e.URL, e.Cause) }
+
+func (e *Error) Unwrap() error { return e.Err }
+
+// send returns the reply, whatever its status. The server gets the time that it was asked to spend, and then the timeout.
+func (c *Client) send(ctx context.Context, u *url.URL, spending time.Duration, contentType string, content []byte) (*http.Response, []byte, error) {
+	limited, cancel := context.WithTimeout(ctx, spending+c.Timeout)
+	defer cancel()
+	request, err := c.NewRequest(limited, http.MethodGet, u, bytes.NewReader(content))
+	if err != nil {
+		return nil, nil, err
+	}
+	if contentType != "" {
+		request.Method = http.MethodPost
+		request.Header.Set("Content-Type", contentType)
+	}
+	var body []byte
+	response, err := c.http.Do(request)
+	if err == nil {
+		defer response.Body.Close()
+		body, err = io.ReadAll(io.LimitReader(response.Body, c.Limit+1))
+	}
+	switch {
+	case ctx.Err() != nil:
+		return nil, nil, ctx.Err()
+	case err != nil:
+		return nil, nil, &Error{URL: withoutQuery(u), Cause: Cause(err, c.Timeout), Err: err}
+	case int64(len(body)) > c.Limit:
+		return nil, nil, &Error{URL: withoutQuery(u), Status: response.StatusCode, Cause: fmt.Sprintf("its reply is over %d bytes; --max-input raises the limit", c.Limit)}
+	}
+	return response, body, nil
+}
+
+func withoutQuery(u *url.URL) string {
+	return Redact(&url.URL{Scheme: u.Scheme, Host: u.Host, Path: u.Path})
+}
+
+// Post sends a request, and returns the reply and its body, whatever its status.
+func (c *Client) Post(ctx context.Context, u *url.URL, contentType string, content []byte) (*http.Response, []byte, error) {
+	return c.send(ctx, u, 0, contentType, content)
+}
+
+// Profile fetches one profile, which the server spends some time on.
+func (c *Client) Profile(ctx context.Context, u *url.URL, spending time.Duration) (*profile.Profile, error) {
+	response, body, err := c.send(ctx, u, spending, "", nil)
+	if err != nil {
+		return nil, err
+	}
+	failure := &Error{URL: withoutQuery(u)}
+	if failure.Status = response.StatusCode; failure.Status != http.StatusOK {
+		failure.Cause = describeStatus(response, body)
+		return nil, failure
+	}
+	if strings.HasPrefix(http.DetectContentType(body), "text/html") {
+		failure.Cause = "it answered with a web page, not a profile; if that is a login page, give credentials with --header or --user"
+		return nil, failure
+	}
+	p, err := format.Read(bytes.NewReader(body), c.Limit)
+	if err != nil {
+		failure.Cause = "its reply is not a whole profile: " + err.Error()
+		return nil, failure
+	}
+	return p, nil
+}
+
+func describeStatus(response *http.Response, body []byte) string {
+	cause := "it answered " + response.Status
+	switch code := response.StatusCode; {
+	case code == http.StatusUnauthorized || code == http.StatusForbidden:
+		return cause + "; give credentials with --header or --user, or in the URL"
+	case code == http.StatusNotFound:
+		return cause + `; the server must import _ "net/http/pprof" and serve its handlers on this port and path`
+	case code/100 == 3:
+		if location, err := response.Location(); err == nil {
+			return fmt.Sprintf("%s, to %s, which may be a login page; hone follows no redirect to another host", cause, Redact(location))
+		}
+	case response.Header.Get("X-Go-Pprof") != "", bytes.Contains(body, []byte("HTTP request to an HTTPS server")):
+		return fmt.Sprintf("%s: %.200s", cause, bytes.TrimSpace(body))
+	}
+	return cause
+}
+
+// StatusOf returns the status of the reply behind an error, or 0.
+func StatusOf(err error) int {
+	if failure, ok := errors.AsType[*Error](err); ok {
+		return failure.Status
+	}
+	return 0
+}

@@ -1,0 +1,136 @@
+package store
+
+import (
+	"crypto/sha256"
+	"encoding/hex"
+	"fmt"
+	"io"
+	"os"
+	"path/filepath"
+	"slices"
+	"strconv"
+
+	"github.com/klauspost/compress/gzip"
+
+	"github.com/hone/hone/internal/data/format"
+	"github.com/hone/hone/internal/model/profile"
+	"github.com/hone/hone/internal/model/run"
+)
+
+// Run is a stored run, opened.
+type Run struct {
+	*run.Run
+	Number int
+	store  *Store
+}
+
+// Ref is how the user refers to the run.
+func (r *Run) Ref() string { return "@" + strconv.Itoa(r.Number) }
+
+func (r *Run) dir() string { return filepath.Join(r.store.Dir, runsDir, strconv.Itoa(r.Number)) }
+
+// Profile reads a profile with its values as stored, not yet divided.
+func (r *Run) Profile(artifact run.Artifact, limit int64) (*profile.Profile, error) {
+	p, err := format.ReadFile(filepath.Join(r.dir(), artifact.File), limit)
+	if err != nil {
+		return nil, fmt.Errorf("run %s is damaged: %w", r.Ref(), err)
+	}
+	return p, nil
+}
+
+// Object returns stored content by its hash. It is false if the content was left out or is damaged.
+func (r *Run) Object(hash string) ([]byte, bool) {
+	if !isHash(hash) {
+		return nil, false
+	}
+	file, err := os.Open(filepath.Join(r.store.Dir, objectsDir, hash))
+	if err != nil {
+		return nil, false
+	}
+	defer file.Close()
+	return readObject(file, hash)
+}
+
+func readObject(zipped io.Reader, hash string) ([]byte, bool) {
+	zip, err := gzip.NewReader(zipped)
+	if err != nil {
+		return nil, false
+	}
+	content, err := io.ReadAll(io.LimitReader(zip, format.DefaultLimit))
+	return content, err == nil && Hash(content) == hash
+}
+
+// Source returns a file as it was when the run was measured.
+func (r *Run) Source(file string) ([]byte, bool) {
+	for _, variant := range r.Variants {
+		if hash, ok := variant.Sources[file]; ok {
+			return r.Object(hash)
+		}
+	}
+	return nil, false
+}
+
+// Unchanged compares content with what the run measured, even if that is no longer stored.
+func (r *Run) Unchanged(file string, content []byte) (same, known bool) {
+	for _, variant := range r.Variants {
+		if hash, ok := variant.Sources[file]; ok {
+			return hash == Hash(content), true
+		}
+	}
+	return false, false
+}
+
+// Binary returns the path of a stored binary, if it is still there.
+func (r *Run) Binary(hash string) (string, bool) {
+	path := filepath.Join(r.store.Dir, binariesDir, hash)
+	_, err := os.Stat(path)
+	return path, isHash(hash) && err == nil
+}
+
+// shared lists the content that the run refers to, as paths within the store.
+func shared(r *run.Run) (objects, binaries []string) {
+	add := func(list *[]string, dir, hash string) {
+		if isHash(hash) {
+			*list = append(*list, dir+"/"+hash)
+		}
+	}
+	for _, variant := range r.Variants {
+		add(&objects, objectsDir, variant.Evidence)
+		for _, hash := range variant.Sources {
+			add(&objects, objectsDir, hash)
+		}
+		for _, hash := range variant.Binaries {
+			add(&binaries, binariesDir, hash)
+		}
+	}
+	return objects, binaries
+}
+
+// Hash names content.
+func Hash(content []byte) string {
+	sum := sha256.Sum256(content)
+	return hex.EncodeToString(sum[:])
+}
+
+func isHash(text string) bool {
+	sum, err := hex.DecodeString(text)
+	return err == nil && len(sum) == sha256.Size
+}
+
+// Caveats lists the run's warnings, and what about its machine or its end makes its figures less sure.
+func (r *Run) Caveats() (warnings []string) {
+	m := r.Machine
+	warnings = append([]string{}, r.Warnings...)
+	// A single run of a program or a server makes no claim to precision.
+	repeated := slices.ContainsFunc(r.Targets, func(t run.Target) bool { return len(t.Samples) > 1 })
+	if repeated && m.Load != nil && *m.Load > 0.75*float64(m.Cores) {
+		warnings = append(warnings, fmt.Sprintf("The machine was busy as %s began (load %.1f on %d cores), which widens intervals.", r.Ref(), *m.Load, m.Cores))
+	}
+	if repeated && m.Governor != "" && m.Governor != "performance" {
+		warnings = append(warnings, fmt.Sprintf("CPU frequency scaling was on for %s (governor %s), which adds noise.", r.Ref(), m.Governor))
+	}
+	if r.Incomplete {
+		warnings = append(warnings, r.Ref()+" was cut short, so it is incomplete.")
+	}
+	return warnings
+}

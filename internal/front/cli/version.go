@@ -1,0 +1,38 @@
+package cli
+
+import (
+	"runtime"
+	"runtime/debug"
+
+	"github.com/spf13/cobra"
+
+	"github.com/hone/hone/internal/front/render"
+	"github.com/hone/hone/internal/model/run"
+)
+
+// release is set by the linker, in the binaries of a release.
+var release string
+
+func version() string {
+	if info, ok := debug.ReadBuildInfo(); release == "" && ok && info.Main.Version != "" {
+		return info.Main.Version
+	} else if release == "" {
+		return "(devel)"
+	}
+	return release
+}
+
+func (a *app) version() *cobra.Command {
+	cmd := &cobra.Command{Use: "version", Short: "Print hone's version", Example: "  hone version\n  hone version --json", Args: cobra.NoArgs}
+	out := addOutput(cmd)
+	cmd.RunE = func(*cobra.Command, []string) error {
+		if err := out.check(); err != nil {
+			return err
+		}
+		about := map[string]any{"version": version(), "go": runtime.Version(), "os": runtime.GOOS, "arch": runtime.GOARCH, "run_format": run.Format}
+		return a.write(out, result{json: about, text: func(p *render.Printer) {
+			p.Line("hone %s, built with %s for %s/%s", version(), runtime.Version(), runtime.GOOS, runtime.GOARCH)
+		}})
+	}
+	return cmd
+}

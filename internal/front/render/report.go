@@ -1,0 +1,228 @@
+package render
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/hone/hone/internal/analysis/compare"
+	"github.com/hone/hone/internal/model/finding"
+	"github.com/hone/hone/internal/model/run"
+	"github.com/hone/hone/internal/model/symbol"
+	"github.com/hone/hone/internal/model/units"
+)
+
+// Report writes each target's figures and its first findings. A limit of 0 shows them all.
+func (p *Printer) Report(report *finding.Report, limit int) {
+	several := func(differ func(finding.Target) bool) bool { return slices.ContainsFunc(report.Targets, differ) }
+	pkg := ""
+	for i, t := range report.Targets {
+		if i > 0 {
+			p.Line("")
+		}
+		if t.Package != pkg && several(func(other finding.Target) bool { return other.Package != t.Package }) {
+			pkg = t.Package
+			p.Line("%s\n", p.dim("package "+pkg))
+		}
+		name := t.Name
+		if t.Procs > 0 && several(func(other finding.Target) bool { return other.Procs > 0 && other.Procs != t.Procs }) {
+			name += " (" + units.Count(float64(t.Procs), "CPU") + ")"
+		}
+		if t.Variant != "" {
+			name += " in " + t.Variant
+		}
+		p.target(name, t, limit)
+	}
+}
+
+func (p *Printer) target(name string, t finding.Target, limit int) {
+	if t.Status != run.StatusOK {
+		status := map[string]styled{run.StatusFailed: p.bad("FAILED"), run.StatusTimedOut: p.bad("TIMED OUT"), run.StatusSkipped: p.dim("skipped")}
+		p.Line("%s   %s", p.bold(name), status[t.Status])
+		p.indented(t.Output)
+		return
+	}
+	p.headline(name, t)
+	if t.Load != nil {
+		p.loadSummary(t.Load)
+	}
+	worded, rank := Word(t, limit), 0
+	for _, lead := range worded.Leads {
+		p.Line("")
+		p.prose("", "", lead)
+	}
+	for _, list := range worded.Lists {
+		if list.Folded {
+			p.Line("")
+			p.prose("    ", "", list.Title+". --limit 0 shows them.")
+			continue
+		}
+		if list.Title != "" {
+			p.Line("\n%s", p.bold(list.Title))
+		}
+		for _, f := range list.Findings {
+			rank++
+			p.Line("")
+			p.finding(rank, f)
+		}
+	}
+	if len(worded.Notes) > 0 {
+		p.Line("")
+	}
+	for _, note := range worded.Notes {
+		p.prose("    ", p.caution("Note: "), note)
+	}
+}
+
+// held words the figures of a finding about what stays.
+func held(f finding.Finding) string {
+	text, write := units.Count(finding.Value(f.Goroutines), "goroutine"), units.Number
+	if f.RetainedBytes != nil {
+		if text, write = units.Bytes(*f.RetainedBytes)+" in use", units.Bytes; f.RetainedError != nil {
+			text = "about " + text + " (±" + units.Percent(*f.RetainedError) + ")"
+		}
+	}
+	if f.Growth != nil {
+		text += " · up " + write(*f.Growth)
+	}
+	return text
+}
+
+func cost(f finding.Finding, per string) string {
+	if f.Kind.IsHeld() {
+		return held(f)
+	}
+	var parts []string
+	if f.CPUShare != nil && (f.WaitNS == nil || *f.CPUShare >= 0.005) {
+		share := units.Percent(*f.CPUShare)
+		if finding.Value(f.CPUShareError) >= 0.005 {
+			share += fmt.Sprintf(" ±%.0f", 100**f.CPUShareError)
+		}
+		parts = append(parts, share+" of CPU")
+	}
+	if finding.Value(f.Allocs) >= 0.0005 || finding.Value(f.Bytes) >= 0.05 {
+		memory := units.Bytes(finding.Value(f.Bytes)) + ", " + units.Count(finding.Value(f.Allocs), "alloc")
+		if !f.AllocsExact {
+			memory = "about " + memory
+		}
+		if per != run.PerTotal {
+			memory += " per " + per
+		}
+		if finding.Value(f.AllocsError) >= 0.05 {
+			memory += " (±" + units.Percent(*f.AllocsError) + ")"
+		}
+		parts = append(parts, memory)
+	}
+	if f.WaitNS != nil && per == run.PerTotal {
+		parts = append(parts, units.Duration(*f.WaitNS)+" waiting")
+	} else if f.WaitNS != nil {
+		parts = append(parts, units.Duration(*f.WaitNS)+" waiting per "+per)
+	}
+	return cmp.Or(strings.Join(parts, " · "), "next to nothing")
+}
+
+func (p *Printer) finding(rank int, f WordedFinding) {
+	const indent = "    "
+	if head, kind := p.bold(fmt.Sprintf("%2d  %s", rank, f.Cost)), p.caution(string(f.Kind)); width(head)+2+width(kind) <= p.Width {
+		p.Line("%s%s%s", head, spaces(max(min(p.Width, usualWidth)-width(head)-width(kind), 2)), kind)
+	} else {
+		p.Line("%s  %s", p.bold(fmt.Sprintf("%2d", rank)), kind)
+		p.prose(indent, "", f.Cost)
+	}
+	if f.File != "" {
+		p.sourceLine(indent, finding.Site{File: f.File, Line: f.Line, Function: f.Function, Source: f.Source})
+	} else if f.Function != "" {
+		p.Line("%sin %s", indent, shortName(f.Function))
+	}
+	p.related(indent, f.Finding)
+	p.prose(indent, "", f.FullCause)
+	var rows [][]styled
+	for _, step := range f.Evidence {
+		if at := p.place(fmt.Sprintf("%s:%d", step.File, step.Line)); p.Width >= usualWidth {
+			rows = append(rows, []styled{at, plain(step.Text)})
+		} else {
+			p.Line("%s  %s", indent, at)
+			p.prose(indent+indent, "", step.Text)
+		}
+	}
+	p.table(indent+"  ", "ll", rows)
+	p.prose(indent, p.good("Fix: "), f.Advice)
+}
+
+// related writes the costliest of a finding's other lines, each with its part.
+func (p *Printer) related(indent string, f finding.Finding) {
+	const mostLines = 3
+	for i, site := range f.Related {
+		if i == mostLines && len(f.Related) > mostLines+1 {
+			p.Line("%s%s", indent, p.dim(fmt.Sprintf("and %d more lines", len(f.Related)-mostLines)))
+			return
+		}
+		p.sourceLine(indent, site)
+	}
+}
+
+// usualWidth is the least at which a place and its text stand side by side, whatever their lengths.
+const usualWidth = 80
+
+func (p *Printer) sourceLine(indent string, site finding.Site) {
+	const leastText = 40
+	at, text, part := p.place(fmt.Sprintf("%s:%d", site.File, site.Line)), cmp.Or(site.Source, "in "+shortName(site.Function)), ""
+	if share := finding.Value(site.CPUShare); share >= 0.005 {
+		part = "  (" + units.Percent(share) + ")"
+	}
+	room := p.Width - len(indent) - width(at) - 2 - len(part)
+	if room >= leastText || p.Width >= usualWidth {
+		p.Line("%s%s  %s%s", indent, at, clip(text, max(room, leastText)), p.dim(part))
+		return
+	}
+	p.Line("%s%s%s", indent, at, p.dim(part))
+	p.Line("%s  %s", indent, clip(text, max(p.Width-len(indent)-2, 20)))
+}
+
+func clip(text string, most int) string {
+	if runes := []rune(text); len(runes) > most {
+		return string(runes[:most-1]) + "…"
+	}
+	return text
+}
+
+// Changes writes what differs from a base. It is no verdict: the two were not measured in turn.
+func (p *Printer) Changes(changes []compare.Explanation) {
+	for _, change := range changes {
+		title := "Since the base"
+		if len(changes) > 1 {
+			title += ", in " + change.Name
+		}
+		p.Line("\n%s", p.bold(title+", which may also have had other load or a machine of another speed:"))
+		for _, reason := range change.Reasons {
+			p.prose("    ", "", reasonText(reason))
+		}
+		if len(change.Reasons) == 0 {
+			p.Line("    Nothing differs by more than its sampling error.")
+		}
+	}
+}
+
+// NextSteps suggests commands that look closer at a stored run's first finding.
+func NextSteps(report *finding.Report) string {
+	for _, t := range report.Targets {
+		for _, f := range t.Findings {
+			if f.Function == "" {
+				continue
+			}
+			flags := ""
+			if len(report.Targets) > 1 {
+				flags = " --bench " + symbol.ShellWord(t.Name)
+			}
+			switch {
+			case f.Kind.IsHeld() || f.Kind.IsWaiting():
+				continue
+			case f.CPUShare == nil:
+				flags += " --metric alloc_space"
+			}
+			return fmt.Sprintf(" Next: hone list %s%s · hone top%[2]s", symbol.ShellWord(symbol.Brief(f.Function)), flags)
+		}
+	}
+	return ""
+}

@@ -1,0 +1,66 @@
+package render
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/hone/hone/internal/model/finding"
+	"github.com/hone/hone/internal/model/units"
+)
+
+// Worded is one target of a report in the words and order of the text, for a front that lays it out itself.
+type Worded struct {
+	Figures []string
+	// Leads are said before the findings, and Notes after.
+	Leads, Notes []string
+	Lists        []WordedList
+}
+
+// WordedList is findings under a title, which the main list may lack.
+type WordedList struct {
+	Title    string
+	Findings []WordedFinding
+	// Folded is true for the rest, of which the text gives only the title.
+	Folded bool
+}
+
+// WordedFinding is a finding with its cost and its whole cause in words.
+type WordedFinding struct {
+	finding.Finding
+	Cost, FullCause string
+}
+
+// Word words a target, with at most limit findings in its main list.
+func Word(t finding.Target, limit int) Worded {
+	w := Worded{Figures: figures(t), Leads: slices.DeleteFunc([]string{t.Hollow, t.Waiting}, func(lead string) bool { return lead == "" })}
+	w.Notes = slices.DeleteFunc(slices.Clone(t.Warnings), func(warning string) bool { return slices.Contains(w.Leads, warning) })
+	if t.Load != nil {
+		w.Notes = slices.Concat(w.Notes, t.Load.Warnings)
+	}
+	add := func(title string, findings []finding.Finding, folded bool) {
+		list := WordedList{Title: title, Folded: folded}
+		for _, f := range findings {
+			cause := f.Cause
+			if gc := finding.Value(f.GCShare); gc >= 0.01 && f.File != "" && f.Kind != finding.Scratch {
+				cause += fmt.Sprintf(" Collecting its garbage takes %s of CPU, counted above.", units.Percent(gc))
+			}
+			list.Findings = append(list.Findings, WordedFinding{f, cost(f, t.Per), cause})
+		}
+		if len(findings) > 0 {
+			w.Lists = append(w.Lists, list)
+		}
+	}
+	const waiting = "Waiting, added up over goroutines"
+	lists := finding.Arrange(t.Findings, limit)
+	if t.Waiting != "" && len(lists.Waiting) > 0 {
+		add(waiting, lists.Waiting, false)
+		add("CPU and allocation", lists.Ranked, false)
+	} else {
+		add("", lists.Ranked, false)
+		add(waiting, lists.Waiting, false)
+	}
+	add("Held", lists.Held, false)
+	add("On no line of yours", lists.Elsewhere, false)
+	add(fmt.Sprintf("%s more: %s", units.Number(float64(len(lists.Rest))), cost(finding.Sum(lists.Rest), t.Per)), lists.Rest, true)
+	return w
+}

@@ -1,0 +1,162 @@
+package web
+
+import (
+	"errors"
+	"io"
+	"net/url"
+	"slices"
+	"strconv"
+
+	"github.com/hone/hone/internal/analysis/lesson"
+	"github.com/hone/hone/internal/analysis/view"
+)
+
+// A file has no server to ask for more, so it holds finer trees and longer tables than a first answer does.
+const (
+	fileFraction = 1.0 / 10_000
+	fileFrames   = 60_000
+	fileRows     = 1000
+	// fileFunctions is shared among the file's targets and metrics, so that a run of many stays small.
+	fileFunctions                  = 200
+	fewestFunctions, mostFunctions = 3, 20
+)
+
+// export collects the answers to the questions that the page will ask.
+type export struct {
+	*Site
+	answers *packed
+}
+
+// Export writes the site as one page that needs no server.
+func (s *Site) Export(w io.Writer) error {
+	if s.start.Get("src") == "" {
+		return errors.New("there is nothing to show: give a profile, or measure something first with hone bench")
+	}
+	o, err := s.outlineOf(s.start.Get("src"))
+	if err != nil {
+		return err
+	}
+	e := &export{s, newPacked()}
+	state, profiles := with(s.start, "fn", "", "by", "", "q", "", "target", "", "metric", ""), 0
+	e.ask("outline", state)
+	for _, kind := range lesson.Kinds() {
+		e.ask("lesson", with(state, "kind", kind))
+	}
+	if state.Get("base") != "" {
+		e.ask("comparison", state)
+		e.ask("outline", with(state, "src", state.Get("base")))
+	}
+	for _, t := range o.Targets {
+		profiles += len(t.Metrics)
+	}
+	for _, t := range o.Targets {
+		e.target(with(state, "target", t.ID), t, min(max(fileFunctions/max(profiles, 1), fewestFunctions), mostFunctions))
+	}
+	if err := s.ctx.Err(); err != nil {
+		return err
+	}
+	return s.writePage(w, e.answers)
+}
+
+// fileKey is how the page finds an answer. ui/src/saved.ts has the same list.
+func fileKey(route string, params url.Values) string {
+	if route == "outline" {
+		return route + "\n" + params.Get("src")
+	}
+	return route + "\n" + keyOf(params, "target", "metric", "by", "mode", "fn", "finding", "step", "kind")
+}
+
+// keep records an answer, or its error for the page to show.
+func (e *export) keep(route string, params url.Values, answer any, err error) {
+	encoded, _ := encode(answer, err)
+	e.answers.add(fileKey(route, params), encoded)
+}
+
+func (e *export) ask(route string, params url.Values) {
+	if e.ctx.Err() == nil {
+		answer, err := questions()[route](e.Site, params)
+		e.keep(route, params, answer, err)
+	}
+}
+
+func (e *export) target(state url.Values, t target, functions int) {
+	if state.Get("base") != "" {
+		e.ask("changes", state)
+	}
+	if len(t.Metrics) == 0 {
+		e.ask("findings", state)
+	}
+	for _, m := range t.Metrics {
+		state := with(state, "metric", m.ID)
+		if e.ctx.Err() != nil {
+			return
+		}
+		blamed := e.findingsWithSource(state)
+		for _, by := range slices.Compact([]string{"", "line", "file", "package", e.start.Get("by")}) {
+			e.ask("table", with(state, "by", by, "rows", strconv.Itoa(fileRows)))
+		}
+		e.ask("graph", state)
+		e.tree(state, fileFraction)
+		e.tree(with(state, "mode", "inverted"), fileFraction)
+		for _, name := range e.hot(state, functions, blamed) {
+			state := with(state, "fn", name)
+			e.ask("source", state)
+			e.ask("assembly", state)
+			e.tree(with(state, "mode", "callers"), 5*visibleFraction)
+			e.tree(with(state, "mode", "callees"), 5*visibleFraction)
+		}
+	}
+}
+
+// tree keeps as fine a flame graph as a file has room for.
+func (e *export) tree(state url.Values, fraction float64) {
+	flame, err := e.flameTo(state, fraction)
+	for err == nil && len(flame.Frames) > 3*fileFrames && fraction < visibleFraction {
+		fraction *= 2
+		flame, err = e.flameTo(state, fraction)
+	}
+	e.keep("flame", state, flame, err)
+}
+
+// findingsWithSource keeps the findings, and the steps of those that the report shows. It returns their functions.
+func (e *export) findingsWithSource(state url.Values) (functions []string) {
+	findings := e.findingsOf(state)
+	e.keep("findings", state, findings, nil)
+	for _, list := range findings.Lists {
+		if list.Folded {
+			continue
+		}
+		for _, c := range list.Cards {
+			functions = append(functions, c.Function)
+			for i, step := range c.Steps {
+				functions = append(functions, step.Function)
+				e.ask("excerpt", with(state, "finding", c.ID, "step", strconv.Itoa(i)))
+			}
+		}
+	}
+	return functions
+}
+
+// hot names the costliest functions by flat and by cum, those with findings, and those that were asked for.
+func (e *export) hot(state url.Values, most int, blamed []string) []string {
+	sub, top, err := e.topOf(state)
+	if err != nil {
+		return nil
+	}
+	// Each function takes several passes over the profile.
+	const framesToPass = 20_000_000
+	most, names := min(most, max(framesToPass/(len(sub.profile.Stacks.Items)+1), fewestFunctions)), blamed
+	for _, row := range view.Costliest(top.Rows, most) {
+		names = append(names, row.Name)
+	}
+	if e.Listed != "" {
+		listed, _ := sub.profile.MatchName(e.Listed)
+		for i := range listed {
+			if listed[i] {
+				names = append(names, sub.profile.Functions[i].Name)
+			}
+		}
+	}
+	slices.Sort(names)
+	return slices.DeleteFunc(slices.Compact(names), func(name string) bool { return name == "" })
+}

@@ -1,0 +1,151 @@
+package web
+
+import (
+	"errors"
+	"fmt"
+	"net/url"
+	"slices"
+
+	"github.com/hone/hone/internal/analysis/lesson"
+	"github.com/hone/hone/internal/app/diagnose"
+	"github.com/hone/hone/internal/front/render"
+	"github.com/hone/hone/internal/model/finding"
+	"github.com/hone/hone/internal/model/run"
+	"github.com/hone/hone/internal/model/units"
+)
+
+const usualFindings = 10
+
+type findingsAnswer struct {
+	// Unexplained says why there can be no findings; the other views may still work.
+	Unexplained string        `json:"unexplained,omitempty"`
+	Name        string        `json:"name"`
+	Package     string        `json:"package"`
+	Status      string        `json:"status"`
+	Output      string        `json:"output,omitempty"`
+	Figures     []string      `json:"figures"`
+	Leads       []string      `json:"leads"`
+	Load        *run.Load     `json:"load,omitempty"`
+	Lists       []findingList `json:"lists"`
+	Notes       []string      `json:"notes"`
+}
+
+type findingList struct {
+	Title  string `json:"title"`
+	Folded bool   `json:"folded"`
+	Cards  []card `json:"cards"`
+}
+
+// card is a finding in the words of the text report.
+type card struct {
+	ID       string       `json:"id"`
+	Kind     finding.Kind `json:"kind"`
+	Cost     string       `json:"cost"`
+	Share    *float64     `json:"share"`
+	Function string       `json:"function"`
+	Cause    string       `json:"cause"`
+	Advice   string       `json:"advice"`
+	// Steps are the lines to look at: the finding's own and the others with its cause, and then the evidence.
+	Steps []step `json:"steps"`
+}
+
+type step struct {
+	finding.Evidence
+	// Function and Source are set for a line that bears the cost. Its Text is then its part of the CPU, if it has company.
+	Function string `json:"function,omitempty"`
+	Source   string `json:"source,omitempty"`
+	Bears    bool   `json:"bears,omitempty"`
+	// path is File as the profile has it, where the finding says.
+	path string
+}
+
+// report explains the state's target alone. A metric of allocation ranks it; the others have lists of their own.
+func (s *Site) report(params url.Values) (*finding.Report, error) {
+	rank := params.Get("metric")
+	if rank != "alloc_space" && rank != "alloc_objects" {
+		rank = ""
+	}
+	return s.reports.get(keyOf(params, "src", "target", "focus", "ignore", "hide", "tag")+"\n"+rank, func() (*finding.Report, error) {
+		o, t, err := s.chosenTarget(params)
+		if err != nil {
+			return nil, err
+		}
+		for i := range o.runs {
+			o.runs[i].role = ""
+		}
+		loader, specs := s.loader(o, t.ID, "")
+		loader.Metric = rank
+		return diagnose.Request{Loader: loader, Filter: s.filter(params)}.Sources(s.ctx, specs)
+	})
+}
+
+func (s *Site) findings(params url.Values) (any, error) { return s.findingsOf(params), nil }
+
+func (s *Site) findingsOf(params url.Values) *findingsAnswer {
+	answer := &findingsAnswer{Status: run.StatusOK, Figures: []string{}, Leads: []string{}, Lists: []findingList{}, Notes: []string{}}
+	report, err := s.report(params)
+	if err != nil {
+		answer.Unexplained = err.Error()
+		return answer
+	}
+	t := report.Targets[0]
+	worded := render.Word(t, usualFindings)
+	answer.Name, answer.Package, answer.Status, answer.Output, answer.Load = t.Name, t.Package, t.Status, t.Output, t.Load
+	answer.Figures, answer.Leads = append(answer.Figures, worded.Figures...), append(answer.Leads, worded.Leads...)
+	answer.Notes = append(append(answer.Notes, worded.Notes...), report.Warnings...)
+	ids := cardIDs(t)
+	for _, list := range worded.Lists {
+		listed := findingList{Title: list.Title, Folded: list.Folded}
+		for _, f := range list.Findings {
+			listed.Cards = append(listed.Cards, s.cardOf(f, ids))
+		}
+		answer.Lists = append(answer.Lists, listed)
+	}
+	return answer
+}
+
+// cardIDs names findings by their keys, which survive an edit. Equal lines in one function share a key, and so add their place.
+func cardIDs(t finding.Target) func(finding.Finding) string {
+	uses := map[string]int{}
+	for _, f := range t.Findings {
+		uses[f.Key]++
+	}
+	return func(f finding.Finding) string {
+		if uses[f.Key] > 1 {
+			return fmt.Sprintf("%s-%d-%d-%d", f.Key, f.Line, f.Column, f.LargestBytes)
+		}
+		return f.Key
+	}
+}
+
+func (s *Site) cardOf(f render.WordedFinding, id func(finding.Finding) string) card {
+	c := card{ID: id(f.Finding), Kind: f.Kind, Cost: f.Cost, Share: f.CPUShare, Function: f.Function, Cause: f.FullCause, Advice: f.Advice, Steps: []step{}}
+	for _, line := range finding.ByLine([]finding.Finding{f.Finding}) {
+		if line.File == "" {
+			continue
+		}
+		at := step{finding.Evidence{File: line.File, Line: line.Line}, line.Function, line.Source, true, line.Path}
+		if share := finding.Value(line.CPUShare); share >= 0.005 && len(f.Related) > 0 {
+			at.Text = units.Percent(share) + " of CPU"
+		}
+		if s.NoSource {
+			at.Source = ""
+		}
+		c.Steps = append(c.Steps, at)
+	}
+	for _, evidence := range f.Evidence {
+		c.Steps = append(c.Steps, step{Evidence: evidence})
+	}
+	return c
+}
+
+func (s *Site) cardAt(params url.Values) (card, error) {
+	for _, list := range s.findingsOf(params).Lists {
+		if i := slices.IndexFunc(list.Cards, func(c card) bool { return c.ID == params.Get("finding") }); i >= 0 {
+			return list.Cards[i], nil
+		}
+	}
+	return card{}, errors.New("there is no such finding here")
+}
+
+func (*Site) lesson(params url.Values) (any, error) { return lesson.On(params.Get("kind")) }

@@ -1,0 +1,126 @@
+package web
+
+import (
+	"cmp"
+	"net/url"
+	"regexp"
+	"strings"
+
+	"github.com/hone/hone/internal/analysis/view"
+	"github.com/hone/hone/internal/front/render"
+	"github.com/hone/hone/internal/model/symbol"
+)
+
+// visibleFraction is under a pixel of a wide window. The page asks again as it zooms in.
+const visibleFraction = 1.0 / 2500
+
+type flameAnswer struct {
+	summary
+	Compared bool         `json:"compared"`
+	Signed   bool         `json:"signed"`
+	Pruned   bool         `json:"pruned"`
+	Places   []flamePlace `json:"places"`
+	// Frames has, for each frame in preorder, its place, depth and value; and if compared its base and width.
+	Frames []float64 `json:"frames"`
+}
+
+type flamePlace struct {
+	ID    string     `json:"id"`
+	Label string     `json:"label"`
+	Owner view.Owner `json:"owner"`
+	view.Place
+	view.Cost
+}
+
+func (s *Site) flamesOf(params url.Values) (*view.Flames, error) {
+	sub, q, err := s.selected(params)
+	if err != nil {
+		return nil, err
+	}
+	return s.flames.get(queryKey(params), func() (*view.Flames, error) { return view.NewFlames(sub.profile, sub.base, q) })
+}
+
+func (s *Site) flame(params url.Values) (any, error) { return s.flameTo(params, visibleFraction) }
+
+// flameTo takes as its mode "inverted", or "callers" or "callees" of the function fn.
+func (s *Site) flameTo(params url.Values, fraction float64) (*flameAnswer, error) {
+	sub, _, err := s.selected(params)
+	if err != nil {
+		return nil, err
+	}
+	flames, err := s.flamesOf(params)
+	if err != nil {
+		return nil, err
+	}
+	mode := params.Get("mode")
+	flame := flames.Tree(view.FlameShape{
+		Reversed: mode == "inverted" || mode == "callers", Pivot: params.Get("fn"), Fraction: fraction,
+		Zoom: strings.FieldsFunc(params.Get("zoom"), func(r rune) bool { return r == '.' }),
+	})
+	answer := &flameAnswer{summary: sub.summary(flame.Summary), Compared: flame.Compared(), Signed: flame.Signed && flame.BaseTotal == nil, Pruned: flame.Pruned}
+	for _, place := range flame.Places {
+		answer.Places = append(answer.Places, flamePlace{place.ID(), render.BriefName(place.Place), place.Owner, place.Place, place.Cost})
+	}
+	for _, frame := range flame.Frames {
+		if answer.Frames = append(answer.Frames, float64(frame.Place), float64(frame.Depth), frame.Value); answer.Compared {
+			answer.Frames = append(answer.Frames, frame.Base, frame.Width)
+		}
+	}
+	return answer, nil
+}
+
+// matcher is the page's search: plain text or a regular expression, in any case unless it has a capital.
+// ui/src/search.ts follows the same rule.
+func matcher(text string) func(name string) bool {
+	fold, flags := func(name string) string { return name }, ""
+	if text == strings.ToLower(text) {
+		fold, flags = strings.ToLower, "(?i)"
+	}
+	regex, err := regexp.Compile(flags + text)
+	// Go and JavaScript do not read these alike.
+	plain := err != nil || regexp.MustCompile(`\(\?[^:]|\[:|\\[0-9ACEPQackpuz]`).MatchString(text)
+	return func(name string) bool {
+		return strings.Contains(fold(name), text) || strings.Contains(fold(symbol.Short(name)), text) || !plain && regex.MatchString(name)
+	}
+}
+
+// search gives the exact cost of what matches, where the page has only the frames that it can show.
+func (s *Site) search(params url.Values) (any, error) {
+	flames, err := s.flamesOf(params)
+	if err != nil {
+		return nil, err
+	}
+	matches := matcher(params.Get("q"))
+	return flames.Matching(func(place view.Place) bool { return matches(place.Name) }), nil
+}
+
+type graphAnswer struct {
+	summary
+	*render.Scene
+	// Places are in the order of the boxes.
+	Places []view.Place `json:"places"`
+}
+
+func (s *Site) graph(params url.Values) (any, error) {
+	sub, q, err := s.selected(params)
+	if err != nil {
+		return nil, err
+	}
+	q.Limit, q.NodeFraction, q.EdgeFraction = s.Query.Limit, s.Query.NodeFraction, s.Query.EdgeFraction
+	g, err := view.NewPicture(sub.profile, sub.base, q)
+	if err != nil {
+		return nil, err
+	}
+	answer := graphAnswer{summary: sub.summary(g.Summary), Places: []view.Place{}}
+	for _, node := range g.Nodes {
+		answer.Places = append(answer.Places, view.Place{Name: node.Name, Line: node.Line})
+	}
+	answer.Scene, err = render.NewScene(g, render.FiguresIn(g.Unit))
+	return answer, err
+}
+
+// isByFunction reports whether the places of a grouping are named after functions.
+func isByFunction(by string) bool {
+	by = cmp.Or(by, "function")
+	return by != "file" && by != "filepart" && by != "package"
+}

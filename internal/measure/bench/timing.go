@@ -1,0 +1,219 @@
+package bench
+
+import (
+	"cmp"
+	"errors"
+	"math"
+	"strconv"
+	"time"
+
+	"github.com/hone/hone/internal/model/run"
+	"github.com/hone/hone/internal/sys/proc"
+)
+
+const (
+	shortSample = 100 * time.Millisecond
+	// longSample is go test's own length, over which it spreads a benchmark's fixed costs.
+	longSample    = time.Second
+	timingBudget  = 3 * time.Second
+	usualSamples  = 10
+	fewestSamples = 3
+	mostIteration = 1_000_000_000
+	// shortestCPUWindow is the least timed stretch whose CPU time can be told from the cost of reading it.
+	shortestCPUWindow = time.Millisecond
+)
+
+// errStopped means that the benchmark failed or skipped itself. The walker reports which.
+var errStopped = errors.New("the benchmark stopped")
+
+// meter measures one benchmark at one CPU count.
+type meter struct {
+	process *process
+	options *Options
+	procs   int
+	began   time.Time
+	// shortest, if set, replaces shortSample.
+	shortest time.Duration
+	// countsTiny is false if the runtime cannot place every tiny object on its line.
+	countsTiny bool
+	// status reports the stage, and how long this benchmark may still take.
+	status func(stage string, left time.Duration)
+
+	// n is the iteration count of every sample, and last the latest round of that length.
+	n    int64
+	last *event
+
+	samples []run.Sample
+	// allocs and bytes are each sample's totals per operation.
+	allocs, bytes        []float64
+	elapsed, cpu, queued time.Duration
+}
+
+func (m *meter) round(o order) (*event, error) {
+	o.procs = m.procs
+	m.process.send(o)
+	e, err := m.process.next()
+	if err == nil && (e.Failed || e.Skipped) {
+		err = errStopped
+	}
+	return e, err
+}
+
+func (m *meter) timeRound(n int64) (*event, error) { return m.round(order{verb: "time", n: n}) }
+
+// outOfTime reports whether optional rounds should give way to the timeout.
+func (m *meter) outOfTime() bool {
+	return m.options.Timeout > 0 && time.Since(m.began) > m.options.Timeout/2
+}
+
+// calibrate chooses the iteration count. first is the call that package testing has already made.
+func (m *meter) calibrate(first *event) (err error) {
+	m.status("choosing the iteration count", timingBudget)
+	if m.options.Iterations > 0 {
+		m.n = m.options.Iterations
+		return nil
+	}
+	// The first call paid for cold caches and lazy initialisation.
+	one := first
+	if first.Elapsed < longSample {
+		if one, err = m.timeRound(1); err != nil {
+			return err
+		}
+		m.last = one
+	}
+	overhead := one.Wall - one.Elapsed
+	goal := m.options.SampleTime
+	if goal == 0 {
+		// Costly setup, or a large heap to collect before each call, makes few long samples the better buy.
+		goal = min(max(5*overhead, cmp.Or(m.shortest, shortSample)), longSample)
+	}
+	m.n = 1
+	if err := m.growTo(m.withinTimeout(goal), one, overhead); err != nil || m.options.SampleTime != 0 || one.Elapsed >= longSample {
+		return err
+	}
+	if m.n == 1 && !m.outOfTime() {
+		// One call fills a sample. A second iteration tells a slow operation from setup inside the timer.
+		two, err := m.timeRound(2)
+		if err != nil || two.Elapsed > one.Elapsed*3/2 {
+			return err
+		}
+		m.n, m.last = 2, two
+	}
+	if m.n > 1 {
+		perOp := (m.last.Elapsed - one.Elapsed) / time.Duration(m.n-1)
+		if fixed := one.Elapsed - perOp; fixed > one.Elapsed/2 && fixed > m.last.Elapsed/50 {
+			return m.growTo(m.withinTimeout(min(10*goal, longSample)), m.last, overhead)
+		}
+	}
+	return nil
+}
+
+func (m *meter) withinTimeout(goal time.Duration) time.Duration {
+	if m.options.Timeout > 0 {
+		return min(goal, m.options.Timeout/8)
+	}
+	return goal
+}
+
+// growTo raises n until a round is timed for about goal. A loop that stops the timer
+// can take far longer than it is timed for, so the untimed part counts too, at a quarter.
+func (m *meter) growTo(goal time.Duration, e *event, overhead time.Duration) (err error) {
+	growth := 100.0
+	if overhead > shortSample {
+		growth = 10_000
+	}
+	for m.n < mostIteration {
+		spent := max(e.Elapsed, (e.Wall-overhead)/4, 1)
+		if spent >= goal*3/4 {
+			break
+		}
+		next := float64(m.n) * min(float64(goal)/float64(spent), growth)
+		m.n = min(max(roundIterations(next), m.n+1), mostIteration)
+		if e, err = m.timeRound(m.n); err != nil {
+			return err
+		}
+		m.last = e
+	}
+	return nil
+}
+
+// roundIterations keeps two significant digits, and prefers even counts, so that work
+// done on every second or tenth iteration comes out as a clean fraction.
+func roundIterations(n float64) int64 {
+	if n < 2 {
+		return max(int64(math.Round(n)), 1)
+	}
+	step := max(math.Pow(10, math.Floor(math.Log10(n))-1), 2)
+	return int64(math.Round(n/step) * step)
+}
+
+// time takes the unprofiled samples.
+func (m *meter) time() error {
+	pid := m.process.cmd.Process.Pid
+	queuedBefore := proc.RunQueueWait(pid)
+	began := time.Now()
+	for !m.enoughSamples(time.Since(began)) {
+		if m.last != nil {
+			m.status("timing", max(timingBudget/3-time.Since(began), m.last.Wall)+m.profilingTime())
+		}
+		e, err := m.timeRound(m.n)
+		if err != nil {
+			return err
+		}
+		m.last = e
+		m.samples = append(m.samples, run.Sample{Block: len(m.samples), Iterations: m.n, Values: sampleValues(e, m.n)})
+		m.allocs, m.bytes = append(m.allocs, float64(e.Allocs)/float64(m.n)), append(m.bytes, float64(e.Bytes)/float64(m.n))
+		if hasCPUTime(e) {
+			m.elapsed, m.cpu = m.elapsed+e.Elapsed, m.cpu+e.CPU
+		}
+	}
+	m.queued = proc.RunQueueWait(pid) - queuedBefore
+	return nil
+}
+
+func (m *meter) enoughSamples(spent time.Duration) bool {
+	taken := len(m.samples)
+	if m.options.Count > 0 {
+		return taken >= m.options.Count
+	}
+	return taken >= usualSamples || taken >= fewestSamples && spent >= timingBudget || taken > 0 && m.outOfTime()
+}
+
+// profilingTime estimates how long the profiled rounds take.
+func (m *meter) profilingTime() time.Duration {
+	return max(cpuGoal, m.last.Wall) + max(allocationTime, m.last.Wall)
+}
+
+func hasCPUTime(e *event) bool { return e.Elapsed >= time.Duration(e.Windows)*shortestCPUWindow }
+
+// waitShare is the share of timed time in which no thread ran or was ready to, or nil if unknown.
+func (m *meter) waitShare() *float64 {
+	// Windows counts CPU time in ticks of 16 ms.
+	if m.elapsed < 5*shortestCPUWindow || m.cpu == 0 && m.elapsed < shortSample {
+		return nil
+	}
+	return new(max(1-float64(m.cpu+m.queued)/float64(m.elapsed), 0))
+}
+
+func sampleValues(e *event, n int64) map[string]float64 {
+	perOp := func(total int64) float64 { return float64(total) / float64(n) }
+	values := map[string]float64{run.UnitTime: perOp(int64(e.Elapsed)), run.UnitBytes: perOp(e.Bytes), run.UnitAllocs: perOp(e.Allocs)}
+	if hasCPUTime(e) {
+		values[run.UnitCPU] = perOp(int64(e.CPU))
+	}
+	if e.Processed > 0 && e.Elapsed > 0 {
+		values["MB/s"] = float64(e.Processed) * float64(n) / 1e6 / e.Elapsed.Seconds()
+	}
+	for i := 0; i+1 < len(e.Metrics); i += 2 {
+		unit := e.Metrics[i]
+		value, err := strconv.ParseFloat(e.Metrics[i+1], 64)
+		switch {
+		case err != nil || math.IsNaN(value) || math.IsInf(value, 0):
+		case unit == run.UnitTime && value == 0: // how a benchmark asks for no time to be shown
+			delete(values, unit)
+		default:
+			values[unit] = value
+		}
+	}
+	return values
+}

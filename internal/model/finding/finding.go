@@ -1,0 +1,169 @@
+// Package finding holds the plain types of hone's main output.
+package finding
+
+import "github.com/hone/hone/internal/model/run"
+
+// Kind is the cause of a cost.
+type Kind string
+
+// The kinds of finding. docs/findings.md describes each.
+const (
+	Escape        Kind = "escape"
+	Boxing        Kind = "boxing"
+	Closure       Kind = "closure"
+	VariableSize  Kind = "variable-size"
+	TooLarge      Kind = "too-large"
+	StringBuild   Kind = "string-build"
+	Conversion    Kind = "conversion"
+	SliceGrowth   Kind = "slice-growth"
+	MapGrowth     Kind = "map-growth"
+	Formatting    Kind = "formatting"
+	LibraryAlloc  Kind = "library-alloc"
+	RepeatedSetup Kind = "repeated-setup"
+	Harness       Kind = "harness"
+	HotSpot       Kind = "hot-spot"
+
+	MapAccess       Kind = "map-access"
+	Scratch         Kind = "scratch"
+	Logging         Kind = "logging"
+	UnbufferedIO    Kind = "unbuffered-io"
+	Reflection      Kind = "reflection"
+	Retained        Kind = "retained"
+	GoroutinePileup Kind = "goroutine-pileup"
+	LockContention  Kind = "lock-contention"
+	ChannelWait     Kind = "channel-wait"
+)
+
+// IsWaiting reports whether the kind is about time lost in waiting. Reports give these a list of their own.
+func (k Kind) IsWaiting() bool { return k == LockContention || k == ChannelWait }
+
+// IsHeld reports whether the kind is about memory or goroutines that stay. These too have their own list.
+func (k Kind) IsHeld() bool { return k == Retained || k == GoroutinePileup }
+
+// Finding is one cause of cost, on the line that bears most of it. File is empty for a cost that belongs to no line of the user's.
+type Finding struct {
+	Kind     Kind   `json:"kind"`
+	File     string `json:"file"`
+	Line     int    `json:"line"`
+	Column   int    `json:"column,omitempty"`
+	Function string `json:"function"`
+	// Path is File as the profile has it.
+	Path string `json:"path,omitempty"`
+	// Key identifies the finding across edits that only move its line.
+	Key    string `json:"key"`
+	Source string `json:"source,omitempty"`
+
+	// CPUShare includes GCShare, the line's part of garbage collection.
+	CPUShare *float64 `json:"cpu_share"`
+	// CPUShareError is half the width of CPUShare's 95% interval.
+	CPUShareError *float64 `json:"cpu_share_error"`
+	GCShare       *float64 `json:"gc_share"`
+	Bytes         *float64 `json:"bytes"`
+	Allocs        *float64 `json:"allocs"`
+	AllocsExact   bool     `json:"allocs_exact"`
+	// AllocsError is the relative 95% error of Bytes and Allocs, where they were sampled.
+	AllocsError *float64 `json:"allocs_error,omitempty"`
+	// WaitNS is added up over goroutines, so it can exceed the elapsed time.
+	WaitNS        *float64 `json:"wait_ns"`
+	RetainedBytes *float64 `json:"retained_bytes"`
+	// RetainedError is the relative 95% error of RetainedBytes, where they were sampled.
+	RetainedError *float64 `json:"retained_error,omitempty"`
+	Goroutines    *float64 `json:"goroutines,omitempty"`
+	// Growth is how much RetainedBytes or Goroutines rose over the window, if that is beyond doubt.
+	Growth *float64 `json:"growth,omitempty"`
+	// LargestBytes is the largest single allocation seen.
+	LargestBytes int64 `json:"largest_bytes,omitempty"`
+
+	Cause    string     `json:"cause"`
+	Evidence []Evidence `json:"evidence"`
+	Advice   string     `json:"advice"`
+	// Related are the other lines with the same cause, costliest first. The figures above include theirs.
+	Related []Site `json:"related,omitempty"`
+}
+
+// Site is one more line of a finding, with its own part of the cost.
+type Site struct {
+	File     string   `json:"file"`
+	Line     int      `json:"line"`
+	Function string   `json:"function"`
+	Path     string   `json:"path,omitempty"`
+	Source   string   `json:"source,omitempty"`
+	CPUShare *float64 `json:"cpu_share"`
+	Bytes    *float64 `json:"bytes"`
+	Allocs   *float64 `json:"allocs"`
+}
+
+// Value is a figure, or 0 if it was not measured.
+func Value(figure *float64) float64 {
+	if figure == nil {
+		return 0
+	}
+	return *figure
+}
+
+// ByLine undoes the gathering of related lines: each gets a finding, with its own CPU share and allocations.
+func ByLine(findings []Finding) (lines []Finding) {
+	less := func(whole, part *float64) *float64 {
+		if whole == nil {
+			return nil
+		}
+		return new(max(*whole-Value(part), 0))
+	}
+	for _, f := range findings {
+		lead, related := len(lines), f.Related
+		f.Related = nil
+		lines = append(lines, f)
+		for _, site := range related {
+			own := &lines[lead]
+			own.CPUShare, own.Bytes, own.Allocs = less(own.CPUShare, site.CPUShare), less(own.Bytes, site.Bytes), less(own.Allocs, site.Allocs)
+			f.File, f.Line, f.Column, f.Function, f.Path, f.Source = site.File, site.Line, 0, site.Function, site.Path, site.Source
+			f.CPUShare, f.Bytes, f.Allocs = site.CPUShare, site.Bytes, site.Allocs
+			lines = append(lines, f)
+		}
+	}
+	return lines
+}
+
+// Evidence is one step of a cause, at its place in the source.
+type Evidence struct {
+	File string `json:"file"`
+	Line int    `json:"line"`
+	Text string `json:"text"`
+}
+
+// Report is what bench, run, attach and why print.
+type Report struct {
+	// Run is the stored run, such as "@7"; it is nil for a profile from elsewhere.
+	Run        *string  `json:"run"`
+	Incomplete bool     `json:"incomplete,omitempty"`
+	Targets    []Target `json:"targets"`
+	Warnings   []string `json:"warnings"`
+}
+
+// Target is the part of a Report about one benchmark, program or server.
+type Target struct {
+	Name    string `json:"name"`
+	Package string `json:"package"`
+	// Variant is set in a run that has several.
+	Variant string `json:"variant,omitempty"`
+	Procs   int    `json:"procs,omitempty"`
+	Per     string `json:"per"`
+	Status  string `json:"status"`
+	Output  string `json:"output,omitempty"`
+
+	Measured map[string]*float64 `json:"measured"`
+	// Spread is half the width of the 95% interval of the median time, as a fraction of it.
+	Spread     *float64 `json:"spread"`
+	Samples    int      `json:"samples"`
+	CPUSamples int64    `json:"cpu_samples"`
+	WaitShare  *float64 `json:"wait_share"`
+	// Load is the traffic that hone sent, if it sent any.
+	Load *run.Load `json:"load,omitempty"`
+	// Waiting is set if the target mostly waits, and says so.
+	Waiting string `json:"waiting,omitempty"`
+	// Hollow is set if a benchmark measures nothing, and says why.
+	Hollow string `json:"hollow,omitempty"`
+
+	Findings []Finding `json:"findings"`
+	Warnings []string  `json:"warnings"`
+}

@@ -1,0 +1,130 @@
+package toolchain
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"maps"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/hone/hone/internal/sys/source"
+)
+
+// Go refuses overlays inside the module cache, where downloaded toolchains and modules
+// live. Those are therefore reached through a link from hone's own cache.
+
+// WithEditableRoot returns a go command whose GOROOT can be overlaid.
+func (g *Go) WithEditableRoot() (*Go, error) {
+	root := g.Vars["GOROOT"]
+	if _, downloaded := source.Inside(g.Vars["GOMODCACHE"], root); !downloaded {
+		return g, nil
+	}
+	link, err := linkTo(root, g.Vars["GOVERSION"])
+	if err != nil {
+		return nil, err
+	}
+	moved := *g
+	moved.path = filepath.Join(link, "bin", "go")
+	moved.Env = append(slices.Clone(g.Env), "GOROOT="+link, "GOTOOLCHAIN=local")
+	moved.Vars = maps.Clone(g.Vars)
+	moved.Vars["GOROOT"] = link
+	if rest, inside := source.Inside(root, g.Dir); inside {
+		moved.Dir = filepath.Join(link, rest)
+	}
+	return &moved, nil
+}
+
+// WithEditablePackage returns a go command and patterns with which a package can be
+// overlaid, even if it is a dependency or is written PATH@VERSION.
+func (g *Go) WithEditablePackage(ctx context.Context, patterns []string) (*Go, []string, error) {
+	moved := *g
+	if path, _, versioned := strings.Cut(patterns[0], "@"); versioned && !strings.HasSuffix(patterns[0], ".go") && !strings.HasPrefix(path, ".") && !filepath.IsAbs(path) {
+		moved.Dir, moved.Env = filepath.Join(g.WorkDir, "module"), append(slices.Clone(g.Env), "GOWORK=off")
+		moved.Vars = maps.Clone(g.Vars)
+		moved.Vars["GOMOD"] = filepath.Join(moved.Dir, "go.mod")
+		if err := errors.Join(os.MkdirAll(moved.Dir, 0o777), os.WriteFile(moved.Vars["GOMOD"], []byte("module hone-run\n"), 0o666)); err != nil {
+			return nil, nil, err
+		}
+		if _, err := moved.output(ctx, "get", patterns[0]); err != nil {
+			return nil, nil, err
+		}
+		patterns = []string{path}
+	}
+	if strings.HasSuffix(patterns[0], ".go") || strings.HasPrefix(patterns[0], ".") && !g.isDownloaded(g.Dir) {
+		return &moved, patterns, nil
+	}
+	out, err := moved.build(ctx, "list", "-e", "-f={{with .Module}}{{.Main}}\n{{.Path}}\n{{.Dir}}{{end}}", patterns[0])
+	module := strings.Split(strings.TrimSpace(string(out)), "\n")
+	if err != nil || len(module) != 3 || !g.isDownloaded(module[2]) {
+		return &moved, patterns, err
+	}
+	link, err := linkTo(module[2], filepath.Base(module[2]))
+	if err != nil {
+		return nil, nil, err
+	}
+	if module[0] == "true" {
+		rest, _ := source.Inside(module[2], g.Dir+"/")
+		moved.Dir = filepath.Join(link, rest)
+		return &moved, patterns, nil
+	}
+	return &moved, patterns, moved.replace(module[1], link)
+}
+
+func (g *Go) isDownloaded(dir string) bool {
+	_, inside := source.Inside(g.Vars["GOMODCACHE"], dir)
+	return inside
+}
+
+// replace makes go take a module from a folder, by way of a copy of go.mod.
+func (g *Go) replace(module, dir string) error {
+	goMod, err := os.ReadFile(g.Vars["GOMOD"])
+	if err != nil {
+		return err
+	}
+	goSum, err := os.ReadFile(strings.TrimSuffix(g.Vars["GOMOD"], ".mod") + ".sum")
+	if err != nil && !errors.Is(err, fs.ErrNotExist) {
+		return err
+	}
+	stem := filepath.Join(g.WorkDir, "replaced")
+	g.Flags = append(slices.Clone(g.Flags), "-modfile="+stem+".mod")
+	return errors.Join(os.WriteFile(stem+".mod", fmt.Appendf(goMod, "\nreplace %s => %q\n", module, dir), 0o666), os.WriteFile(stem+".sum", goSum, 0o666))
+}
+
+func linkTo(dir, name string) (string, error) {
+	cache, err := CacheDir()
+	if err != nil {
+		return "", err
+	}
+	// Go would read an "@" in a folder's name as a version.
+	link := filepath.Join(cache, "links", strings.ReplaceAll(name, "@", "-")+"-"+digest([]byte(dir))[:8])
+	if err := linkOrCopy(dir, link); err != nil {
+		return "", fmt.Errorf("cannot link to %s from hone's cache: %w", dir, err)
+	}
+	return link, nil
+}
+
+func linkOrCopy(root, link string) error {
+	if _, err := os.Stat(link); err == nil {
+		return nil
+	}
+	if err := os.MkdirAll(filepath.Dir(link), 0o777); err != nil {
+		return err
+	}
+	if err := os.Symlink(root, link); err == nil || errors.Is(err, os.ErrExist) {
+		return nil
+	}
+	// Windows lets few users make links.
+	staging, err := os.MkdirTemp(filepath.Dir(link), "copy")
+	if err != nil {
+		return err
+	}
+	defer os.RemoveAll(staging)
+	if err := os.CopyFS(staging, os.DirFS(root)); err != nil {
+		return err
+	}
+	return os.Rename(staging, link)
+}
