@@ -5,7 +5,6 @@ import (
 	"errors"
 	"slices"
 
-	"github.com/hone/hone/internal/analysis/code"
 	"github.com/hone/hone/internal/analysis/compare"
 	"github.com/hone/hone/internal/analysis/delta"
 	"github.com/hone/hone/internal/app/results"
@@ -76,7 +75,6 @@ func timeOf(t finding.Target) float64 {
 
 // Since says what differs from a base in each target that both reports have. Two lone targets count as the same one.
 func Since(base, report *finding.Report) (changes []compare.Explanation, err error) {
-	noCode := code.New(&code.Replay{ReadSource: func(string) ([]byte, bool) { return nil, false }})
 	for _, after := range report.Targets {
 		i := slices.IndexFunc(base.Targets, func(t finding.Target) bool {
 			return t.Package == after.Package && t.Name == after.Name && t.Procs == after.Procs || len(base.Targets)+len(report.Targets) == 2
@@ -92,7 +90,7 @@ func Since(base, report *finding.Report) (changes []compare.Explanation, err err
 		if slices.ContainsFunc(slices.Concat(before.Findings, after.Findings), func(f finding.Finding) bool { return f.File != "" && f.Source == "" }) {
 			before.Findings, after.Findings = byFunction(before.Findings), byFunction(after.Findings)
 		}
-		reasons := delta.Explain(delta.Side{Target: before, Code: noCode, Time: timeOf(before)}, delta.Side{Target: after, Code: noCode, Time: timeOf(after)})
+		reasons := delta.Explain(delta.Side{Target: before, Code: noCode(), Time: timeOf(before)}, delta.Side{Target: after, Code: noCode(), Time: timeOf(after)})
 		changes = append(changes, compare.Explanation{Key: compare.Key{Package: after.Package, Name: after.Name, Procs: after.Procs}, Reasons: append([]compare.Reason{}, reasons...)})
 	}
 	if changes == nil {

@@ -26,6 +26,20 @@ type Request struct {
 	Loader *input.Loader
 	// Filter is applied to each profile first. The loader's metric, if set, ranks the findings.
 	Filter profile.Filter
+	// NoSource keeps the code and the compiler's reasons from the rules, so that no finding can quote them.
+	NoSource bool
+}
+
+// visible is what the rules may see of the code.
+func (q Request) visible(c *code.Code) *code.Code {
+	if q.NoSource {
+		return noCode()
+	}
+	return c
+}
+
+func noCode() *code.Code {
+	return code.New(&code.Replay{ReadSource: func(string) ([]byte, bool) { return nil, false }})
 }
 
 // Sources explains the SOURCE arguments of a command.
@@ -64,7 +78,7 @@ func (q Request) Run(ctx context.Context, r *store.Run) (*finding.Report, error)
 	for _, t := range targets {
 		variant := &r.Variants[t.Variant]
 		if codes[t.Variant] == nil {
-			codes[t.Variant] = storedCode(r, variant, local)
+			codes[t.Variant] = q.visible(storedCode(r, variant, local))
 		}
 		target, err := explain.Stored(t, variant, func(artifact run.Artifact) (*profile.Profile, error) {
 			p, err := r.Profile(artifact, q.Loader.Limit)
@@ -171,7 +185,7 @@ func (q Request) files(ctx context.Context, specs []string) (*finding.Report, er
 	if merged[3] != nil {
 		given.Waits = merged[3:]
 	}
-	target := explain.Bare(name, given, modules, code.New(local), local.Shorten)
+	target := explain.Bare(name, given, modules, q.visible(code.New(local)), local.Shorten)
 	target.Warnings = append(target.Warnings, local.Doubts...)
 	report.Targets = []finding.Target{q.ranked(target)}
 	return report, nil

@@ -83,16 +83,16 @@ func (s *Site) changes(params url.Values) (any, error) {
 		}
 		sides[i] = report.Targets[0]
 	}
-	answer.Went, answer.Came = s.onlyIn(sides[0], sides[1]), s.onlyIn(sides[1], sides[0])
+	answer.Went, answer.Came = onlyIn(sides[0], sides[1]), onlyIn(sides[1], sides[0])
 	return answer, nil
 }
 
-func (s *Site) onlyIn(t, other finding.Target) []card {
+func onlyIn(t, other finding.Target) []card {
 	cards, ids := []card{}, cardIDs(t)
 	for _, list := range render.Word(t, len(t.Findings)).Lists {
 		for _, f := range list.Findings {
 			if !list.Folded && delta.Absent(f.Finding, t, other) {
-				cards = append(cards, s.cardOf(f, ids))
+				cards = append(cards, cardOf(f, ids))
 			}
 		}
 	}

@@ -75,7 +75,7 @@ func (s *Site) report(params url.Values) (*finding.Report, error) {
 		}
 		loader, specs := s.loader(o, t.ID, "")
 		loader.Metric = rank
-		return diagnose.Request{Loader: loader, Filter: s.filter(params)}.Sources(s.ctx, specs)
+		return diagnose.Request{Loader: loader, Filter: s.filter(params), NoSource: s.NoSource}.Sources(s.ctx, specs)
 	})
 }
 
@@ -91,13 +91,18 @@ func (s *Site) findingsOf(params url.Values) *findingsAnswer {
 	t := report.Targets[0]
 	worded := render.Word(t, usualFindings)
 	answer.Name, answer.Package, answer.Status, answer.Output, answer.Load = t.Name, t.Package, t.Status, t.Output, t.Load
+	if s.NoSource {
+		// What a failing target printed may be a literal of its own, or a compiler's message.
+		answer.Output = ""
+		answer.Notes = append(answer.Notes, "The findings come from the profiles alone, since --no-source was given. With the source they are more specific.")
+	}
 	answer.Figures, answer.Leads = append(answer.Figures, worded.Figures...), append(answer.Leads, worded.Leads...)
 	answer.Notes = append(append(answer.Notes, worded.Notes...), report.Warnings...)
 	ids := cardIDs(t)
 	for _, list := range worded.Lists {
 		listed := findingList{Title: list.Title, Folded: list.Folded}
 		for _, f := range list.Findings {
-			listed.Cards = append(listed.Cards, s.cardOf(f, ids))
+			listed.Cards = append(listed.Cards, cardOf(f, ids))
 		}
 		answer.Lists = append(answer.Lists, listed)
 	}
@@ -118,7 +123,7 @@ func cardIDs(t finding.Target) func(finding.Finding) string {
 	}
 }
 
-func (s *Site) cardOf(f render.WordedFinding, id func(finding.Finding) string) card {
+func cardOf(f render.WordedFinding, id func(finding.Finding) string) card {
 	c := card{ID: id(f.Finding), Kind: f.Kind, Cost: f.Cost, Share: f.CPUShare, Function: f.Function, Cause: f.FullCause, Advice: f.Advice, Steps: []step{}}
 	for _, line := range finding.ByLine([]finding.Finding{f.Finding}) {
 		if line.File == "" {
@@ -127,9 +132,6 @@ func (s *Site) cardOf(f render.WordedFinding, id func(finding.Finding) string) c
 		at := step{finding.Evidence{File: line.File, Line: line.Line}, line.Function, line.Source, true, line.Path}
 		if share := finding.Value(line.CPUShare); share >= 0.005 && len(f.Related) > 0 {
 			at.Text = units.Percent(share) + " of CPU"
-		}
-		if s.NoSource {
-			at.Source = ""
 		}
 		c.Steps = append(c.Steps, at)
 	}
