@@ -56,7 +56,7 @@ func TestLoadCountsEveryShapeOfResponseExactly(t *testing.T) {
 	server.Start()
 	defer server.Close()
 	u := in(t, t.TempDir())
-	for _, flags := range [][]string{{"-X", "put", "--body=order", "-H", "Host: shop", "-H", "X-Key: a: b"}, {"-XHEAD"}, {"--keep-alive=false"}} {
+	for _, flags := range [][]string{{"-X", "PUT", "--body=order", "-H", "Host: shop", "-H", "X-Key: a: b"}, {"-XHEAD"}, {"--keep-alive=false"}} {
 		served.Store(0)
 		connections.Store(0)
 		got := u.load(server.URL, flags...)

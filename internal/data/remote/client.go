@@ -56,7 +56,7 @@ func (e *Error) Unwrap() error { return e.Err }
 func (c *Client) send(ctx context.Context, u *url.URL, spending time.Duration, contentType string, content []byte) (*http.Response, []byte, error) {
 	limited, cancel := context.WithTimeout(ctx, spending+c.Timeout)
 	defer cancel()
-	request, err := c.NewRequest(limited, http.MethodGet, u, bytes.NewReader(content))
+	request, err := c.newRequest(limited, u, bytes.NewReader(content))
 	if err != nil {
 		return nil, nil, err
 	}

@@ -3,10 +3,8 @@
 package remote
 
 import (
-	"context"
 	"crypto/tls"
 	"crypto/x509"
-	"encoding/base64"
 	"errors"
 	"fmt"
 	"io"
@@ -52,6 +50,9 @@ func Parse(text string) (*url.URL, error) {
 	}
 	// The parser's own error would repeat the text, password and all.
 	u, err := url.Parse(text)
+	if _, stray := errors.AsType[url.EscapeError](err); stray {
+		return nil, errors.New("the address has a % without two hex digits after it; write a percent sign as %25")
+	}
 	if err != nil || u.Hostname() == "" {
 		return nil, errors.New("that is not an address such as localhost:6060 or https://host/path")
 	}
@@ -84,39 +85,6 @@ func Address(u *url.URL) string {
 		return u.Host
 	}
 	return net.JoinHostPort(u.Hostname(), map[string]string{"http": "80", "https": "443"}[u.Scheme])
-}
-
-// NewRequest returns a request with the headers and credentials.
-func (o Options) NewRequest(ctx context.Context, method string, u *url.URL, body io.Reader) (*http.Request, error) {
-	bare := *u
-	bare.User = nil
-	request, err := http.NewRequestWithContext(ctx, method, bare.String(), body)
-	if err != nil {
-		return nil, fmt.Errorf("cannot make a %q request for %s", method, Redact(u))
-	}
-	request.Header.Set("User-Agent", "hone")
-	user := o.User
-	if password, _ := u.User.Password(); u.User != nil {
-		user = u.User.Username() + ":" + password
-	}
-	if user != "" {
-		request.Header.Set("Authorization", "Basic "+base64.StdEncoding.EncodeToString([]byte(user)))
-	}
-	given := http.Header{}
-	for _, header := range o.Headers {
-		name, value, ok := strings.Cut(header, ":")
-		if !ok || name == "" || strings.ContainsAny(name, " \t") || strings.ContainsAny(header, "\r\n") {
-			return nil, errors.New("a header must be written 'Name: value', on one line")
-		}
-		given.Add(name, strings.TrimSpace(value))
-	}
-	for name, values := range given {
-		request.Header[name] = values
-	}
-	if host := given.Get("Host"); host != "" {
-		request.Host = host
-	}
-	return request, nil
 }
 
 // TLS returns the configuration that the options ask for.

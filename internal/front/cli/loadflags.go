@@ -72,7 +72,6 @@ func (f *loadFlags) traffic() (options *load.Options, err error) {
 			return nil, fmt.Errorf("cannot read --body-file: %w", err)
 		}
 	}
-	f.Method = strings.ToUpper(f.Method)
 	return &f.Options, nil
 }
 

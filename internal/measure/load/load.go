@@ -5,7 +5,6 @@
 package load
 
 import (
-	"bytes"
 	"cmp"
 	"context"
 	"crypto/tls"
@@ -14,6 +13,7 @@ import (
 	"net/http"
 	"net/url"
 	"runtime"
+	"slices"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -110,19 +110,18 @@ func prepare(options Options) (*Generator, error) {
 	case !(options.Rate >= 0) || options.Rate > 1e9:
 		return nil, errors.New("--rate must be a number of requests per second")
 	}
+	if slices.ContainsFunc(options.Headers, asksToClose) {
+		options.KeepAlive = false
+	}
 	if options.Method == "" && options.Body != nil {
 		options.Method = http.MethodPost
 	}
-	request, err := options.NewRequest(context.Background(), options.Method, options.URL, bytes.NewReader(options.Body))
+	options.Method = cmp.Or(options.Method, http.MethodGet)
+	request, err := options.encodeRequest()
 	if err != nil {
 		return nil, err
 	}
-	options.Method, request.Close = request.Method, !options.KeepAlive
-	var encoded bytes.Buffer
-	if err := request.Write(&encoded); err != nil {
-		return nil, fmt.Errorf("cannot make the request: %w", err)
-	}
-	g := &Generator{Options: options, request: encoded.Bytes(), address: remote.Address(options.URL)}
+	g := &Generator{Options: options, request: request, address: remote.Address(options.URL)}
 	if options.URL.Scheme == "https" {
 		if g.tls, err = options.TLS(); err != nil {
 			return nil, err

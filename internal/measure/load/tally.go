@@ -9,6 +9,7 @@ import (
 	"runtime"
 	"slices"
 	"strconv"
+	"strings"
 	"sync"
 	"time"
 
@@ -166,6 +167,9 @@ func (g *Generator) serverWarnings(t *tally, result *run.Load) []string {
 			warnings = append(warnings, fmt.Sprintf("%s of the responses were %d %s, so the figures are partly or wholly those of that reply.",
 				units.Percent(share), status, http.StatusText(status)))
 		}
+	}
+	if upper := strings.ToUpper(g.Method); upper != g.Method {
+		warnings = append(warnings, fmt.Sprintf("The method went out as typed, and to a server %s is not %s.", g.Method, upper))
 	}
 	return warnings
 }

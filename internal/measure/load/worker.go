@@ -8,11 +8,7 @@ import (
 	"io"
 	"net"
 	"net/http"
-	"net/http/httputil"
-	"net/textproto"
 	"time"
-
-	"github.com/valyala/fasthttp"
 
 	"github.com/hone/hone/internal/data/remote"
 )
@@ -30,7 +26,7 @@ const (
 	redialPause = 20 * time.Millisecond
 	// timerSlack is how late Go's timers wake an idle process. That much is hone's delay, not the server's.
 	timerSlack = 2 * time.Millisecond
-	// bufferSize is also the limit on a response's header.
+	// bufferSize is also the limit on a line of a response's header, and on a request that is written before any reading.
 	bufferSize = 32 << 10
 )
 
@@ -42,16 +38,15 @@ type worker struct {
 	conn   net.Conn
 	unhook func() bool
 	reader *bufio.Reader
-	header fasthttp.ResponseHeader
-	// received counts the bytes of the current response, and reused is true once the connection has given one.
+	// received counts the bytes of the current response.
 	received int64
-	reused   bool
-	readErr  error
+	// writing gives the outcome of a large request's write, and is nil when none is under way.
+	writing chan error
 }
 
 func (w *worker) Read(p []byte) (int, error) {
 	n, err := w.conn.Read(p)
-	w.received, w.readErr = w.received+int64(n), err
+	w.received += int64(n)
 	return n, err
 }
 
@@ -69,7 +64,7 @@ func (w *worker) connect() (err error) {
 		w.reader = bufio.NewReaderSize(w, bufferSize)
 	}
 	w.reader.Reset(w)
-	w.conn, w.reused, w.unhook = conn, false, context.AfterFunc(w.ctx, func() { _ = conn.Close() })
+	w.conn, w.unhook = conn, context.AfterFunc(w.ctx, func() { _ = conn.Close() })
 	return nil
 }
 
@@ -81,6 +76,7 @@ func (w *worker) disconnect() {
 	}
 }
 
+// work never repeats a request: once it is written, there is no telling whether the server acted on it.
 func (w *worker) work() {
 	defer w.disconnect()
 	for {
@@ -88,19 +84,17 @@ func (w *worker) work() {
 		if !ok {
 			return
 		}
-		kind, err := w.exchange()
-		// A server may close an idle connection at any time, which is no failure.
-		if err != nil && w.reused && w.received == 0 && remote.IsDropped(err) {
-			w.disconnect()
-			kind, err = w.exchange()
-		}
+		answer, kind, err := w.exchange()
 		if err == nil {
 			now := w.elapsed()
-			w.tally.response(w.header.StatusCode(), w.received, now-start, now)
-			if w.reused = true; !w.KeepAlive || w.mustClose() {
+			w.tally.response(answer.status, w.received, now-start, now)
+			if w.finishWriting(answer.last || answer.status >= http.StatusMultipleChoices) != nil || answer.last || !w.KeepAlive {
 				w.disconnect()
 			}
 			continue
+		}
+		if remote.IsDropped(w.finishWriting(true)) && w.received == 0 {
+			kind = errorWrite
 		}
 		w.disconnect()
 		if w.ctx.Err() != nil {
@@ -115,16 +109,23 @@ func (w *worker) work() {
 	}
 }
 
-// mustClose allows for the parser, which takes any reply to HEAD without a length for the last.
-func (w *worker) mustClose() bool {
-	return w.header.ConnectionClose() && (w.Method != http.MethodHead || w.header.ContentLength() != untilClose)
-}
-
 func (w *worker) sleep(d time.Duration) {
 	select {
 	case <-time.After(d):
 	case <-w.ctx.Done():
 	}
+}
+
+// idle sleeps by reading, so that a connection which the server gives up meanwhile is not sent a request.
+func (w *worker) idle(d time.Duration) {
+	until := time.Now().Add(d)
+	if w.conn != nil && w.conn.SetReadDeadline(until) == nil {
+		if _, err := w.reader.Peek(1); remote.IsTimeout(err) {
+			return
+		}
+	}
+	w.disconnect()
+	w.sleep(time.Until(until))
 }
 
 // awaitTurn returns the time from which the next request's latency counts, or false at the end.
@@ -146,74 +147,60 @@ func (w *worker) awaitTurn() (start time.Duration, ok bool) {
 		w.tally.delayed(now-due > timerSlack, false)
 		return due, true
 	}
-	w.sleep(due - now)
+	w.idle(due - now)
 	late := w.elapsed() - due
 	w.tally.delayed(false, late > timerSlack)
 	return due + min(late, timerSlack), w.ctx.Err() == nil
 }
 
-func (w *worker) exchange() (errorKind string, err error) {
+func (w *worker) exchange() (answer reply, errorKind string, err error) {
 	w.received = 0
 	if w.conn == nil {
 		if err := w.connect(); err != nil {
-			w.reused = false
-			return errorConnect, err
+			return answer, errorConnect, err
 		}
 	}
 	if err = w.conn.SetDeadline(time.Now().Add(w.Timeout)); err == nil {
-		_, err = w.conn.Write(w.request)
+		err = w.write()
 	}
 	if err != nil {
-		return errorWrite, err
+		return answer, errorWrite, err
 	}
-	err = w.readResponse()
+	answer, err = skim(w.reader, w.Method)
 	if errors.Is(err, io.EOF) && w.received > 0 {
 		err = io.ErrUnexpectedEOF
 	}
-	return errorRead, err
+	return answer, errorRead, err
 }
 
-// The parser's lengths for a body that has none.
-const chunked, untilClose = -1, -2
-
-var errNotHTTP = errors.New("its reply is not HTTP, or has a header over 32 KiB")
-
-func (w *worker) readResponse() error {
-	for status := 0; status < 200 && status != http.StatusSwitchingProtocols; status = w.header.StatusCode() {
-		if err := w.readHeader(); err != nil {
-			return err
-		}
-	}
-	switch status, length := w.header.StatusCode(), w.header.ContentLength(); {
-	case status == http.StatusSwitchingProtocols:
-		w.header.SetConnectionClose()
-		return nil
-	case w.Method == http.MethodHead || status == http.StatusNoContent || status == http.StatusNotModified:
-		return nil
-	case length == chunked:
-		if _, err := io.Copy(io.Discard, httputil.NewChunkedReader(w.reader)); err != nil {
-			return err
-		}
-		_, err := textproto.NewReader(w.reader).ReadMIMEHeader() // the trailer
-		return err
-	case length == untilClose:
-		w.header.SetConnectionClose()
-		_, err := io.Copy(io.Discard, w.reader)
-		return err
-	default:
-		_, err := w.reader.Discard(length)
+// write leaves a large request to another goroutine, since the server may answer before it has taken it all.
+func (w *worker) write() error {
+	if len(w.request) <= bufferSize {
+		_, err := w.conn.Write(w.request)
 		return err
 	}
+	conn, outcome := w.conn, make(chan error, 1)
+	w.writing = outcome
+	go func() {
+		_, err := conn.Write(w.request)
+		outcome <- err
+	}()
+	return nil
 }
 
-// readHeader keeps the network's own error, which the parser would replace with one that quotes the reply.
-func (w *worker) readHeader() error {
-	w.readErr = nil
-	if err := w.header.Read(w.reader); err == nil {
+// finishWriting waits for the rest of a large request to go out, or cuts it off.
+func (w *worker) finishWriting(cutOff bool) error {
+	if w.writing == nil {
 		return nil
 	}
-	if w.readErr != nil {
-		return w.readErr
+	if cutOff {
+		_ = w.conn.SetWriteDeadline(time.Now())
 	}
-	return errNotHTTP
+	err := <-w.writing
+	w.writing = nil
+	if secure, ok := w.conn.(*tls.Conn); ok && err != nil {
+		// TLS would wait to say goodbye to a server that no longer reads.
+		_ = secure.NetConn().Close()
+	}
+	return err
 }
