@@ -1,12 +1,12 @@
 package cli
 
 import (
+	"bytes"
 	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"io"
-	"os"
 	"path/filepath"
 	"time"
 
@@ -21,6 +21,7 @@ import (
 	"github.com/hone/hone/internal/measure/suite"
 	"github.com/hone/hone/internal/sys/git"
 	"github.com/hone/hone/internal/sys/source"
+	"github.com/hone/hone/internal/sys/userfile"
 )
 
 type checkFlags struct {
@@ -164,9 +165,9 @@ func (a *app) writeCheck(f *checkFlags, report *check.Report) error {
 	if err != nil || f.summary == "" {
 		return err
 	}
-	file, err := os.OpenFile(f.summary, os.O_WRONLY|os.O_CREATE|os.O_APPEND, 0o666)
-	if err != nil {
+	var summary bytes.Buffer
+	if err := render.CheckMarkdown(&summary, report); err != nil {
 		return err
 	}
-	return errors.Join(render.CheckMarkdown(file, report), file.Close())
+	return userfile.Append(f.summary, summary.Bytes())
 }

@@ -107,6 +107,8 @@ hone -C DIR COMMAND works in another folder.`,
 		Version:       version(),
 		SilenceUsage:  true,
 		SilenceErrors: true,
+
+		PersistentPreRunE: protectInputs,
 	}
 	root.SetIn(a.stdin)
 	root.SetOut(a.stdout)

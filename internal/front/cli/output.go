@@ -10,9 +10,11 @@ import (
 	"strings"
 
 	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
 
 	"github.com/hone/hone/internal/front/render"
 	"github.com/hone/hone/internal/model/units"
+	"github.com/hone/hone/internal/sys/userfile"
 )
 
 const (
@@ -76,6 +78,43 @@ func checkWritable(file string) error {
 	return nil
 }
 
+// The flags, of any command, whose values are files that hone writes or reads.
+var (
+	writtenFlags = []string{"output", "summary", "cpuprofile", "memprofile", "blockprofile", "mutexprofile", "trace"}
+	readFlags    = []string{"base", "binary", "body-file", "cacert", "cert", "key", "program", "stdin"}
+)
+
+// protectInputs refuses a command that would write over a file that it reads.
+func protectInputs(cmd *cobra.Command, args []string) error {
+	if strings.HasPrefix(cmd.Use, cmd.Name()+" NAME") && len(args) > 0 && filepath.Ext(args[0]) != ".go" {
+		args = args[1:]
+	}
+	inputs := flagValues(cmd, readFlags)
+	for _, arg := range args {
+		_, afterLabel, _ := strings.Cut(arg, "=")
+		inputs = append(inputs, arg, afterLabel)
+	}
+	for _, file := range flagValues(cmd, writtenFlags) {
+		if err := userfile.CheckApart(file, inputs); err != nil && cmd.Name() == "run" {
+			return exitError{exitWrapperFailed, err}
+		} else if err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func flagValues(cmd *cobra.Command, names []string) (values []string) {
+	cmd.Flags().Visit(func(flag *pflag.Flag) {
+		if list, isList := flag.Value.(pflag.SliceValue); isList && slices.Contains(names, flag.Name) {
+			values = append(values, list.GetSlice()...)
+		} else if slices.Contains(names, flag.Name) {
+			values = append(values, flag.Value.String())
+		}
+	})
+	return values
+}
+
 // result is one outcome in each of its formats.
 type result struct {
 	json  any
@@ -85,7 +124,7 @@ type result struct {
 
 func (a *app) write(o *output, r result) error { return a.writeTo(a.stdout, o, r) }
 
-// writeTo renders in full before it writes, so that a failure leaves no half of a file.
+// writeTo renders in full before it writes, so that a failure leaves no half of a result.
 func (a *app) writeTo(w io.Writer, o *output, r result) error {
 	var rendered bytes.Buffer
 	var err error
@@ -106,7 +145,7 @@ func (a *app) writeTo(w io.Writer, o *output, r result) error {
 	case err != nil:
 		return err
 	case o.file != "":
-		return os.WriteFile(o.file, rendered.Bytes(), 0o666)
+		return userfile.Write(o.file, rendered.Bytes())
 	}
 	_, err = w.Write(rendered.Bytes())
 	return err

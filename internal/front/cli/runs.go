@@ -3,7 +3,6 @@ package cli
 import (
 	"bytes"
 	"fmt"
-	"os"
 	"slices"
 
 	"github.com/spf13/cobra"
@@ -12,6 +11,7 @@ import (
 	"github.com/hone/hone/internal/data/store"
 	"github.com/hone/hone/internal/front/render"
 	"github.com/hone/hone/internal/model/units"
+	"github.com/hone/hone/internal/sys/userfile"
 )
 
 func (a *app) runs() *cobra.Command {
@@ -135,7 +135,7 @@ func (a *app) runsExport() *cobra.Command {
 		if err := r.Export(&archive, extras); err != nil {
 			return fmt.Errorf("cannot export %s: %w", r.Ref(), err)
 		}
-		if err := os.WriteFile(file, archive.Bytes(), 0o666); err != nil {
+		if err := userfile.Write(file, archive.Bytes()); err != nil {
 			return err
 		}
 		a.printer(a.stdout).Line("Wrote %s to %s (%s).", r.Ref(), file, units.Bytes(float64(archive.Len())))

@@ -13,6 +13,7 @@ import (
 
 	"github.com/hone/hone/internal/front/render"
 	"github.com/hone/hone/internal/front/web"
+	"github.com/hone/hone/internal/sys/userfile"
 )
 
 // command is a report, which is both a flag and a command of the shell.
@@ -60,6 +61,9 @@ func (s *workbench) generate(name, pattern string, with settings) error {
 	if err := with.refuseMeans(name); err != nil && slices.Contains([]string{"list", "disasm", "weblist"}, name) {
 		return err
 	}
+	if err := userfile.CheckApart(with.output, s.inputs); err != nil {
+		return err
+	}
 	r, err := s.newReport(with, pattern)
 	if err != nil {
 		return err
@@ -70,7 +74,7 @@ func (s *workbench) generate(name, pattern string, with settings) error {
 	file := with.output
 	switch {
 	case file != "":
-		err = os.WriteFile(file, r.out.Bytes(), 0o666)
+		err = userfile.Write(file, r.out.Bytes())
 	case c.opens:
 		return s.open(&r.out, c.extension)
 	case c.extension != "" && (s.inShell || isTerminal(s.Stdout)):

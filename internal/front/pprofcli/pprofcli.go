@@ -53,6 +53,8 @@ type workbench struct {
 	sides     sides
 	binary    *objfile.Binary
 	inShell   bool
+	// inputs are the sources, bases and binary as they were given.
+	inputs []string
 }
 
 // Run obeys pprof's arguments.
@@ -173,6 +175,7 @@ func (r *request) check() error {
 }
 
 func (s *workbench) load(r *request) (err error) {
+	s.inputs = slices.Concat(r.sources, r.bases, r.diffBases)
 	if len(r.sources) > 1 && objfile.IsExecutable(r.sources[0]) {
 		if s.binary, err = objfile.Open(r.sources[0]); err != nil {
 			return err

@@ -1,12 +1,11 @@
 package bench
 
 import (
+	"bytes"
 	"context"
-	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
-	"strings"
 	"time"
 
 	"github.com/hone/hone/internal/data/format"
@@ -14,6 +13,7 @@ import (
 	"github.com/hone/hone/internal/model/profile"
 	"github.com/hone/hone/internal/model/run"
 	"github.com/hone/hone/internal/sys/proc"
+	"github.com/hone/hone/internal/sys/userfile"
 )
 
 // runStock runs a binary as go test would, without the agent.
@@ -52,8 +52,9 @@ func (j *job) recordStockProfiles(s *suite) error {
 			flags = append(flags, fmt.Sprintf("-test.%sprofile=%s", kind, files[kind]))
 		}
 	}
+	trace := filepath.Join(j.recording.WorkDir(), "trace")
 	if j.Trace != "" {
-		flags = append(flags, "-test.trace="+j.Trace)
+		flags = append(flags, "-test.trace="+trace)
 	}
 	if flags == nil {
 		return nil
@@ -72,7 +73,14 @@ func (j *job) recordStockProfiles(s *suite) error {
 		}
 		j.profiles[kind] = append(j.profiles[kind], p)
 	}
-	return nil
+	if j.Trace == "" {
+		return nil
+	}
+	content, err := os.ReadFile(trace)
+	if err != nil {
+		return fmt.Errorf("cannot record the trace of %s: %s", s.pkg.Path(), describeExit(output, runErr, s.pkg.Dir, s.pkg.Path()))
+	}
+	return userfile.Write(j.Trace, content)
 }
 
 // writeFiles writes the files that -cpuprofile and its kin name, each with all benchmarks merged.
@@ -85,9 +93,12 @@ func (j *job) writeFiles() error {
 		if err != nil {
 			return err
 		}
-		var zipped strings.Builder
-		if err := errors.Join(pprof.Write(&zipped, merged), os.WriteFile(path, []byte(zipped.String()), 0o666)); err != nil {
-			return fmt.Errorf("cannot write the %s profile: %w", kind, err)
+		var zipped bytes.Buffer
+		if err = pprof.Write(&zipped, merged); err == nil {
+			err = userfile.Write(path, zipped.Bytes())
+		}
+		if err != nil {
+			return fmt.Errorf("the %s profile: %w", kind, err)
 		}
 	}
 	return nil
