@@ -41,7 +41,7 @@ func Explain(before, after Side) []compare.Reason {
 
 func byChange(reasons []compare.Reason) []compare.Reason {
 	slices.SortFunc(reasons, func(a, b compare.Reason) int {
-		return cmp.Or(cmp.Compare(math.Abs(finding.Value(b.Value)-finding.Value(b.Base)), math.Abs(finding.Value(a.Value)-finding.Value(a.Base))), cmp.Compare(a.Text, b.Text))
+		return cmp.Or(cmp.Compare(math.Abs(finding.Value(b.Value)-finding.Value(b.Base)), math.Abs(finding.Value(a.Value)-finding.Value(a.Base))), cmp.Compare(a.Text, b.Text), cmp.Compare(a.Function, b.Function))
 	})
 	return reasons
 }
@@ -86,19 +86,28 @@ func times(before, after Side) (reasons []compare.Reason) {
 	return byChange(reasons)
 }
 
-// line is what one line of text allocates, wherever it now stands.
+// lineKey names a line wherever in its function it stands.
+type lineKey struct{ function, text string }
+
+func sortedKeys(lines map[lineKey]*line) []lineKey {
+	return slices.SortedFunc(maps.Keys(lines), func(a, b lineKey) int {
+		return cmp.Or(cmp.Compare(a.function, b.function), cmp.Compare(a.text, b.text))
+	})
+}
+
+// line is what one line allocates.
 type line struct {
 	finding.Finding
 	allocs, bytes, error float64
 }
 
-func linesOf(side Side) map[string]*line {
-	lines := map[string]*line{}
+func linesOf(side Side) map[lineKey]*line {
+	lines := map[lineKey]*line{}
 	for _, f := range side.Findings {
 		if f.File == "" || finding.Value(f.Allocs) == 0 {
 			continue
 		}
-		key := strings.Join(strings.Fields(cmp.Or(f.Source, fmt.Sprint(f.Function, f.Line))), " ")
+		key := lineKey{symbol.Short(f.Function), strings.Join(strings.Fields(cmp.Or(f.Source, fmt.Sprint(f.Function, f.Line))), " ")}
 		if lines[key] == nil {
 			lines[key] = &line{Finding: f}
 		} else if finding.Value(f.Allocs) > finding.Value(lines[key].Allocs) {
@@ -117,22 +126,28 @@ func (l *line) differs(other *line) bool {
 }
 
 // allocations gives the lines that began or stopped allocating, or allocate differently.
-// Lines are matched by their text, so one that only moved is no news. Nor is one that
-// was reworded, and allocates the same in the same function.
+// Lines are matched by their text within their function. Of the rest, one that allocates
+// the same is no news if it was only reworded, or only went to another function.
 func allocations(before, after Side) (reasons []compare.Reason) {
 	// A side with no heap profile has not stopped allocating.
 	if slices.ContainsFunc(slices.Concat(before.Findings, after.Findings), func(f finding.Finding) bool { return f.Allocs == nil }) {
 		return nil
 	}
 	was, is := linesOf(before), linesOf(after)
-	for _, key := range slices.Sorted(maps.Keys(is)) {
-		for _, oldKey := range slices.Sorted(maps.Keys(was)) {
-			if old := was[oldKey]; was[key] == nil && is[oldKey] == nil && old.Function == is[key].Function && !old.differs(is[key]) {
-				was[key] = old
-				delete(was, oldKey)
+	pair := func(related func(old, now lineKey) bool) {
+		oldKeys := sortedKeys(was)
+		for _, key := range sortedKeys(is) {
+			for _, oldKey := range oldKeys {
+				if old := was[oldKey]; old != nil && was[key] == nil && is[oldKey] == nil && related(oldKey, key) && !old.differs(is[key]) {
+					was[key] = old
+					delete(was, oldKey)
+				}
 			}
 		}
 	}
+	pair(func(old, now lineKey) bool { return old.function == now.function })
+	pair(func(old, now lineKey) bool { return old.text == now.text && was[old].File == is[now].File })
+	pair(func(old, now lineKey) bool { return old.text == now.text })
 	for key := range was {
 		if is[key] == nil {
 			is[key] = &line{}
@@ -158,7 +173,7 @@ func allocations(before, after Side) (reasons []compare.Reason) {
 			kind = "escape"
 		}
 		reasons = append(reasons, compare.Reason{
-			Kind: kind, Function: at.Function, File: at.File, Line: at.Line, Base: &old.allocs, Value: &now.allocs, Text: fmt.Sprintf("`%s` %s", key, text),
+			Kind: kind, Function: at.Function, File: at.File, Line: at.Line, Base: &old.allocs, Value: &now.allocs, Text: fmt.Sprintf("`%s` %s", key.text, text),
 		})
 	}
 	return byChange(reasons)
