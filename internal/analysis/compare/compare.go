@@ -54,6 +54,23 @@ type Input struct {
 	Warnings     []string
 }
 
+// alpha is the level of each paired test: an equal share of the false alarms.
+func (in *Input) alpha() float64 {
+	tests := 0
+	for _, m := range in.Measurements {
+		for _, label := range in.Labels[1:] {
+			// Throughput is the time again, upside down.
+			if base, side := m.Sides[in.Labels[0]], m.Sides[label]; base != nil && side != nil && !m.isExact(base, side) && m.Unit != "MB/s" {
+				tests++
+			}
+		}
+	}
+	return falseAlarmRate / float64(max(tests, 1))
+}
+
+// FewestRounds is how many rounds an interleaved comparison needs for a verdict, however great the change.
+func (in *Input) FewestRounds() int { return fewestRounds(in.alpha()) }
+
 // Row compares one side with the baseline.
 type Row struct {
 	Key
@@ -118,15 +135,7 @@ func New(in *Input, threshold float64) *Comparison {
 		Labels: in.Labels, Interleaved: in.Interleaved, Threshold: threshold, Verdict: Same,
 		Rows: []Row{}, Explanations: []Explanation{}, Warnings: append([]string{}, in.Warnings...),
 	}
-	tests := 0
-	for _, m := range in.Measurements {
-		for _, label := range in.Labels[1:] {
-			// Throughput is the time again, upside down.
-			if base, side := m.Sides[in.Labels[0]], m.Sides[label]; base != nil && side != nil && !m.isExact(base, side) && m.Unit != "MB/s" {
-				tests++
-			}
-		}
-	}
+	alpha := in.alpha()
 	for _, m := range in.Measurements {
 		if len(in.Labels) == 1 {
 			c.Rows = append(c.Rows, m.describe(in.Labels[0], nil, m.Sides[in.Labels[0]]))
@@ -144,7 +153,7 @@ func New(in *Input, threshold float64) *Comparison {
 			case side == nil:
 				row.Note = "not in " + label
 			default:
-				m.judge(&row, base, side, in.Interleaved, threshold, falseAlarmRate/float64(max(tests, 1)))
+				m.judge(&row, base, side, in.Interleaved, threshold, alpha)
 			}
 			c.Rows = append(c.Rows, row)
 		}

@@ -49,6 +49,10 @@ func geomeans(rows []Row) []Row {
 		}
 		if ratio := geomean(func(r Row) float64 { return 1 + or(r.Change) }); ratio != nil {
 			row.Change = new(*ratio - 1)
+			// A difference within the noise counts as no change, and must not move the value either.
+			if row.Base != nil && row.Value != nil {
+				row.Value = new(*row.Base * *ratio)
+			}
 		}
 		if row.N > 1 {
 			means = append(means, row)

@@ -94,7 +94,7 @@ func (m *Measurement) judge(row *Row, base, side *Series, paired bool, threshold
 		if m.Clamped {
 			row.Note = "the table's time is clamped, so the change is as printed; " + row.Note
 		}
-	case paired:
+	case paired && slices.Min(base.Values) >= 0 && slices.Min(side.Values) >= 0: // a negative ratio has no logarithm
 		differs, moved = judgePaired(row, base, side, noiseFloor[m.Unit], alpha)
 	default:
 		differs = judgeUnpaired(row, base, side)
@@ -106,6 +106,8 @@ func (m *Measurement) judge(row *Row, base, side *Series, paired bool, threshold
 	case !differs:
 	case row.Change != nil && math.Abs(*row.Change) <= threshold:
 		row.Note = "it differs, but perhaps by less than the threshold"
+	case moved*(*row.Value-*row.Base) < 0 || row.ChangeLow != nil && row.ChangeHigh != nil && max(moved**row.ChangeLow, moved**row.ChangeHigh) < 0:
+		row.Note = "it differs, but the medians moved one way and most samples the other"
 	case direction == 0:
 		row.Note = fmt.Sprintf("it differs; a line \"Unit %s better=higher\" or \"lower\" would say which way is better", m.Unit)
 	case moved*float64(direction) > 0:

@@ -19,19 +19,32 @@ func judgePaired(row *Row, base, side *Series, floor, alpha float64) (differs bo
 		return false, 0
 	}
 	moved = run.Median(rounds)
-	if row.Change != nil && *row.Base > 0 {
-		row.Change = new(math.Expm1(moved))
+	// Where a side is at zero, the ratios are only those of the floor.
+	if *row.Base > floor && *row.Value > floor {
+		row.moveTo(math.Exp(moved))
 	}
 	row.P = new(min(2/max(wealth(rounds, 0, 1), wealth(rounds, 0, -1)), 1))
 	low, high := interval(rounds, alpha)
 	if math.IsInf(low, 0) || math.IsInf(high, 0) {
-		row.Note = fmt.Sprintf("%d rounds are too few; at least %d are needed", len(rounds), fewestRounds(alpha))
+		row.Note = fmt.Sprintf("too few rounds: %d, and at least %d are needed", len(rounds), fewestRounds(alpha))
 		return false, moved
 	}
 	if row.Change != nil {
 		row.ChangeLow, row.ChangeHigh = new(math.Expm1(low)), new(math.Expm1(high))
 	}
 	return low > 0 || high < 0, moved
+}
+
+// moveTo makes the value the base times the paired ratio. The side's own median has the
+// machine's drift in it, and can lie on the other side of the base.
+func (r *Row) moveTo(ratio float64) {
+	factor := *r.Base * ratio / *r.Value
+	for _, figure := range []**float64{&r.Value, &r.ValueLow, &r.ValueHigh} {
+		if *figure != nil {
+			*figure = new(**figure * factor)
+		}
+	}
+	r.Change = new(ratio - 1)
 }
 
 // roundDifferences gives each round the median logarithm of its pairs' ratios. A round is the

@@ -15,6 +15,9 @@ import (
 	"github.com/hone/hone/internal/model/run"
 )
 
+// ErrNothingInCommon means that no benchmark runs on both sides.
+var ErrNothingInCommon = errors.New("no benchmark in common")
+
 func (e *experiment) prepareBenchmarks() error {
 	subjects := map[*variant][]*bench.Subject{}
 	var base *store.Run
@@ -78,7 +81,7 @@ func (e *experiment) prepareBenchmarks() error {
 		}
 	}
 	if len(e.trials) == 0 && len(e.Failures) == 0 {
-		return fmt.Errorf("%s and %s have no benchmark in common that matches --bench %q", e.variants[0].label, e.variants[1].label, e.Bench)
+		return fmt.Errorf("%s and %s have %w that matches --bench %q", e.variants[0].label, e.variants[1].label, ErrNothingInCommon, e.Bench)
 	}
 	// A benchmark with nothing to be compared with is still listed.
 	for i := 0; i < len(lone) && len(e.trials) > 0; i++ {
@@ -111,7 +114,7 @@ func (e *experiment) buildBenchmarks(v *variant) ([]*bench.Subject, error) {
 	}
 	subjects, ownErr := build(false)
 	if errors.Is(ownErr, bench.ErrNoBenchmarks) {
-		return nil, fmt.Errorf("there is no benchmark in common: it has none of its own, and with the working tree's, %w", err)
+		return nil, fmt.Errorf("there is %w: it has none of its own, and with the working tree's, %w", ErrNothingInCommon, err)
 	} else if ownErr == nil {
 		e.warn("The working tree's tests do not compile in %s, so it ran its own. A benchmark that was edited since may not measure the same thing.", v.label)
 	}

@@ -158,7 +158,11 @@ func (e *experiment) addTarget(v *variant, target run.Target) int {
 
 // profileChanges profiles, after all timing, the arms that changed and their baselines.
 func (e *experiment) profileChanges() error {
-	rows := e.rowsOf()
+	in := e.samples()
+	if in == nil {
+		return nil
+	}
+	rows := e.rowsOf(in)
 	for _, t := range e.trials {
 		changed := slices.DeleteFunc(slices.Clone(t.arms[1:]), func(a *arm) bool {
 			return !slices.ContainsFunc(rows[a], func(row compare.Row) bool { return row.Verdict == compare.Better || row.Verdict == compare.Worse })

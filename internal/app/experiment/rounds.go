@@ -16,14 +16,19 @@ import (
 	"github.com/hone/hone/internal/data/store"
 	"github.com/hone/hone/internal/measure/bench"
 	"github.com/hone/hone/internal/model/run"
+	"github.com/hone/hone/internal/model/units"
 )
 
 // budgetEach is what a trial gets by default, and leastBudget what a lone one does.
 const budgetEach, leastBudget = 12 * time.Second, 25 * time.Second
 
 const (
-	// enoughRounds is about how many a verdict needs. Rounds are sized to fit, and a default budget grows if they cannot.
-	enoughRounds = 16
+	// usualRounds is about how many a verdict needs. Rounds are sized to fit, and a default budget grows if they cannot.
+	usualRounds = 16
+	// spareRounds, on top of the fewest that can give a verdict, make up for one or two that go the other way.
+	spareRounds = 7
+	// longRun is the time after which a default budget has no spare rounds.
+	longRun      = 10 * time.Minute
 	longestRound = 750 * time.Millisecond
 	mostPairs    = 25
 )
@@ -32,20 +37,28 @@ const (
 // order, so that neither a lucky alignment nor a drift of the machine can favour one variant.
 func (e *experiment) measure() error {
 	budget := cmp.Or(e.Budget, max(time.Duration(len(e.trials))*budgetEach, leastBudget))
-	began := time.Now()
+	began, fewest, announced := time.Now(), 0, false
 	for round := 0; round < e.Count || e.Count == 0; round++ {
 		open := slices.DeleteFunc(slices.Clone(e.trials), func(t *trial) bool { return t.over })
 		spent := time.Since(began)
 		if len(open) == 0 {
 			break
 		}
-		length := cmp.Or(e.Round, min(budget*2/3/enoughRounds/time.Duration(len(e.trials)), longestRound))
+		length := cmp.Or(e.Round, min(budget*2/3/usualRounds/time.Duration(len(e.trials)), longestRound))
 		left := budget - spent
 		if e.Budget == 0 {
-			left = max(left, timeForEnough(round, spent))
+			left = max(left, timeForVerdict(round, fewest, spent))
 		}
 		if e.Count == 0 && left <= 0 {
+			if round < fewest && e.Enough == nil {
+				e.warn("--budget %v ended after %s, and a verdict on time takes %d. Give it about %v, or leave it out.",
+					e.Budget, units.Count(float64(round), "round"), fewest, timeOfRounds(fewest+spareRounds, round, spent).Round(time.Second))
+			}
 			break
+		}
+		if needed := timeOfRounds(fewest, round, spent); e.Budget == 0 && needed > max(longRun, budget) && !announced {
+			announced = true
+			e.Announce(fmt.Sprintf("A verdict takes %d rounds, which is about %v. Ctrl-C keeps the rounds so far.", fewest, needed.Round(time.Minute)))
 		}
 		e.Progress(fmt.Sprintf("round %d, %d of %d undecided", round+1, len(open), len(e.trials)), left)
 		if err := e.relink(open); err != nil {
@@ -56,17 +69,22 @@ func (e *experiment) measure() error {
 				return err
 			}
 		}
-		if e.Count == 0 {
-			e.closeDecided(round + 1)
+		if in := e.samples(); in != nil && e.Count == 0 {
+			fewest = in.FewestRounds()
+			e.closeDecided(in, round+1)
 		}
 	}
 	return nil
 }
 
-// timeForEnough is how much longer a default budget runs, so that slow rounds still reach a verdict.
-func timeForEnough(rounds int, spent time.Duration) time.Duration {
-	const longestBudget = 10 * time.Minute
-	return min(spent/time.Duration(max(rounds, 1))*time.Duration(enoughRounds-rounds), longestBudget-spent)
+// timeOfRounds is how long a number of rounds take, at the pace of those done.
+func timeOfRounds(rounds, done int, spent time.Duration) time.Duration {
+	return spent / time.Duration(max(done, 1)) * time.Duration(rounds)
+}
+
+// timeForVerdict is how much longer a default budget runs. To stop before the fewest rounds would waste them all.
+func timeForVerdict(done, fewest int, spent time.Duration) time.Duration {
+	return max(timeOfRounds(fewest-done, done, spent), min(timeOfRounds(fewest+spareRounds-done, done, spent), longRun-spent))
 }
 
 // relink uses one seed for all. Code that the variants share then often lands alike, which
@@ -118,14 +136,20 @@ func (e *experiment) takeRound(t *trial, round int, length time.Duration) error 
 	return nil
 }
 
-// rowsOf returns the verdicts so far, for each arm but the first of a trial.
-func (e *experiment) rowsOf() map[*arm][]compare.Row {
-	stored, set := &store.Run{Run: e.recording.Run}, results.NewSet()
-	set.AddRun(stored, "")
+// samples returns what has been measured so far, or nil if nothing has.
+func (e *experiment) samples() *compare.Input {
+	set := results.NewSet()
+	set.AddRun(&store.Run{Run: e.recording.Run}, "")
 	in, err := set.Arrange(results.Layout{})
 	if err != nil {
-		return nil // nothing has been measured
+		return nil
 	}
+	return in
+}
+
+// rowsOf returns the verdicts, for each arm but the first of a trial.
+func (e *experiment) rowsOf(in *compare.Input) map[*arm][]compare.Row {
+	stored := &store.Run{Run: e.recording.Run}
 	rows := map[*arm][]compare.Row{}
 	for _, row := range compare.New(in, e.Threshold).Rows {
 		for _, t := range e.trials {
@@ -141,8 +165,8 @@ func (e *experiment) rowsOf() map[*arm][]compare.Row {
 }
 
 // closeDecided ends the trials whose first figure, the time or the rate, has a verdict in every variant.
-func (e *experiment) closeDecided(rounds int) {
-	rows := e.rowsOf()
+func (e *experiment) closeDecided(in *compare.Input, rounds int) {
+	rows := e.rowsOf(in)
 	for _, t := range e.trials {
 		t.over = t.over || !slices.ContainsFunc(t.arms[1:], func(a *arm) bool {
 			if e.Enough != nil {
