@@ -168,7 +168,7 @@ func (c *collector) addHeap() {
 		peak = capture.WithAllocatorLabels(peak).Only(profile.InUseMetrics...)
 		// A handful of samples says next to nothing about the total.
 		if inUse := peak.Total(1); inUse >= 8*float64(peak.Period) {
-			c.target.Measured[run.UnitPeakHeap] = inUse
+			c.notePeakHeap(inUse)
 		}
 		c.add(run.ProfileHeap, run.RolePeak, peak)
 	}
@@ -176,4 +176,17 @@ func (c *collector) addHeap() {
 	if before != nil {
 		c.add(run.ProfileHeap, run.RoleStart, capture.WithAllocatorLabels(before).Only(profile.InUseMetrics...))
 	}
+}
+
+// notePeakHeap keeps the figure within the peak memory. The profile counts an object
+// whole, but the system gives a page only once it is written to.
+func (c *collector) notePeakHeap(inUse float64) {
+	const samplingError = 0.25
+	if resident, known := c.target.Measured[run.UnitPeakMemory]; known && inUse > resident {
+		if inUse > resident*(1+samplingError) {
+			c.warn(fmt.Sprintf("Much of the heap was allocated but never written to, so it took no memory. Profiles and findings count it, and come to %s at the peak.", units.Bytes(inUse)))
+		}
+		inUse = resident
+	}
+	c.target.Measured[run.UnitPeakHeap] = inUse
 }
