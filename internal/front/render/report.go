@@ -206,23 +206,43 @@ func (p *Printer) Changes(changes []compare.Explanation) {
 
 // NextSteps suggests commands that look closer at a stored run's first finding.
 func NextSteps(report *finding.Report) string {
-	for _, t := range report.Targets {
+	for i, t := range report.Targets {
 		for _, f := range t.Findings {
 			if f.Function == "" {
 				continue
 			}
-			flags := ""
-			if len(report.Targets) > 1 {
-				flags = " --bench " + symbol.ShellWord(t.Name)
-			}
+			flags := benchFlag(report.Targets, i)
 			switch {
 			case f.Kind.IsHeld() || f.Kind.IsWaiting():
 				continue
 			case f.CPUShare == nil:
 				flags += " --metric alloc_space"
 			}
-			return fmt.Sprintf(" Next: hone list %s%s · hone top%[2]s", symbol.ShellWord(symbol.Brief(f.Function)), flags)
+			return fmt.Sprintf(" Next: hone list %s%s · hone top%[2]s", symbol.ShellWord(nameAmong(t.Findings, f.Function)), flags)
 		}
 	}
 	return ""
+}
+
+// benchFlag selects one of a run's targets.
+func benchFlag(targets []finding.Target, chosen int) string {
+	if len(targets) == 1 || targets[chosen].Per != run.PerOp {
+		return ""
+	}
+	var named []*run.Target
+	for _, t := range targets {
+		named = append(named, &run.Target{Package: t.Package, Name: t.Name, Procs: t.Procs})
+	}
+	return " --bench " + symbol.ShellWord(run.PatternFor(named[chosen], slices.Concat(named[:chosen], named[chosen+1:])))
+}
+
+// nameAmong is a function's brief name, or its full one if that of another finding is the same.
+func nameAmong(findings []finding.Finding, function string) string {
+	brief, full := symbol.Brief(function), symbol.Short(function)
+	if slices.ContainsFunc(finding.ByLine(findings), func(f finding.Finding) bool {
+		return symbol.Brief(f.Function) == brief && symbol.Short(f.Function) != full
+	}) {
+		return full
+	}
+	return brief
 }

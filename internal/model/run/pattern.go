@@ -3,6 +3,7 @@ package run
 import (
 	"fmt"
 	"regexp"
+	"slices"
 	"strings"
 )
 
@@ -56,12 +57,16 @@ func (p Pattern) MatchesTop(name string) bool {
 }
 
 // Matches reports whether a measured target is selected. Its name may be given with or
-// without the CPU count, or just as hone printed it.
+// without the CPU count, or just as hone printed it, and then also after its package.
 func (p Pattern) Matches(t *Target, text string) bool {
-	if text == t.Name || text == t.FullName() {
-		return true
+	names := []string{t.Name, t.FullName()}
+	if t.Procs == 1 && strings.HasSuffix(strings.TrimSuffix(text, "$"), "-1") {
+		names[1] += "-1"
 	}
-	for _, name := range []string{t.Name, t.FullName()} {
+	for _, name := range names {
+		if text == name || text == t.Package+"."+name {
+			return true
+		}
 		parts := strings.Split(name, "/")
 		for _, levels := range p {
 			matches := len(levels) <= len(parts)
@@ -74,4 +79,21 @@ func (p Pattern) Matches(t *Target, text string) bool {
 		}
 	}
 	return false
+}
+
+// ExactPattern is the -bench pattern of one name.
+func ExactPattern(name string) string {
+	return "^" + strings.ReplaceAll(regexp.QuoteMeta(name), "/", "$/^") + "$"
+}
+
+// PatternFor returns the plainest --bench that selects a target and none of the others.
+func PatternFor(t *Target, others []*Target) string {
+	counted := fmt.Sprint(t.Name, "-", t.Procs)
+	for _, text := range []string{t.Name, ExactPattern(t.Name), counted, ExactPattern(counted), t.Package + "." + t.Name} {
+		pattern, _ := ParsePattern(text)
+		if pattern.Matches(t, text) && !slices.ContainsFunc(others, func(other *Target) bool { return pattern.Matches(other, text) }) {
+			return text
+		}
+	}
+	return t.Package + "." + counted
 }
