@@ -40,6 +40,8 @@ type Report struct {
 	Regressions []compare.Row       `json:"regressions"`
 	Comparison  *compare.Comparison `json:"comparison"`
 	Warnings    []string            `json:"warnings"`
+	// NotCompared says why there is no comparison, if one was asked for.
+	NotCompared string `json:"not_compared,omitempty"`
 	// Unbuilt holds the packages that do not build, which is not a failed check but none at all.
 	Unbuilt []error `json:"-"`
 }
@@ -115,6 +117,12 @@ func (r *Report) AddComparison(c *compare.Comparison, failOn []string) {
 		}
 	}
 	r.OK = r.OK && !slices.Contains(failOn, c.Verdict)
+}
+
+// SkipComparison notes that there was nothing to compare with a revision, which does not fail the check.
+func (r *Report) SkipComparison(revision, why string) {
+	r.NotCompared = "not compared with " + revision + ", since " + why
+	r.Warnings = append(r.Warnings, "Speed was "+r.NotCompared+".")
 }
 
 // AddFailedBenchmark fails the check for a benchmark that failed while it was compared.

@@ -116,13 +116,17 @@ func (a *app) runCheck(f *checkFlags) error {
 
 // gate adds the comparison with a revision.
 func (a *app) gate(ctx context.Context, f *checkFlags, report *check.Report) error {
-	options := experiment.Options{Measuring: f.Options, Threshold: f.threshold, Budget: f.budget, Explain: true, Announce: func(string) {}}
+	options := experiment.Options{Measuring: f.Options, Threshold: f.threshold, Budget: f.budget, Explain: true, Announce: func(news string) { a.warn([]string{news}) }}
 	options.Options, options.Tests, options.Revs = f.options, "", []string{f.against}
 	outcome, err := experiment.Run(ctx, options)
-	if errors.Is(err, bench.ErrNoBenchmarks) && !f.benchGiven {
-		report.Warnings = append(report.Warnings, "Speed was not compared with "+f.against+", since there are no benchmarks.")
+	switch {
+	case errors.Is(err, bench.ErrNoBenchmarks) && !f.benchGiven:
+		report.SkipComparison(f.against, "there are no benchmarks")
 		return nil
-	} else if err != nil {
+	case errors.Is(err, experiment.ErrNothingInCommon) && !f.benchGiven:
+		report.SkipComparison(f.against, "no benchmark runs on both sides")
+		return nil
+	case err != nil:
 		return fmt.Errorf("cannot compare with %s: %w", f.against, err)
 	}
 	for _, failure := range outcome.Failures {

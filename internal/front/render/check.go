@@ -65,6 +65,8 @@ func checkRows(r *check.Report) []checkRow {
 			speed.outcome, speed.text = checkNoted, speed.text+", but some results are inconclusive"
 		}
 		rows = append(rows, speed)
+	} else if r.NotCompared != "" {
+		rows = append(rows, checkRow{checkNoted, "Speed", r.NotCompared})
 	}
 	return rows
 }

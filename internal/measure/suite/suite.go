@@ -154,14 +154,23 @@ func (s *Suite) read(r io.Reader) (*Outcome, error) {
 	return outcome, nil
 }
 
-func (t *transcript) print(test, text string) {
-	if t.races.take(test, text) {
-		return
-	}
-	for _, framing := range []string{"=== ", "--- ", "FAIL\t", "FAIL\n", "PASS\n", "coverage: ", "exit status 1\n"} {
-		if strings.HasPrefix(strings.TrimLeft(text, " "), framing) {
-			return
+// isFraming reports whether a line is go test's own. A test may print much the same, as in a diff.
+func isFraming(test, line string) bool {
+	words := strings.Fields(line)
+	if len(words) >= 3 && (words[2] == test || test == "" || strings.HasPrefix(words[2], test+"-")) {
+		if words[0] == "---" && slices.Contains([]string{"PASS:", "FAIL:", "SKIP:", "BENCH:"}, words[1]) ||
+			words[0] == "===" && slices.Contains([]string{"RUN", "PAUSE", "CONT", "NAME", "ATTR", "ARTIFACTS"}, words[1]) {
+			return true
 		}
+	}
+	// The package's last lines are put down to a benchmark, since nothing ends that.
+	return (test == "" || strings.HasPrefix(test, "Benchmark")) &&
+		slices.ContainsFunc([]string{"FAIL\t", "FAIL\n", "PASS\n", "coverage: ", "exit status 1\n"}, func(start string) bool { return strings.HasPrefix(line, start) })
+}
+
+func (t *transcript) print(test, text string) {
+	if t.races.take(test, text) || isFraming(test, text) {
+		return
 	}
 	if t.outputs[test] == nil {
 		t.outputs[test] = &proc.Tail{}
