@@ -63,11 +63,19 @@ var textFormats = []struct {
 	{folded.Is, folded.Read},
 }
 
+// goLandmarks are the headings of what Go's runtime prints, which often ends up in a log.
+var goLandmarks = []lines.Landmark{
+	{Clue: "goroutine ", Pattern: goroutines.DumpHeader},
+	{Clue: " profile: ", Pattern: `\b[a-z][\w/.]* profile: (total \d+$|\d+: \d+ \[)`},
+	{Clue: "--- ", Pattern: `--- (contention|mutex):$`},
+}
+
 func readText(r io.Reader, _ int) (*profile.Profile, error) {
 	text, err := lines.Read(r)
 	if err != nil {
 		return nil, err
 	}
+	text, _ = lines.Survey(text, goLandmarks...).Unwrapped()
 	if len(text) == 0 {
 		return nil, errors.New("it is empty but for blank lines")
 	}

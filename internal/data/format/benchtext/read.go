@@ -11,8 +11,8 @@ import (
 	"strings"
 
 	"golang.org/x/perf/benchfmt"
-	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
+
+	"github.com/hone/hone/internal/data/format/lines"
 )
 
 // File is what a file of results holds: Results, or the Table of an old comparison.
@@ -29,14 +29,31 @@ type TableRow struct {
 	Old, New, Change  float64
 }
 
-// Read reads benchmark text, the output of go test -json, or benchcmp's tables.
+// number is a figure as package testing prints it.
+const number = `(?:[-+\d.eE]+|NaN|[-+]Inf)`
+
+var landmarks = []lines.Landmark{
+	{Clue: "Benchmark", Pattern: `\bBenchmark\S*\s+[\d.]+\s+` + number + `\s+\S`},
+	{Clue: "goos: ", Pattern: `\bgoos: \w+$`},
+	{Clue: `"Action"`, Pattern: `\{"(Time|Action|ImportPath)":`},
+}
+
+// Read reads benchmark text, the output of go test -json, or benchcmp's tables, also from within a log.
 func Read(r io.Reader, name string) (*File, error) {
-	content, err := io.ReadAll(transform.NewReader(r, unicode.BOMOverride(unicode.UTF8.NewDecoder())))
+	text, err := lines.Read(r)
 	if err != nil {
 		return nil, err
 	}
-	lines := withoutLogs(strings.FieldsFunc(withoutJSON(string(content)), func(r rune) bool { return r == '\n' || r == '\r' }))
 	file := &File{}
+	log := lines.Survey(text, landmarks...)
+	// Beside plain results, one in the middle of a line is something that a benchmark printed.
+	if text = log.Lines; !log.Bare {
+		var writers int
+		if text, writers = log.Unwrapped(); writers > 1 {
+			file.Warnings = append(file.Warnings, fmt.Sprintf("%s is a log with results under %d different prefixes, which are pooled.", name, writers))
+		}
+	}
+	lines := withoutLogs(strings.FieldsFunc(withoutJSON(text), func(r rune) bool { return r == '\n' || r == '\r' }))
 	skipped := 0
 	if file.Table, skipped = readTable(lines); file.Table == nil {
 		if skipped, err = file.readResults(rejoin(lines), name); err != nil {
@@ -89,15 +106,12 @@ func withoutLogs(lines []string) (kept []string) {
 }
 
 // withoutJSON replaces the events of go test -json with the text that they carry, each package's in one piece.
-func withoutJSON(text string) string {
-	if !strings.Contains(text, `"Action"`) {
-		return text
-	}
+func withoutJSON(text []lines.Line) string {
 	outputs, order := map[string]*strings.Builder{}, []string{}
-	for line := range strings.Lines(text) {
+	for _, line := range text {
 		var event struct{ Action, Package, Output string }
-		if json.Unmarshal([]byte(line), &event) != nil || event.Action == "" {
-			event.Output = line
+		if !strings.Contains(line.Text, `"Action"`) || json.Unmarshal([]byte(line.Text), &event) != nil || event.Action == "" {
+			event.Output = strings.ToValidUTF8(line.Text, "\uFFFD") + "\n"
 		}
 		if outputs[event.Package] == nil {
 			outputs[event.Package], order = &strings.Builder{}, append(order, event.Package)
@@ -114,8 +128,8 @@ func withoutJSON(text string) string {
 // rejoin mends the results that a benchmark split by printing between its name and its
 // figures. What it printed is dropped, since "key: value" would pass for configuration.
 func rejoin(lines []string) string {
-	whole := regexp.MustCompile(`^Benchmark\S*\s+\d+\s+[-+\d.eE]+\s+\S`)
-	figures := regexp.MustCompile(`\d+\s+[\d.]+ (ns/op|MB/s|B/op)(\s+[-+\d.eE]+ \S+)*$`)
+	whole := regexp.MustCompile(`^Benchmark\S*\s+\d+\s+` + number + `\s+\S`)
+	figures := regexp.MustCompile(`\d+\s+[\d.]+ (ns/op|MB/s|B/op)(\s+` + number + ` \S+)*$`)
 	var text strings.Builder
 	pending, held := "", ""
 	for _, line := range lines {

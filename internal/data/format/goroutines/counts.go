@@ -9,6 +9,7 @@ import (
 	"github.com/hone/hone/internal/data/format/legacy"
 	"github.com/hone/hone/internal/data/format/lines"
 	"github.com/hone/hone/internal/model/profile"
+	"github.com/hone/hone/internal/model/symbol"
 )
 
 // countsHeader reads "goroutine profile: total 9". Other profiles, such as threadcreate, have the same form.
@@ -23,6 +24,13 @@ func isCountsHeader(line lines.Line) bool {
 	return ok
 }
 
+// hidesWait reports whether the first named frame has the runtime's above it, and does not itself tell what they wait for.
+// Parking takes two frames at least.
+func hidesWait(addresses []uint64, first uint64, function string) bool {
+	hidden := slices.Index(addresses, first)
+	return hidden >= 2 && function != "time.Sleep" && !strings.Contains(function, ".runtime_") && !symbol.IsRuntime(function)
+}
+
 // IsCounts reports whether the text is a profile written with debug=1.
 func IsCounts(text []lines.Line) bool { return slices.ContainsFunc(text, isCountsHeader) }
 
@@ -32,11 +40,14 @@ func ReadCounts(text []lines.Line) (*profile.Profile, error) {
 	b := newBuilder(kind)
 	var skipped lines.Skipped
 	var count, sum, promised int64
-	var addresses, named []uint32
+	var addresses []uint64
+	var named []uint32
 	var labels []profile.Label
 	flush := func() {
 		if len(named) == 0 {
-			named = addresses
+			for _, address := range addresses {
+				named = append(named, b.Location(profile.Location{Address: address, Mapping: profile.NoMapping}, nil))
+			}
 		}
 		if count != 0 {
 			b.Add(named, labels, count)
@@ -58,11 +69,14 @@ func ReadCounts(text []lines.Line) (*profile.Profile, error) {
 					return nil, line.Errorf("%q is not an address", field)
 				}
 				// An address is where a call returns to; one less is inside the call.
-				addresses = append(addresses, b.Location(profile.Location{Address: max(pc, 1) - 1, Mapping: profile.NoMapping}, nil))
+				addresses = append(addresses, max(pc, 1)-1)
 			}
 		} else if set, ok := strings.CutPrefix(line.Text, "# labels: "); ok {
 			labels = userLabels(b, set)
 		} else if address, call, ok := legacy.FrameComment(line.Text); ok {
+			if len(named) == 0 && kind == "goroutine" && hidesWait(addresses, address, call.Function) {
+				labels = append(labels, b.Label(profile.StateLabel, profile.StateInRuntime))
+			}
 			var frames []profile.Frame
 			if call.Function != "" {
 				function := b.Function(profile.Function{Name: call.Function, SystemName: call.Function, File: call.File})

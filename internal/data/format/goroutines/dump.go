@@ -13,9 +13,10 @@ import (
 	"github.com/hone/hone/internal/model/profile"
 )
 
-var dumpHeader = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`^goroutine \d+ (?:\w+=\S+ )*\[(.*?)(?: labels:(\{.*\}))?\](?: (\{.*\}))?:$`)
-})
+// DumpHeader is the pattern of the line above each goroutine's stack.
+const DumpHeader = `goroutine \d+ (?:\w+=\S+ )*\[(.*?)(?: labels:(\{.*\}))?\](?: (\{.*\}))?:$`
+
+var dumpHeader = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile("^" + DumpHeader) })
 
 func isDumpHeader(line lines.Line) bool {
 	return strings.HasPrefix(line.Text, "goroutine ") && dumpHeader().MatchString(line.Text)
@@ -39,9 +40,12 @@ func ReadDump(text []lines.Line) (*profile.Profile, error) {
 	}
 	for i := 0; i < len(text); i++ {
 		line := text[i]
-		var call profile.Call
-		if i+1 < len(text) {
-			call = position(text[i+1].Text)
+		call, gap := positionAfter(text[i:])
+		if labels != nil && call.File != "" {
+			for _, other := range text[i+1 : i+1+gap] {
+				skipped.Add(other)
+			}
+			i += gap
 		}
 		switch creator, created := strings.CutPrefix(line.Text, "created by "); {
 		case isDumpHeader(line):
@@ -55,7 +59,7 @@ func ReadDump(text []lines.Line) (*profile.Profile, error) {
 			if !inAncestor {
 				labels = append(labels, b.Label("frames", "elided"))
 			}
-		case call.File == "" || !created && !strings.HasSuffix(line.Text, ")"):
+		case call.File == "":
 			skipped.Add(line)
 		case inAncestor:
 			i++
@@ -83,15 +87,35 @@ func newBuilder(kind string) *profile.Builder {
 	return profile.NewBuilder(profile.Info{PeriodType: metric, Period: 1}, metric)
 }
 
+// isCall reports whether a line surely names a function. A log's own lines have a space before any bracket, as do a few of the compiler's names.
+func isCall(text string) bool {
+	name, _, _ := strings.Cut(text, "(")
+	return strings.HasPrefix(text, "created by ") || strings.HasSuffix(text, ")") && name != "" && !strings.ContainsAny(name, " \t")
+}
+
+// positionAfter finds the position of the call on the first line, and counts the lines of other output between the two.
+func positionAfter(text []lines.Line) (call profile.Call, gap int) {
+	sure := isCall(text[0].Text)
+	if !sure && !strings.HasSuffix(text[0].Text, ")") {
+		return call, 0
+	}
+	for gap, line := range text[1:] {
+		if call = position(line.Text); call.File != "" || !sure || isCall(line.Text) || isDumpHeader(line) {
+			return call, gap
+		}
+	}
+	return call, 0
+}
+
 // position reads "\t/src/file.go:12 +0x1d fp=0x…". The file is empty for any other line.
 func position(text string) profile.Call {
-	if text[0] != '\t' && text[0] != ' ' {
-		return profile.Call{}
-	}
+	// Syslog spells the tab out, and other logs drop it.
+	text, indented := strings.CutPrefix(text, "#011")
+	indented = indented || strings.IndexAny(text, " \t") == 0
 	file, rest := lines.CutLast(strings.TrimSpace(text), ":")
-	digits, _, _ := strings.Cut(rest, " ")
+	digits, offset, _ := strings.Cut(rest, " ")
 	number, err := strconv.Atoi(digits)
-	if err != nil {
+	if err != nil || !indented && !strings.HasPrefix(offset, "+0x") && (offset != "" || !strings.HasSuffix(file, ".go")) {
 		return profile.Call{}
 	}
 	return profile.Call{File: file, Line: number}
@@ -100,10 +124,10 @@ func position(text string) profile.Call {
 func headerLabels(b *profile.Builder, header string) []profile.Label {
 	match := dumpHeader().FindStringSubmatch(header)
 	parts := strings.Split(match[1], ", ")
-	labels := []profile.Label{b.Label("state", parts[0])}
+	labels := []profile.Label{b.Label(profile.StateLabel, parts[0])}
 	for _, part := range parts[1:] {
 		if minutes, err := strconv.ParseInt(strings.TrimSuffix(part, " minutes"), 10, 32); err == nil {
-			labels = append(labels, profile.Label{Key: b.String("wait"), Number: minutes * 60, Unit: b.String("seconds")})
+			labels = append(labels, profile.Label{Key: b.String(profile.WaitLabel), Number: minutes * 60, Unit: b.String("seconds")})
 		} else if part == "locked to thread" {
 			labels = append(labels, b.Label("thread", "locked"))
 		}
