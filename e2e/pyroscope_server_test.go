@@ -36,6 +36,18 @@ type fleet struct {
 	// busy is how many more requests get a 429.
 	busy   int
 	stored []storedSeries
+	// repaid is when the rate limit will have its whole burst to give again.
+	repaid time.Time
+}
+
+// admits keeps the default rate limit: 4 MiB a second, in bursts of up to 2 MiB.
+func (f *fleet) admits(size int) bool {
+	const perSecond, burst = 4 << 20, time.Second / 2
+	owed := max(time.Until(f.repaid), 0) + time.Duration(size)*time.Second/perSecond
+	if owed <= burst {
+		f.repaid = time.Now().Add(owed)
+	}
+	return owed <= burst
 }
 
 // storedSeries has one sample type, as Pyroscope keeps them.
@@ -77,9 +89,9 @@ func invalid(format string, args ...any) error {
 
 func (f *fleet) Push(_ context.Context, request *connect.Request[pushv1.PushRequest]) (*connect.Response[pushv1.PushResponse], error) {
 	for _, series := range request.Msg.Series {
-		labels := map[string]string{}
+		labels, labelBytes := map[string]string{}, 0
 		for _, pair := range series.Labels {
-			labels[pair.Name] = pair.Value
+			labels[pair.Name], labelBytes = pair.Value, labelBytes+len(pair.Name)+len(pair.Value)
 		}
 		for _, sample := range series.Samples {
 			p, err := reference.ParseData(sample.RawProfile)
@@ -87,6 +99,8 @@ func (f *fleet) Push(_ context.Context, request *connect.Request[pushv1.PushRequ
 			switch {
 			case err != nil || p.WriteUncompressed(&unzipped) != nil || labels["__name__"] == "" || labels["service_name"] == "":
 				return nil, invalid("malformed: %v, %v", labels, err)
+			case !f.admits(labelBytes + unzipped.Len()):
+				return nil, connect.NewError(connect.CodeResourceExhausted, fmt.Errorf("push rate limit exceeded"))
 			case unzipped.Len() > 4<<20 || len(p.Sample) > 16_000:
 				return nil, invalid("the profile exceeds the size limit")
 			case time.Since(time.Unix(0, p.TimeNanos)) > time.Hour:
@@ -153,9 +167,13 @@ func (f *fleet) merged(id, selector string, start, end int64) (*googlev1.Profile
 
 func (f *fleet) SelectMergeStacktraces(_ context.Context, r *connect.Request[querierv1.SelectMergeStacktracesRequest]) (*connect.Response[querierv1.SelectMergeStacktracesResponse], error) {
 	p, err := f.merged(r.Msg.ProfileTypeID, r.Msg.LabelSelector, r.Msg.Start, r.Msg.End)
+	allowed := int64(1 << 20)
+	if f.old {
+		allowed = 50_000
+	}
 	switch {
-	case f.old && r.Msg.GetMaxNodes() > 50_000:
-		return nil, invalid("max flamegraph nodes limit %d is greater than allowed 50000", r.Msg.GetMaxNodes())
+	case r.Msg.GetMaxNodes() > allowed:
+		return nil, invalid("max flamegraph nodes limit %d is greater than allowed %d", r.Msg.GetMaxNodes(), allowed)
 	case f.old || r.Msg.Format != querierv1.ProfileFormat_PROFILE_FORMAT_PPROF:
 		return connect.NewResponse(&querierv1.SelectMergeStacktracesResponse{Flamegraph: &querierv1.FlameGraph{Total: 1}}), err
 	}

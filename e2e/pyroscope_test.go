@@ -112,7 +112,7 @@ func TestAnEmptyAnswerFromPyroscopeIsExplained(t *testing.T) {
 func TestPushSplitsWhatIsTooLargeAndRedatesWhatIsTooOld(t *testing.T) {
 	t.Parallel()
 	f, u := startFleet(t, &fleet{}), in(t, t.TempDir())
-	for service, p := range map[string]*reference.Profile{"many": workProfile(40_000, "main.f", 1), "long": workProfile(600, "main."+strings.Repeat("x", 8000), 1)} {
+	for service, p := range map[string]*reference.Profile{"many": workProfile(40_000, "main.f", 1), "long": workProfile(3200, "main."+strings.Repeat("x", 1000), 1)} {
 		var file bytes.Buffer
 		p.TimeNanos = time.Now().Add(-3 * time.Hour).UnixNano()
 		_ = p.Write(&file)

@@ -16,7 +16,8 @@ import (
 // Pyroscope's default limits on what is pushed.
 const (
 	mostSamples    = 16_000
-	mostBytes      = 4 << 20
+	// burst is the most that the rate limit ever lets through at once, unzipped and with the labels.
+	burst          = 2 << 20
 	bytesPerSecond = 4e6
 	// oldest leaves room for a slow push, and for clocks that differ, within the server's hour.
 	oldest = 50 * time.Minute
@@ -51,7 +52,7 @@ func (c *Client) Push(ctx context.Context, all []Series) (pushed Pushed, err err
 		if age := time.Since(at); age > oldest || age < 0 {
 			at, pushed.Redated = time.Now().Add(-time.Second), pushed.Redated || series.Profile.TimeNanos != 0
 		}
-		pieces, err := split(series.Profile)
+		pieces, err := split(series.Profile, burst-series.overhead())
 		if err != nil {
 			return pushed, err
 		}
@@ -79,17 +80,25 @@ func (p *Pushed) note(at time.Time) {
 	}
 }
 
+// overhead is what the server counts besides the profile: the labels, with room for those that hone and it add.
+func (s Series) overhead() int {
+	size := 16 << 10
+	for name, value := range s.Labels {
+		size += len(name) + len(value)
+	}
+	return size
+}
+
 // split halves a profile until each part is within the limits.
-func split(p *profile.Profile) ([]*profile.Profile, error) {
-	const roomForTime = 16
-	if p = p.Compacted(); p.Len() <= mostSamples && len(pprof.Encode(p)) <= mostBytes-roomForTime {
+func split(p *profile.Profile, mostBytes int) ([]*profile.Profile, error) {
+	if p = p.Compacted(); p.Len() <= mostSamples && len(pprof.Encode(p)) <= mostBytes {
 		return []*profile.Profile{p}, nil
 	} else if p.Len() == 1 {
-		return nil, fmt.Errorf("one of its stacks alone is over Pyroscope's limit of %d bytes", mostBytes)
+		return nil, fmt.Errorf("one of its stacks alone is over Pyroscope's limit of %d bytes", burst)
 	}
 	var pieces []*profile.Profile
 	for _, firstHalf := range []bool{true, false} {
-		some, err := split(p.Select(func(s int) ([]uint32, bool) { return p.Stacks.Row(s), s < p.Len()/2 == firstHalf }))
+		some, err := split(p.Select(func(s int) ([]uint32, bool) { return p.Stacks.Row(s), s < p.Len()/2 == firstHalf }), mostBytes)
 		if err != nil {
 			return nil, err
 		}
