@@ -129,6 +129,10 @@ func place(p, base *profile.Profile, q profile.Query) (*placed, func() Summary, 
 	if err != nil {
 		return nil, nil, err
 	}
+	return placeBy(byPlace, p, base, q)
+}
+
+func placeBy(byPlace func(*selection) grouping[Place], p, base *profile.Profile, q profile.Query) (*placed, func() Summary, error) {
 	main, before, summary, err := prepare(p, base, q)
 	if err != nil {
 		return nil, nil, err
@@ -167,15 +171,15 @@ func (x *placed) sums() (flat, cum []pair) {
 // owner needs no source: a path tells a dependency, and a mapping a shared library.
 func (x *placed) owner(id uint32) Owner {
 	e := x.examples[id]
-	var name, file, binary string
+	var name, file, mark, binary string
 	if e.function != nil {
-		name, file = e.function.Name, e.function.File
+		name, file, mark = e.function.Name, e.function.File, e.function.Mark()
 	}
 	if m := e.side.Locations[e.location].Mapping; m != profile.NoMapping {
 		binary = e.side.Mappings[m].File
 	}
 	switch {
-	case symbol.IsRuntime(name), strings.HasSuffix(name, profile.KernelSuffix), strings.HasPrefix(binary, "["):
+	case symbol.IsRuntime(name), mark == profile.KernelMark, strings.HasPrefix(binary, "["):
 		return OwnerRuntime
 	case source.IsDependency(file) && !strings.Contains(file, "golang.org/toolchain@") && !symbol.IsStandard(symbol.Package(name)):
 		return OwnerLibrary

@@ -131,8 +131,22 @@ type Stacks struct {
 }
 
 // NewStacks adds up the samples that have the same places, in the file's order.
+// Names get their marks back, since other tools colour by them.
 func NewStacks(p, base *profile.Profile, q profile.Query) (*Stacks, error) {
-	x, summary, err := place(p, base, q)
+	byPlace, err := placesBy(q)
+	if err != nil {
+		return nil, err
+	}
+	x, summary, err := placeBy(func(s *selection) grouping[Place] {
+		placeOf := byPlace(s)
+		return func(location int, function *profile.Function, frame profile.Frame) (Place, bool) {
+			place, ok := placeOf(location, function, frame)
+			if function != nil && place.Name == function.Name {
+				place.Name += function.Mark()
+			}
+			return place, ok
+		}
+	}, p, base, q)
 	if err != nil {
 		return nil, err
 	}

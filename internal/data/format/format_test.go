@@ -18,7 +18,7 @@ import (
 var samples = map[string]struct{ text, want string }{
 	"folded": {"BMain;é x;leaf 2.5\nBMain 1e1\n", "[leaf é x BMain] 2.5; [BMain] 10; "},
 	"perf": {"my app 2 10/11 [001] 5.25: 7 cycles:u:\n\tff01 sys_read+0x4 ([kernel.kallsyms])\n\t 4a0 main.(*T).M (/bin/app)\n\n" +
-		"my app 2 10/11 [001] 5.26: 3 cycles:u:\n\t 4b0 f(int, char) (/bin/app (deleted))\n", "[sys_read_[k] main.(*T).M my_app_2] 7; [f my_app_2] 3; "},
+		"my app 2 10/11 [001] 5.26: 3 cycles:u:\n\t 4b0 f(int, char) (/bin/app (deleted))\n", "[sys_read main.(*T).M my_app_2] 7; [f my_app_2] 3; "},
 	"dump": {"goroutine 1 gp=0xc0 m=nil [select, 3 minutes]:\nmain.(*T).M({0x1, 0x2})\n\t/a b/f.go:3 +0x1d\n...7 frames elided...\nmain.main()\n\t/f.go:9 +0x2\n\n" +
 		"goroutine 2 [sleep]:\nmain.g(...)\n\t/f.go:5\ncreated by main.main in goroutine 1\n\t/f.go:8 +0x3\n", "[main.(*T).M main.main] 1; [main.g] 1; "},
 	"counts": {"goroutine profile: total 3\n3 @ 0x11 0x21 0x31\n# labels: {\"k\":\"v\"}\n#\t0x10\tmain.f+0x1\t/f.go:3\n#\t0x20\tmain.main+0x1\t/f.go:9\n", "[main.f main.main] 3; "},

@@ -10,9 +10,6 @@ import "path"
 // MaxStackDepth is the most locations that one stack may hold.
 const MaxStackDepth = 100_000
 
-// KernelSuffix ends the name of a kernel function, by the convention of folded stacks.
-const KernelSuffix = "_[k]"
-
 // Profile is a set of stacks, each with a value for every metric.
 type Profile struct {
 	Metrics       []Metric

@@ -119,7 +119,7 @@ func build(entries []entry) (*profile.Profile, error) {
 			}
 			location, ok := locations[name]
 			if !ok {
-				location = b.Stack(profile.Call{Function: name})[0]
+				location = b.Location(profile.Location{Mapping: profile.NoMapping}, []profile.Frame{{Function: b.Function(profile.MarkedFunction(name))}})
 				locations[name] = location
 			}
 			stack = append(stack, location)

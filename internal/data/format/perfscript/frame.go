@@ -51,11 +51,11 @@ func (f frame) names(java bool) []string {
 		}
 		switch {
 		case i > 0:
-			name += "_[i]"
+			name += profile.InlinedMark
 		case f.module != unknown && (strings.HasPrefix(f.module, "[") || strings.HasSuffix(f.module, "vmlinux")):
-			name += profile.KernelSuffix
+			name += profile.KernelMark
 		case strings.HasPrefix(path.Base(f.module), "perf-") && strings.HasSuffix(f.module, ".map"):
-			name += "_[j]"
+			name += profile.JITMark
 		}
 		names[i] = name
 	}

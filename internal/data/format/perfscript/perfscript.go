@@ -153,7 +153,7 @@ func (r reader) frame(text, command string) ([]uint32, bool) {
 	}
 	var frames []profile.Frame
 	for _, name := range slices.Backward(f.names(java)) {
-		frames = append(frames, profile.Frame{Function: r.Function(profile.Function{Name: name, SystemName: name})})
+		frames = append(frames, profile.Frame{Function: r.Function(profile.MarkedFunction(name))})
 	}
 	mapping := r.Mapping(profile.Mapping{File: f.module, HasFunctions: true})
 	known[text] = []uint32{r.Location(profile.Location{Address: f.address, Mapping: mapping}, frames)}
