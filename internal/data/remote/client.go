@@ -39,12 +39,16 @@ func NewClient(options Options, limit int64) (*Client, error) {
 	}}}, nil
 }
 
+// ErrIndexPage is the answer of a server that has net/http/pprof under a prefix of its own.
+var ErrIndexPage = errors.New(`it answered with pprof's index page, since pprof.Index serves profiles only directly under /debug/pprof/; ` +
+	`wrap it in http.StripPrefix, or mount pprof.Handler("heap") and the others by name`)
+
 // Error is a request that gave no profile.
 type Error struct {
 	URL, Cause string
 	// Status is that of the reply, or 0 if there was none.
 	Status int
-	// Err is the network's error, if there was one.
+	// Err is the network's error or ErrIndexPage, if it was either.
 	Err error
 }
 
@@ -99,6 +103,10 @@ func (c *Client) Profile(ctx context.Context, u *url.URL, spending time.Duration
 	failure := &Error{URL: withoutQuery(u)}
 	if failure.Status = response.StatusCode; failure.Status != http.StatusOK {
 		failure.Cause = describeStatus(response, body)
+		return nil, failure
+	}
+	if bytes.Contains(body, []byte("<title>/debug/pprof/</title>")) && strings.HasPrefix(http.DetectContentType(body), "text/html") {
+		failure.Cause, failure.Err = ErrIndexPage.Error(), ErrIndexPage
 		return nil, failure
 	}
 	if strings.HasPrefix(http.DetectContentType(body), "text/html") {

@@ -1,6 +1,7 @@
 package live
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -13,6 +14,7 @@ import (
 	"github.com/hone/hone/internal/data/remote"
 	"github.com/hone/hone/internal/model/profile"
 	"github.com/hone/hone/internal/model/run"
+	"github.com/hone/hone/internal/model/units"
 )
 
 // instance is one server process, and what has been gathered from it.
@@ -24,6 +26,8 @@ type instance struct {
 	before   map[string]*profile.Profile
 	gathered map[slot]*gathered
 	warnings []string
+	// behindIndex has the kinds for which the server gave its index page.
+	behindIndex []string
 	// gone is why the server stopped answering, if it did.
 	gone error
 }
@@ -60,33 +64,35 @@ func (in *instance) fetch(ctx context.Context, name string, spending time.Durati
 	return p.WithoutProfiler("net/http/pprof.", "runtime/pprof.profileWriter"), nil
 }
 
-// reach checks that the server has profiles, before any time is spent.
-func (in *instance) reach(ctx context.Context) error {
+// reach checks that the server has profiles, before any time is spent. It may
+// mount only some of the handlers, and those at the prefix itself.
+func (in *instance) reach(ctx context.Context) (failure error) {
 	const cheapest = "threadcreate"
-	_, err := in.fetch(ctx, cheapest, 0)
-	if remote.StatusOf(err) == http.StatusNotFound && in.server.Prefix != "" {
-		// The handlers may be mounted at the prefix itself.
-		usual := in.server.Base
-		in.server.Base.Path = in.server.Prefix
-		if _, err := in.fetch(ctx, cheapest, 0); err == nil {
-			return nil
-		}
-		in.server.Base = usual
+	paths := []string{in.server.Base.Path}
+	if in.server.Prefix != "" && in.server.Prefix != paths[0] {
+		paths = append(paths, in.server.Prefix)
 	}
-	if status := remote.StatusOf(err); status == http.StatusNotFound || status == http.StatusOK {
-		// A server may mount only some of the handlers.
-		name := run.ProfileHeap
-		if in.server.Named != "" {
-			name = in.server.Named
-		}
-		if _, err = in.fetch(ctx, name, time.Second, secondsFor(name)...); remote.StatusOf(err) == http.StatusNotFound && name != "profile" {
-			if _, cpuErr := in.fetch(ctx, "profile", time.Second, "seconds", "1"); cpuErr == nil {
+	for try, name := range slices.Compact([]string{cheapest, cmp.Or(in.server.Named, run.ProfileHeap), "profile"}) {
+		for i, path := range paths {
+			in.server.Base.Path = path
+			_, err := in.fetch(ctx, name, time.Second, secondsFor(name)...)
+			// A CPU profile that is running already shows that the handler is there.
+			if err == nil || isBusy(err) {
 				return nil
+			}
+			if status := remote.StatusOf(err); i == 0 && status != http.StatusNotFound && status != http.StatusOK {
+				return err
+			}
+			if try > 0 && (failure == nil || errors.Is(err, remote.ErrIndexPage) && !errors.Is(failure, remote.ErrIndexPage)) {
+				failure = err
 			}
 		}
 	}
-	return err
+	in.server.Base.Path = paths[0]
+	return failure
 }
+
+func isBusy(err error) bool { return strings.Contains(err.Error(), "already in use") }
 
 func secondsFor(name string) []string {
 	if name == "profile" {
@@ -105,6 +111,10 @@ func (in *instance) snapshot(ctx context.Context, kind string) *profile.Profile 
 	case err == nil:
 	case remote.StatusOf(err) == 0 && !remote.IsDropped(err):
 		in.gone = err
+	case errors.Is(err, remote.ErrIndexPage):
+		if !slices.Contains(in.behindIndex, kind) {
+			in.behindIndex = append(in.behindIndex, kind)
+		}
 	default:
 		in.warn("The %s profile is missing: %v.", kind, err)
 	}
@@ -138,6 +148,9 @@ func (in *instance) record(ctx context.Context) {
 		}
 	}
 	in.countGoroutines(ctx, run.RoleEnd)
+	if in.behindIndex != nil {
+		in.warn("There is no %s profile from the server: %v.", units.List(in.behindIndex, "or"), remote.ErrIndexPage)
+	}
 	if in.gone != nil && !errors.Is(in.gone, context.Canceled) {
 		in.warn("The server died or stopped answering partway (%v). What it had given is kept.", in.gone)
 		if heap := in.before[run.ProfileHeap]; heap != nil && in.gathered[slot{run.ProfileHeap, run.RoleEnd}] == nil {
@@ -212,7 +225,7 @@ func (in *instance) noteCPUFailure(ctx context.Context, err error, partial bool)
 	}
 	switch {
 	case ctx.Err() != nil:
-	case strings.Contains(err.Error(), "already in use"):
+	case isBusy(err):
 		in.warn("Another CPU profile is already running in the server, so %s. The other profiles are not affected.", loss)
 	case remote.StatusOf(err) == 0 && (!remote.IsDropped(err) || in.reach(ctx) != nil):
 		in.gone = err
