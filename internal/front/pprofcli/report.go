@@ -152,7 +152,7 @@ func (r *report) heading() {
 	}
 	if r.Mean {
 		r.line("Type: mean_%s", r.summary.Metric)
-	} else if r.summary.Metric != "" {
+	} else if i := r.p.MetricIndex(r.summary.Metric); r.summary.Metric != "" && (i < 0 || !r.p.Metrics[i].Unnamed) {
 		r.line("Type: %s", r.summary.Metric)
 	}
 	if r.p.DocURL != "" {

@@ -14,6 +14,8 @@ type Metric struct {
 	// Divisor turns a stored integer into its true value, for fractions and for
 	// figures per operation. Zero means 1.
 	Divisor float64
+	// Unnamed is set if the file gave no name, and Name is hone's. Files are written without it again.
+	Unnamed bool
 }
 
 // Scale returns the true value of a stored one.

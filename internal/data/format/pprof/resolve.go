@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"strconv"
 
 	"github.com/hone/hone/internal/model/profile"
 )
@@ -63,6 +64,7 @@ func (d *decoder) resolve() (*profile.Profile, error) {
 	for _, sampleType := range d.sampleTypes {
 		p.Metrics = append(p.Metrics, r.metric(sampleType))
 	}
+	nameUnnamed(p)
 	for _, comment := range d.comments {
 		p.Comments = append(p.Comments, r.text(uint64(comment)))
 	}
@@ -87,6 +89,20 @@ func (d *decoder) resolve() (*profile.Profile, error) {
 
 func (r *resolver) metric(fields [11]uint64) profile.Metric {
 	return profile.Metric{Name: r.text(fields[1]), Unit: r.text(fields[2])}
+}
+
+// nameUnnamed lets every metric be chosen by name.
+func nameUnnamed(p *profile.Profile) {
+	for i, m := range p.Metrics {
+		if m.Name != "" {
+			continue
+		}
+		name := "samples"
+		if i > 0 || p.MetricIndex(name) >= 0 {
+			name += strconv.Itoa(i + 1)
+		}
+		p.Metrics[i].Name, p.Metrics[i].Unnamed = name, true
+	}
 }
 
 // lookup gives the position of the record with an ID.

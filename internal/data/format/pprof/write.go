@@ -26,6 +26,9 @@ func Encode(p *profile.Profile) []byte {
 	e := &encoder{index: map[string]uint64{}}
 	e.text("")
 	for _, m := range p.Metrics {
+		if m.Unnamed {
+			m.Name = ""
+		}
 		e.record(fieldSampleType, e.metric(m))
 	}
 	for s := range p.Len() {
