@@ -1,7 +1,12 @@
 // Package compare turns samples into verdicts. docs/compare.md gives the method.
 package compare
 
-import "slices"
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+)
 
 // Verdicts.
 const (
@@ -44,6 +49,24 @@ type Measurement struct {
 	// Stated, if set, is the change as an old table printed it; Clamped says that its figures are not the true ones.
 	Stated  *float64
 	Clamped bool
+	// nonFinite has, by label, a figure such as "NaN" that was left out of Sides.
+	nonFinite map[string]string
+}
+
+// Add adds a sample to a side.
+func (m *Measurement) Add(label string, value float64, block int) {
+	if finite(value) == nil {
+		if m.nonFinite == nil {
+			m.nonFinite = map[string]string{}
+		}
+		m.nonFinite[label] = fmt.Sprint(value)
+		return
+	}
+	if m.Sides[label] == nil {
+		m.Sides[label] = &Series{}
+	}
+	side := m.Sides[label]
+	side.Values, side.Blocks = append(side.Values, value), append(side.Blocks, block)
 }
 
 // Input is everything that is compared. The first label is the baseline.
@@ -94,6 +117,9 @@ type Row struct {
 	// Clamped is set if a figure is ClampedTime, and stands for any longer time.
 	Clamped bool   `json:"clamped,omitempty"`
 	Note    string `json:"note,omitempty"`
+	// BaseNonFinite and ValueNonFinite are "NaN", "+Inf" or "-Inf" if a side reported that. Its figures are of its other samples.
+	BaseNonFinite  string `json:"base_non_finite,omitempty"`
+	ValueNonFinite string `json:"value_non_finite,omitempty"`
 }
 
 // Comparison is the outcome.
@@ -143,17 +169,22 @@ func New(in *Input, threshold float64) *Comparison {
 		}
 		for _, label := range in.Labels[1:] {
 			base, side := m.Sides[in.Labels[0]], m.Sides[label]
-			if base == nil && side == nil {
-				continue
-			}
 			row := m.describe(label, base, side)
-			switch {
-			case base == nil:
+			row.BaseNonFinite = m.nonFinite[in.Labels[0]]
+			switch inBase, inSide := base != nil || row.BaseNonFinite != "", side != nil || row.ValueNonFinite != ""; {
+			case !inBase && !inSide:
+				continue
+			case !inBase:
 				row.Note = "not in " + in.Labels[0]
-			case side == nil:
+			case !inSide:
 				row.Note = "not in " + label
+			case base == nil || side == nil:
+				row.Note = "only finite figures can be compared"
 			default:
 				m.judge(&row, base, side, in.Interleaved, threshold, alpha)
+				if odd := cmp.Or(row.BaseNonFinite, row.ValueNonFinite); odd != "" {
+					row.Note = strings.TrimPrefix(row.Note+"; samples of "+odd+" are left out", "; ")
+				}
 			}
 			c.Rows = append(c.Rows, row)
 		}

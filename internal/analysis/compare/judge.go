@@ -30,7 +30,7 @@ func finite(value float64) *float64 {
 }
 
 func (m *Measurement) describe(label string, base, side *Series) Row {
-	row := Row{Key: m.Key, Label: label, Verdict: Inconclusive, HigherIsBetter: m.direction() > 0, Clamped: m.Clamped}
+	row := Row{Key: m.Key, Label: label, Verdict: Inconclusive, HigherIsBetter: m.direction() > 0, Clamped: m.Clamped, ValueNonFinite: m.nonFinite[label]}
 	if base != nil {
 		summary := m.assumption().Summary(sampleOf(base), 0.95)
 		row.Base, row.BaseLow, row.BaseHigh, row.BaseN = &summary.Center, finite(summary.Lo), finite(summary.Hi), len(base.Values)

@@ -139,9 +139,6 @@ func (s *Set) measure(in *compare.Input, rows *benchproc.Projection, splitting [
 			} else if unit == "sec/op" {
 				figure, unit = figure*1e9, "ns/op"
 			}
-			if math.IsNaN(figure) || math.IsInf(figure, 0) {
-				continue
-			}
 			key.Unit = unit
 			m := byKey[key]
 			if m == nil {
@@ -150,11 +147,7 @@ func (s *Set) measure(in *compare.Input, rows *benchproc.Projection, splitting [
 				m = &compare.Measurement{Key: key, Sides: map[string]*compare.Series{}, Exact: assumption != nil && assumption.Value == "exact", Direction: s.units.GetBetter(tidy)}
 				byKey[key], in.Measurements = m, append(in.Measurements, m)
 			}
-			if m.Sides[e.label] == nil {
-				m.Sides[e.label] = &compare.Series{}
-			}
-			side := m.Sides[e.label]
-			side.Values, side.Blocks = append(side.Values, figure), append(side.Blocks, e.block)
+			m.Add(e.label, figure, e.block)
 		}
 	}
 }

@@ -15,7 +15,7 @@ import (
 
 // Pyroscope's default limits on what is pushed.
 const (
-	mostSamples    = 16_000
+	mostSamples = 16_000
 	// burst is the most that the rate limit ever lets through at once, unzipped and with the labels.
 	burst          = 2 << 20
 	bytesPerSecond = 4e6

@@ -120,14 +120,18 @@ func comparisonCells(row compare.Row) []string {
 	if !row.Compared() || isGeomean(row) {
 		verdict, evidence = "", ""
 	}
-	figure := func(center, low, high *float64) string {
+	figure := func(center, low, high *float64, nonFinite string) string {
+		if center == nil && nonFinite != "" {
+			return nonFinite
+		}
 		if row.Clamped && *center == compare.ClampedTime {
 			return "≥ " + figureIn(row.Unit, center)
 		}
 		return withSpread(row.Unit, center, low, high)
 	}
 	return []string{
-		verdict, cmp.Or(row.Name, "Benchmark"), figure(row.Base, row.BaseLow, row.BaseHigh), figure(row.Value, row.ValueLow, row.ValueHigh), change, interval, evidence,
+		verdict, cmp.Or(row.Name, "Benchmark"), figure(row.Base, row.BaseLow, row.BaseHigh, row.BaseNonFinite),
+		figure(row.Value, row.ValueLow, row.ValueHigh, row.ValueNonFinite), change, interval, evidence,
 	}
 }
 

@@ -26,7 +26,7 @@ func (j *job) measure(s *suite, p *process, first *event) error {
 		}
 		if err == nil {
 			target.Samples, target.WaitShare = m.samples, m.waitShare()
-			target.Measured = target.Medians()
+			target.Measured, target.Warnings = target.Medians(), append(target.Warnings, describeNonFinite(m.samples)...)
 			err = j.profile(m, &target)
 		}
 		if err == nil || j.ctx.Err() != nil && target.Samples != nil {

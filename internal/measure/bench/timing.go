@@ -3,11 +3,15 @@ package bench
 import (
 	"cmp"
 	"errors"
+	"fmt"
+	"maps"
 	"math"
+	"slices"
 	"strconv"
 	"time"
 
 	"github.com/hone/hone/internal/model/run"
+	"github.com/hone/hone/internal/model/units"
 	"github.com/hone/hone/internal/sys/proc"
 )
 
@@ -161,7 +165,7 @@ func (m *meter) time() error {
 			return err
 		}
 		m.last = e
-		m.samples = append(m.samples, run.Sample{Block: len(m.samples), Iterations: m.n, Values: sampleValues(e, m.n)})
+		m.samples = append(m.samples, newSample(e, m.n, len(m.samples)))
 		m.allocs, m.bytes = append(m.allocs, float64(e.Allocs)/float64(m.n)), append(m.bytes, float64(e.Bytes)/float64(m.n))
 		if hasCPUTime(e) {
 			m.elapsed, m.cpu = m.elapsed+e.Elapsed, m.cpu+e.CPU
@@ -195,7 +199,7 @@ func (m *meter) waitShare() *float64 {
 	return new(max(1-float64(m.cpu+m.queued)/float64(m.elapsed), 0))
 }
 
-func sampleValues(e *event, n int64) map[string]float64 {
+func newSample(e *event, n int64, block int) run.Sample {
 	perOp := func(total int64) float64 { return float64(total) / float64(n) }
 	values := map[string]float64{run.UnitTime: perOp(int64(e.Elapsed)), run.UnitBytes: perOp(e.Bytes), run.UnitAllocs: perOp(e.Allocs)}
 	if hasCPUTime(e) {
@@ -204,16 +208,31 @@ func sampleValues(e *event, n int64) map[string]float64 {
 	if e.Processed > 0 && e.Elapsed > 0 {
 		values["MB/s"] = float64(e.Processed) * float64(n) / 1e6 / e.Elapsed.Seconds()
 	}
+	sample := run.Sample{Block: block, Iterations: n, Values: values}
 	for i := 0; i+1 < len(e.Metrics); i += 2 {
 		unit := e.Metrics[i]
 		value, err := strconv.ParseFloat(e.Metrics[i+1], 64)
 		switch {
-		case err != nil || math.IsNaN(value) || math.IsInf(value, 0):
+		case err != nil:
 		case unit == run.UnitTime && value == 0: // how a benchmark asks for no time to be shown
 			delete(values, unit)
 		default:
-			values[unit] = value
+			sample.Set(unit, value)
 		}
 	}
-	return values
+	return sample
+}
+
+// describeNonFinite shows what a benchmark reported that has no place among numbers.
+func describeNonFinite(samples []run.Sample) (remarks []string) {
+	counts := map[string]int{}
+	for _, sample := range samples {
+		for unit, text := range sample.NonFinite {
+			counts[text+" "+unit]++
+		}
+	}
+	for _, figure := range slices.Sorted(maps.Keys(counts)) {
+		remarks = append(remarks, fmt.Sprintf("It reported %s, in %d of %s. A division by zero gives that.", figure, counts[figure], units.Count(float64(len(samples)), "sample")))
+	}
+	return remarks
 }

@@ -4,6 +4,9 @@ package run
 
 import (
 	"cmp"
+	"fmt"
+	"maps"
+	"math"
 	"slices"
 	"strconv"
 	"time"
@@ -213,6 +216,30 @@ type Sample struct {
 	Block      int                `json:"block"`
 	Iterations int64              `json:"iterations"`
 	Values     map[string]float64 `json:"values"`
+	// NonFinite has the figures that JSON has no number for: "NaN", "+Inf" or "-Inf", by unit.
+	NonFinite map[string]string `json:"non_finite,omitempty"`
+}
+
+// Set records a figure, finite or not.
+func (s *Sample) Set(unit string, value float64) {
+	if s.Values[unit] = value; !math.IsNaN(value) && !math.IsInf(value, 0) {
+		return
+	}
+	delete(s.Values, unit)
+	if s.NonFinite == nil {
+		s.NonFinite = map[string]string{}
+	}
+	s.NonFinite[unit] = fmt.Sprint(value)
+}
+
+// Figures returns every figure, finite or not.
+func (s *Sample) Figures() map[string]float64 {
+	figures := map[string]float64{}
+	maps.Copy(figures, s.Values)
+	for unit, text := range s.NonFinite {
+		figures[unit], _ = strconv.ParseFloat(text, 64)
+	}
+	return figures
 }
 
 // Kinds of profile.

@@ -34,8 +34,9 @@ func Results(r *run.Run, variant int) (results []*benchfmt.Result, blocks []int)
 		name := benchfmt.Name(Name(&target))
 		for _, sample := range target.Samples {
 			result := &benchfmt.Result{Config: config, Name: name, Iters: int(sample.Iterations)}
-			for _, unit := range run.SortUnits(slices.Collect(maps.Keys(sample.Values))) {
-				result.Values = append(result.Values, benchfmt.Value{Value: sample.Values[unit], Unit: unit})
+			figures := sample.Figures()
+			for _, unit := range run.SortUnits(slices.Collect(maps.Keys(figures))) {
+				result.Values = append(result.Values, benchfmt.Value{Value: figures[unit], Unit: unit})
 			}
 			results, blocks = append(results, result.Clone()), append(blocks, sample.Block)
 		}
