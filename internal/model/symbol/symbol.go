@@ -65,6 +65,9 @@ func Brief(name string) string {
 	return last + strings.TrimPrefix(name, pkg)
 }
 
+// Spellings are the ways in which hone shows a name, and so those that a user may paste.
+func Spellings(name string) [3]string { return [3]string{name, Short(name), Brief(name)} }
+
 func cutLast(path string) (dir, last string, found bool) {
 	i := strings.LastIndexByte(path, '/')
 	return path[:max(i, 0)], path[i+1:], i >= 0
