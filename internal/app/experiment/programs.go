@@ -55,10 +55,15 @@ func (e *experiment) preparePrograms() error {
 		if len(e.Programs) > 1 {
 			name = "program"
 		}
+		v.recording.Variant().NoteInput(run.InputArguments, slices.Concat(v.args, e.Measuring.Args)...)
+		v.recording.Variant().NoteInput(run.InputStdin, e.Stdin)
 		target := run.Target{Name: name, Per: run.PerTotal, Status: run.StatusOK}
 		a := &arm{variant: v, sample: x.runOnce}
 		if e.Load != nil {
 			a.sample, target.Per = x.serveOnce, run.PerRequest
+			// The target keeps no one load's outcome, which would say where it went and how fast.
+			traffic := fmt.Sprintln(e.Load.Method, e.Load.URL.Host, e.Load.URL.Path, e.Load.Connections, e.Load.Rate)
+			v.recording.Variant().NoteInput(run.InputRequest, append(e.Load.Details(), traffic)...)
 		}
 		if x.built != nil {
 			a.binary, a.profile, target.Dir = x, x.profile, filepath.ToSlash(x.built.Package.Dir)

@@ -17,6 +17,7 @@ import (
 	"github.com/google/shlex"
 
 	"github.com/hone/hone/internal/measure/capture"
+	"github.com/hone/hone/internal/model/run"
 	"github.com/hone/hone/internal/sys/git"
 	"github.com/hone/hone/internal/sys/toolchain"
 )
@@ -54,8 +55,6 @@ type variant struct {
 	g         *toolchain.Go
 	revision  *git.Revision
 }
-
-const workingTree = "working tree"
 
 // variants crosses the flags that were given several times. A flag given once applies to
 // every variant, unless nothing else varies: then it is compared with its absence.
@@ -147,7 +146,7 @@ func fileExists(path string) bool {
 func labelOf(flag, value string, words []string) string {
 	switch {
 	case flag == "--rev":
-		return cmp.Or(value, workingTree)
+		return cmp.Or(value, run.LabelWorkingTree)
 	case flag == "--env" && value != "":
 		// Labels are printed, stored and exported.
 		secretName := regexp.MustCompile(`(?i)token|secret|pass|key|auth|credential|dsn|url`)
@@ -159,7 +158,7 @@ func labelOf(flag, value string, words []string) string {
 		}
 		return strings.Join(shown, " ")
 	}
-	return cmp.Or(value, "default")
+	return cmp.Or(value, run.LabelDefault)
 }
 
 // joinFlagValues turns "-tags x" into "-tags=x", the form that the toolchain package reads.
@@ -272,6 +271,7 @@ func (v *variant) atRevision(g *toolchain.Go, withCurrentTests bool) (*toolchain
 func (v *variant) note() {
 	stored := v.recording.Variant()
 	stored.Label, stored.Emulator = v.label, strings.Join(v.emulator, " ")
+	stored.NoteInput(run.InputEnvironment, v.env...)
 	if v.g != nil {
 		stored.BuildFlags = v.g.Flags
 	}

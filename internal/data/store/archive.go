@@ -29,7 +29,10 @@ func (r *Run) Export(w io.Writer, extras Extras) error {
 	manifest.Variants = slices.Clone(r.Variants)
 	for i, variant := range manifest.Variants {
 		if !extras.Env {
-			manifest.Variants[i].Env = map[string]string{}
+			manifest.Variants[i].Env, manifest.Variants[i].Inputs = map[string]string{}, map[string]string{}
+			for kind := range variant.Inputs {
+				manifest.Variants[i].Inputs[kind] = "not exported"
+			}
 			for name := range variant.Env {
 				manifest.Variants[i].Env[name] = ""
 			}

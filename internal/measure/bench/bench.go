@@ -151,6 +151,7 @@ func (j *job) build(g *toolchain.Go, pattern run.Pattern) ([]*suite, error) {
 		return nil, err
 	}
 	j.compiler = j.recording.UseBuild(g, graph)
+	j.recording.Variant().NoteInput(run.InputArguments, slices.DeleteFunc(slices.Clone(j.Args), leavesFigures)...)
 	suites, err := j.findSuites(g, graph, pattern)
 	if err != nil {
 		return nil, err
@@ -181,6 +182,12 @@ func (j *job) build(g *toolchain.Go, pattern run.Pattern) ([]*suite, error) {
 		return nil, errors.Join(j.problems...)
 	}
 	return built, nil
+}
+
+// leavesFigures reports whether a test binary's flag only chooses what runs, or how it reports.
+func leavesFigures(arg string) bool {
+	name, _, _ := strings.Cut(arg, "=")
+	return slices.Contains([]string{"-test.v", "-test.cpu", "-test.skip", "-test.shuffle", "-test.failfast", "-test.fullpath"}, name)
 }
 
 func (j *job) findSuites(g *toolchain.Go, graph *toolchain.Graph, pattern run.Pattern) ([]*suite, error) {

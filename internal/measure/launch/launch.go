@@ -93,6 +93,9 @@ func Run(ctx context.Context, options Options) (*Result, error) {
 	if err != nil {
 		return nil, err
 	}
+	recording.Variant().NoteInput(run.InputArguments, j.Args...)
+	recording.Variant().NoteInput(run.InputEnvironment, j.Env...)
+	recording.Variant().NoteInput(run.InputRequest, j.Load.Details()...)
 	recording.AddTarget(target)
 	stored, err := recording.Commit()
 	return &Result{stored, status}, err

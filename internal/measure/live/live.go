@@ -118,6 +118,8 @@ func Attach(ctx context.Context, options Options) (*store.Run, error) {
 		return nil, cmp.Or(ctx.Err(), fmt.Errorf("no profile could be taken: %s", append(target.Warnings, "none was asked for")[0]))
 	}
 	recording.Run.Incomplete = len(problems) > 0 || ctx.Err() != nil
+	recording.Variant().NoteInput(run.InputWindow, strconv.Itoa(j.Seconds))
+	recording.Variant().NoteInput(run.InputRequest, j.Load.Details()...)
 	recording.AddTarget(target)
 	stored, err := recording.Commit()
 	return stored, errors.Join(append(problems, err)...)
@@ -265,6 +267,7 @@ func Load(ctx context.Context, options capture.Options, traffic load.Options) (*
 		return outcome, nil, err
 	}
 	recording.Run.Variants[0].Foreign = true
+	recording.Variant().NoteInput(run.InputRequest, traffic.Details()...)
 	recording.AddTarget(run.Target{
 		Name: outcome.Method + " " + outcome.URL, Per: run.PerRequest, Status: run.StatusOK, Load: outcome, Measured: outcome.Values(),
 		Samples: []run.Sample{{Iterations: outcome.Requests, Values: outcome.Values()}},

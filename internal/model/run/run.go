@@ -62,6 +62,8 @@ type Variant struct {
 	Env    map[string]string `json:"env,omitempty"`
 	Commit string            `json:"commit,omitempty"`
 	Dirty  bool              `json:"dirty,omitempty"`
+	// Inputs has a mark for each kind of input that the code was given, such as its arguments.
+	Inputs map[string]string `json:"inputs,omitempty"`
 
 	// Emulator is the command that ran a binary for another architecture.
 	Emulator string `json:"emulator,omitempty"`
