@@ -2,9 +2,7 @@ package e2e
 
 import (
 	"bufio"
-	"context"
 	"encoding/json"
-	"os"
 	"os/exec"
 	"regexp"
 	"slices"
@@ -12,11 +10,6 @@ import (
 	"sync"
 	"testing"
 	"time"
-
-	"github.com/chromedp/cdproto/input"
-	"github.com/chromedp/chromedp"
-
-	"github.com/hone/hone/internal/testenv"
 )
 
 // served starts a program that serves until the test ends, and returns the first URL that it prints.
@@ -45,48 +38,56 @@ func (u *user) web(args ...string) string {
 	return url
 }
 
+// point is across and down the window.
+type point [2]float64
+
+// betweenClicks lets the page react to the first click of a pair, as it would to a hand's.
+const betweenClicks = 150 * time.Millisecond
+
+// browser is one tab, with a mouse and a keyboard.
+type browser interface {
+	navigate(url string) error
+	evaluate(script string) (json.RawMessage, error)
+	resize(width, height int) error
+	hover(at point) error
+	click(at point, times int) error
+	drag(from, to point) error
+	// key takes a letter, or one of package kb's keys.
+	key(letter rune) error
+	// pick gives files to the page's file chooser.
+	pick(files []string) error
+}
+
 // webPage is a tab of a real browser. Any warning or error in its console fails the test.
 type webPage struct {
 	testing.TB
-	ctx context.Context
+	browser browser
 
 	lock sync.Mutex
 	// expected are parts of the messages that the test has provoked.
 	expected []string
 }
 
-func newWebPage(t testing.TB) *webPage {
+func newWebPage(t testing.TB) *webPage { return webPageIn(t, startChromium) }
+
+func webPageIn(t testing.TB, start func(testing.TB, func(string)) browser) *webPage {
 	t.Helper()
-	options := append(slices.Clone(chromedp.DefaultExecAllocatorOptions[:]), chromedp.ExecPath(testenv.Tool(t, "chromium")),
-		chromedp.DisableGPU, chromedp.WindowSize(1300, 900), chromedp.Flag("disable-component-update", true), chromedp.Flag("no-sandbox", os.Geteuid() == 0),
-		// This keeps the browser's own traffic from leaving the machine.
-		chromedp.Flag("host-resolver-rules", "MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"))
-	bounded, expire := context.WithTimeout(context.Background(), 20*time.Minute)
-	allocator, release := chromedp.NewExecAllocator(bounded, options...)
-	ctx, closeTab := chromedp.NewContext(allocator)
-	p := &webPage{TB: t, ctx: ctx}
-	var watching sync.WaitGroup
-	t.Cleanup(func() {
-		closeTab()
-		release()
-		expire()
-		watching.Wait()
-	})
-	p.do()
-	messages := chromedp.Console(ctx)
-	watching.Go(func() {
-		for m, err := range messages {
-			if err != nil {
-				return
-			}
-			p.lock.Lock()
-			if m.Type != "debug" && m.Type != "info" && !slices.ContainsFunc(p.expected, func(part string) bool { return strings.Contains(m.Text, part) }) {
-				t.Errorf("the console has a message of type %s: %s %s", m.Type, m.Text, m.URL)
-			}
-			p.lock.Unlock()
+	p := &webPage{TB: t}
+	p.browser = start(t, func(message string) {
+		p.lock.Lock()
+		defer p.lock.Unlock()
+		// Servers end with the test, while the page may still be asking.
+		if t.Context().Err() == nil && !slices.ContainsFunc(p.expected, func(part string) bool { return strings.Contains(message, part) }) {
+			t.Errorf("the console says: %s", message)
 		}
 	})
 	return p
+}
+
+func eachBrowser(t *testing.T, test func(t *testing.T, p *webPage)) {
+	t.Parallel()
+	t.Run("chromium", func(t *testing.T) { test(t, newWebPage(t)) })
+	t.Run("firefox", func(t *testing.T) { test(t, webPageIn(t, startFirefox)) })
 }
 
 // expect allows the browser's own report of a request that the test makes fail.
@@ -96,11 +97,12 @@ func (p *webPage) expect(part string) {
 	p.expected = append(p.expected, part)
 }
 
-func (p *webPage) do(actions ...chromedp.Action[chromedp.Void]) {
+func (p *webPage) must(err error) *webPage {
 	p.Helper()
-	if err := chromedp.Do(p.ctx, actions...); err != nil {
+	if err != nil {
 		p.Fatal(err)
 	}
+	return p
 }
 
 // withJSON fills in an expression's %s with values as JSON.
@@ -113,23 +115,26 @@ func withJSON(expression string, values ...any) string {
 	return strings.Join(parts, "")
 }
 
-func evaluate[T any](p *webPage, expression string) T {
+func evaluate[T any](p *webPage, expression string) (value T) {
 	p.Helper()
-	value, err := chromedp.Run(p.ctx, chromedp.Evaluate[T](expression, chromedp.EvalAwaitPromise))
+	encoded, err := p.browser.evaluate(expression)
+	if err == nil {
+		err = json.Unmarshal(encoded, &value)
+	}
 	if err != nil {
 		p.Fatalf("%v in: %s", err, expression)
 	}
 	return value
 }
 
-// until waits for the page to be idle, and for an expression to be true.
+// until waits for the page to be idle, as a picture always is, and for an expression to be true.
 func (p *webPage) until(condition string) *webPage {
 	p.Helper()
-	for deadline := time.Now().Add(10 * time.Second); ; time.Sleep(5 * time.Millisecond) {
-		if evaluate[bool](p, `document.querySelector("main")?.ariaBusy == "false" && !!(`+condition+`)`) {
+	for deadline := time.Now().Add(30 * time.Second); ; time.Sleep(5 * time.Millisecond) {
+		if evaluate[bool](p, `(document.querySelector("main")?.ariaBusy == "false" || !!document.rootElement) && !!(`+condition+`)`) {
 			return p
 		} else if time.Now().After(deadline) {
-			p.Fatalf("gave up waiting for %s\nat %.3000s", condition, evaluate[string](p, `location.href + "\n" + document.body.innerText`))
+			p.Fatalf("gave up waiting for %s\nat %.3000s", condition, evaluate[string](p, `location.href + "\n" + document.body?.innerText`))
 		}
 	}
 }
@@ -137,8 +142,7 @@ func (p *webPage) until(condition string) *webPage {
 // open loads a page afresh, even if only its fragment is new.
 func (p *webPage) open(url string) *webPage {
 	p.Helper()
-	p.do(chromedp.Navigate("about:blank"), chromedp.Navigate(url))
-	return p.until("true")
+	return p.must(p.browser.navigate("about:blank")).must(p.browser.navigate(url)).until("true")
 }
 
 const textsOf = `[...document.querySelectorAll(%s)].filter((e) => e.checkVisibility()).map((e) => (e.innerText ?? e.textContent).replace(/\s+/g, " ").trim())`
@@ -160,36 +164,44 @@ func (p *webPage) lacks(selector string) *webPage {
 	return p.until(withJSON(textsOf+`.length == 0`, selector))
 }
 
-// click presses the mouse on the first element that a selector matches and that has some text.
-func (p *webPage) click(selector, text string) *webPage {
+// middleOf finds the first element that a selector matches and that has some text.
+func (p *webPage) middleOf(selector, text string) point {
 	p.Helper()
 	find := withJSON(`[...document.querySelectorAll(%s)].find((e) => e.checkVisibility() && e.textContent.includes(%s))`, selector, text)
-	at := evaluate[[2]float64](p.until(find), `{ const e = `+find+`; e.scrollIntoView({block: "nearest", inline: "nearest"});
+	return evaluate[point](p.until(find), `{ const e = `+find+`; e.scrollIntoView({block: "nearest", inline: "nearest"});
 		const box = e.getBoundingClientRect(); [box.left + box.width / 2, box.top + box.height / 2] }`)
-	p.do(chromedp.MouseClickXY(at[0], at[1]))
-	return p
 }
 
-// framePoint is the middle of a row of the first flame graph, some share of the way across.
-func (p *webPage) framePoint(depth int, across float64) (x, y float64) {
+func (p *webPage) click(selector, text string) *webPage {
+	p.Helper()
+	return p.must(p.browser.click(p.middleOf(selector, text), 1))
+}
+
+func (p *webPage) doubleClick(at point) *webPage {
+	p.Helper()
+	return p.must(p.browser.click(at, 2))
+}
+
+// framePoint is the middle of a row of the first flame graph, some share of the way across. A negative depth counts from the bottom.
+func (p *webPage) framePoint(depth int, across float64) point {
 	p.Helper()
 	const rowHeight = 20
-	box := evaluate[[3]float64](p.until(`document.querySelector("canvas")`), `{ const e = document.querySelector("canvas"); e.scrollIntoView({block: "nearest"});
-		const box = e.getBoundingClientRect(); [box.left, box.top, box.width] }`)
-	return box[0] + across*box[2], box[1] + (float64(depth)+0.5)*rowHeight
+	box := evaluate[[4]float64](p.until(`document.querySelector("canvas")`), `{ const e = document.querySelector("canvas"); e.scrollIntoView({block: "nearest"});
+		const box = e.getBoundingClientRect(); [box.left, box.top, box.width, box.bottom] }`)
+	if depth < 0 {
+		box[1] = box[3]
+	}
+	return point{box[0] + across*box[2], box[1] + (float64(depth)+0.5)*rowHeight}
 }
 
 func (p *webPage) clickFrame(depth int, across float64) *webPage {
 	p.Helper()
-	p.do(chromedp.MouseClickXY(p.framePoint(depth, across)))
-	return p
+	return p.must(p.browser.click(p.framePoint(depth, across), 1))
 }
 
 func (p *webPage) hoverFrame(depth int, across float64) *webPage {
 	p.Helper()
-	x, y := p.framePoint(depth, across)
-	p.do(chromedp.MouseEvent("mouseMoved", x, y))
-	return p
+	return p.must(p.browser.hover(p.framePoint(depth, across)))
 }
 
 // frameColour returns the red, green and blue of a point in the flame graph.
@@ -205,16 +217,7 @@ func (p *webPage) press(keys ...string) *webPage {
 	for _, key := range keys {
 		p.until("true")
 		for _, letter := range key {
-			if letter < ' ' || letter > '~' {
-				p.do(chromedp.KeyEvent(string(letter)))
-				continue
-			}
-			// KeyEvent would type the letter even where the page has taken it as a command.
-			for _, event := range []input.DispatchKeyEventParams{{Type: "keyDown", Key: string(letter), Text: string(letter)}, {Type: "keyUp", Key: string(letter)}} {
-				if _, err := chromedp.Call(p.ctx, input.DispatchKeyEvent, event); err != nil {
-					p.Fatal(err)
-				}
-			}
+			p.must(p.browser.key(letter))
 		}
 	}
 	return p

@@ -11,8 +11,6 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/chromedp/cdproto/input"
-	"github.com/chromedp/chromedp"
 	"github.com/chromedp/chromedp/kb"
 
 	"github.com/hone/hone/internal/data/format/pprof"
@@ -62,31 +60,20 @@ func profileOf(t testing.TB, calls ...profile.Call) string {
 	return encoded.String()
 }
 
-func (p *webPage) drop(files ...string) *webPage {
-	p.Helper()
-	for _, step := range []input.DispatchDragEventType{"dragEnter", "dragOver", "drop"} {
-		data := &input.DragData{Items: []*input.DragDataItem{}, Files: files, DragOperationsMask: 1}
-		if _, err := chromedp.Call(p.ctx, input.DispatchDragEvent, input.DispatchDragEventParams{Type: step, X: 200, Y: 300, Data: data}); err != nil {
-			p.Fatal(err)
-		}
-	}
-	return p
-}
-
 func TestWebKeepsMarkupAsText(t *testing.T) {
-	t.Parallel()
-	const markup = `<img src=x onerror=alert(1)><!--<script>`
-	u := inModule(t, "f.go", "package main // "+markup+"</script>\n", "cpu.prof",
-		profileOf(t, profile.Call{Function: "main.f" + markup, File: "f.go", Line: 1}, profile.Call{Function: awkwardName, File: markup, Line: 1},
-			profile.Call{Function: "main.turn\u202egnirts"}))
-	p := newWebPage(t)
-	for _, url := range []string{u.web("cpu.prof", "--source-path=."), u.saved("cpu.prof", "--source-path=.")} {
-		p.open(url).shows(".card", markup).press("4").shows("td.name", markup, "alert(1)", `turn\u202egnirts`).click("td.name", markup).shows(".selection", markup)
-		for _, view := range []string{"1", "2", "3", "4", "5", "c"} {
-			p.press(view).shows("body", markup).until(`document.scripts.length == 2 && document.images.length == 0`)
+	eachBrowser(t, func(t *testing.T, p *webPage) {
+		const markup = `<img src=x onerror=alert(1)><!--<script>`
+		u := inModule(t, "f.go", "package main // "+markup+"</script>\n", "cpu.prof",
+			profileOf(t, profile.Call{Function: "main.f" + markup, File: "f.go", Line: 1}, profile.Call{Function: awkwardName, File: markup, Line: 1},
+				profile.Call{Function: "main.turn\u202egnirts"}))
+		for _, url := range []string{u.web("cpu.prof", "--source-path=."), u.saved("cpu.prof", "--source-path=.")} {
+			p.open(url).shows(".card", markup).press("4").shows("td.name", markup, "alert(1)", `turn\u202egnirts`).click("td.name", markup).shows(".selection", markup)
+			for _, view := range []string{"1", "2", "3", "4", "5", "c"} {
+				p.press(view).shows("body", markup).until(`document.scripts.length == 2 && document.images.length == 0`)
+			}
+			p.press("4").click("td.name", "script>\\").shows(".selection", awkwardName).press("s").shows("main", "Cannot find "+markup)
 		}
-		p.press("4").click("td.name", "script>\\").shows(".selection", awkwardName).press("s").shows("main", "Cannot find "+markup)
-	}
+	})
 }
 
 func TestWebRevealsNoFileOutsideItsFolders(t *testing.T) {
@@ -164,7 +151,7 @@ func TestWebOpensDroppedProfilesWithinTheLimits(t *testing.T) {
 	p.open(url).shows("main", "Nothing is open yet").isUsable().click("header a", "Runs").shows("main", "No stored runs").press("4")
 	p.drop(filepath.Join(u.dir, "cpu.prof"), filepath.Join(u.dir, "dump.txt")).shows("h1", "cpu.prof, dump.txt").shows("td.name", "main.work")
 	p.choose("Metric", "Goroutines").shows("td.name", "main.read").back().back().shows("main", "Nothing is open yet")
-	p.do(chromedp.SetUploadFiles(chromedp.CSS("input[type=file]"), []string{filepath.Join(u.dir, "cpu.prof")}))
+	p.must(p.browser.pick([]string{filepath.Join(u.dir, "cpu.prof")}))
 	p.shows("td.name", "main.work").expect("status of 422")
 
 	for _, file := range []string{"bomb.gz", "cut.prof", "deep.folded", "long.folded"} {
@@ -175,33 +162,33 @@ func TestWebOpensDroppedProfilesWithinTheLimits(t *testing.T) {
 }
 
 func TestWebSaysWhatIsMissing(t *testing.T) {
-	t.Parallel()
-	u := inModule(t, "empty.prof", cpuProfile(t, nil), "cpu.prof", cpuProfile(t, map[string]int64{"main.work": 30}))
-	p := newWebPage(t)
-	for _, url := range []string{u.web("empty.prof"), u.saved("empty.prof")} {
-		p.open(url).shows("main", "No findings", "Record for longer").isUsable()
-		for _, view := range []string{"2", "3", "4", "5"} {
-			p.press(view).shows("main", "No samples", "for longer")
+	eachBrowser(t, func(t *testing.T, p *webPage) {
+		u := inModule(t, "empty.prof", cpuProfile(t, nil), "cpu.prof", cpuProfile(t, map[string]int64{"main.work": 30}))
+		for _, url := range []string{u.web("empty.prof"), u.saved("empty.prof")} {
+			p.open(url).shows("main", "No findings", "Record for longer").isUsable()
+			for _, view := range []string{"2", "3", "4", "5"} {
+				p.press(view).shows("main", "No samples", "for longer")
+			}
 		}
-	}
 
-	url, server := u.served(honeBinary, "web", "cpu.prof")
-	p.open(url).shows(".excerpt", "No source", "--source-path")
-	p.press("5").shows("main", "Cannot find f.go", "--source-path", "There are no instructions", "--binary").shows(".line", "30 ns 30 ns 1").isUsable()
-	p.expect("status of 422")
-	p.open(url+"#src=@9").shows("main", "no stored runs").click("main a", "Show the runs").shows("main", "No stored runs")
-	p.open(url+"#src=upload-gone").shows("main", "drop the file")
-	if runtime.GOOS == "windows" {
-		return
-	}
+		url, server := u.served(honeBinary, "web", "cpu.prof")
+		p.open(url).shows(".excerpt", "No source", "--source-path")
+		p.press("5").shows("main", "Cannot find f.go", "--source-path", "There are no instructions", "--binary").shows(".line", "30 ns 30 ns 1").isUsable()
+		p.expect("status of 422")
+		p.open(url+"#src=@9").shows(".alerts", "no stored runs").shows("main", "No stored runs")
+		p.open(url+"#src=upload-gone").shows(".alerts", "drop the file")
+		if runtime.GOOS == "windows" {
+			return
+		}
 
-	p.open(url+"#view=table").shows("td.name", "main.work").expect("ERR_CONNECTION_")
-	if err := server.Process.Signal(os.Interrupt); err != nil || server.Wait() != nil {
-		t.Fatalf("Ctrl-C ended the server with %v, %v", err, server.ProcessState)
-	}
-	address := strings.Trim(strings.TrimPrefix(url, "http://"), "/")
-	p.press("2").shows("main", "hone has stopped", "--listen "+address).isUsable().press("4").shows("td.name", "main.work")
-	p.click("td.name", "main.work").shows(".banner", "has stopped").press("3").shows("main", "hone has stopped")
-	u.web("cpu.prof", "--listen", address)
-	p.click("main button", "Try again").shows(".node", "work").lacks(".banner")
+		p.open(url+"#view=table").shows("td.name", "main.work").expect("ERR_CONNECTION_")
+		if err := server.Process.Signal(os.Interrupt); err != nil || server.Wait() != nil {
+			t.Fatalf("Ctrl-C ended the server with %v, %v", err, server.ProcessState)
+		}
+		address := strings.Trim(strings.TrimPrefix(url, "http://"), "/")
+		p.press("2").shows("main", "hone has stopped", "--listen "+address).isUsable().press("4").shows("td.name", "main.work")
+		p.click("td.name", "main.work").shows(".banner", "has stopped").press("3").shows("main", "hone has stopped")
+		u.web("cpu.prof", "--listen", address)
+		p.click("main button", "Try again").shows(".node", "work").lacks(".banner")
+	})
 }

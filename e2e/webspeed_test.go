@@ -9,8 +9,6 @@ import (
 	"testing"
 	"time"
 
-	"github.com/chromedp/chromedp"
-
 	"github.com/hone/hone/internal/testenv"
 )
 
@@ -20,12 +18,12 @@ const painted = `new Promise(function poll(done) {
 
 // firstFlame times a program from its start to its flame graph on screen, in a browser that is already open. It leaves the page up.
 func firstFlame(u *user, p *webPage, path, drawn, program string, args ...string) (seconds float64, stop func()) {
-	p.do(chromedp.Navigate("about:blank"))
+	p.must(p.browser.navigate("about:blank"))
 	address := freeAddress(u)
 	began := time.Now()
 	cmd := u.started(program, append([]string{args[0], strings.Replace(args[1], "ADDRESS", address, 1)}, args[2:]...)...)
 	await(u, "the server", func() bool { return isOpen(address) })
-	p.do(chromedp.Navigate("http://" + address + path))
+	p.must(p.browser.navigate("http://" + address + path))
 	evaluate[bool](p, fmt.Sprintf(painted, drawn))
 	return time.Since(began).Seconds(), func() {
 		_ = cmd.Process.Kill()
@@ -70,7 +68,7 @@ func BenchmarkWebBesidePprof(b *testing.B) {
 					add("search-ms", first)
 					add("search-exact-ms", refined)
 				}
-				p.do(chromedp.Navigate("about:blank"))
+				p.must(p.browser.navigate("about:blank"))
 				stop()
 
 				seconds, stop = firstFlame(u, p, "/ui/flamegraph", `document.querySelector(".boxbg")`,

@@ -1,7 +1,5 @@
 package e2e
 
-import "github.com/chromedp/chromedp"
-
 // faults lists controls with no name, text with too little contrast, figures with no room, and a page wider than its window.
 const faults = `{ const faults = [], visible = (selector) => [...document.querySelectorAll(selector)].filter((e) => e.checkVisibility());
 	for (const e of visible("a, button, input, select, [tabindex]")) {
@@ -28,8 +26,8 @@ const faults = `{ const faults = [], visible = (selector) => [...document.queryS
 // isUsable checks what is on show in both themes, and in a narrow window.
 func (p *webPage) isUsable() *webPage {
 	p.Helper()
-	for _, width := range []int64{380, 1300} {
-		p.press("t").do(chromedp.EmulateViewport(width, 800))
+	for _, width := range []int{380, 1300} {
+		p.press("t").must(p.browser.resize(width, 800))
 		evaluate[float64](p, `new Promise(requestAnimationFrame)`)
 		if found := evaluate[string](p, faults); found != "" {
 			p.Errorf("at width %d of %s:\n%s", width, p.url(), found)

@@ -3,6 +3,8 @@ package view
 import (
 	"math"
 	"slices"
+
+	"github.com/hone/hone/internal/model/profile"
 )
 
 type edge struct {
@@ -14,29 +16,35 @@ type edge struct {
 	lastSample int
 }
 
+// callSite is where a stack first makes a call: the callee is the frame at depth in the stack's location at index.
+type callSite struct{ side, sample, index, depth int }
+
 // connect finds the edges that touch the nodes.
-func (b *graphBuilder) connect() {
-	shown := make([]bool, len(b.keys))
-	for _, id := range b.nodes {
+func (b *graphBuilder) connect() { b.edges = b.calls(b.nodes, b.trimmed, nil) }
+
+// calls finds the edges that touch some places, or if trimmed those that join them through all others.
+// A stack counts once towards an edge, and counted, unless it is nil, is told where.
+func (x *placed) calls(places []uint32, trimmed bool, counted func(*edge, callSite)) (found []*edge) {
+	shown := make([]bool, len(x.keys))
+	for _, id := range places {
 		shown[id] = true
 	}
-	b.edges = nil
 	edges := map[uint64]*edge{}
 	// A place is mostly entered from where it was last time, which saves looking in the map.
-	latest := slices.Repeat([]*edge{{}}, len(b.keys))
+	latest := slices.Repeat([]*edge{{}}, len(x.keys))
 	serial := 0
-	for i, side := range b.sides {
-		groups, starts := b.groups[i].Items, append([]uint32{0}, b.groups[i].Ends...)
+	for i, side := range x.sides {
+		groups, starts := x.groups[i].Items, append([]uint32{0}, x.groups[i].Ends...)
 		for sample, value := range side.Values[side.metric] {
 			if value == 0 {
 				continue
 			}
 			serial++
 			caller, indirect := uint32(0), false
-			for _, location := range slices.Backward(side.Stacks.Row(sample)) {
+			for index, location := range slices.Backward(side.Stacks.Row(sample)) {
 				row := groups[starts[location]:starts[location+1]]
 				for depth, id := range slices.Backward(row) {
-					if b.trimmed && !shown[id] {
+					if trimmed && !shown[id] {
 						indirect = true
 						continue
 					}
@@ -46,7 +54,7 @@ func (b *graphBuilder) connect() {
 							key := uint64(caller)<<32 | uint64(id)
 							if e = edges[key]; e == nil {
 								e = &edge{from: caller, to: id}
-								edges[key], b.edges = e, append(b.edges, e)
+								edges[key], found = e, append(found, e)
 							}
 							latest[id] = e
 						}
@@ -54,6 +62,9 @@ func (b *graphBuilder) connect() {
 							e.lastSample = serial
 							e.weight[i] += value
 							e.called, e.indirect = e.called || depth == len(row)-1, e.indirect || indirect
+							if counted != nil {
+								counted(e, callSite{i, sample, index, depth})
+							}
 						}
 					}
 					caller, indirect = id, false
@@ -61,6 +72,33 @@ func (b *graphBuilder) connect() {
 			}
 		}
 	}
+	return found
+}
+
+// markHidden makes indirect the edges that pass through frames which a filter removed: those
+// that are heavier than the direct calls between their ends were before it.
+func (b *graphBuilder) markHidden(p, base *profile.Profile) error {
+	q := b.q
+	if q.Hide+q.Show == "" || q.Mean {
+		return nil
+	}
+	q.Hide, q.Show = "", ""
+	whole, _, err := place(p, base, q)
+	if err != nil {
+		return err
+	}
+	var nodes []uint32
+	for _, id := range b.nodes {
+		nodes = append(nodes, whole.ids[b.keys[id]])
+	}
+	direct := map[[2]Place]pair{}
+	for _, e := range whole.calls(nodes, false, nil) {
+		direct[[2]Place{whole.keys[e.from], whole.keys[e.to]}] = e.weight
+	}
+	for _, e := range b.edges {
+		e.indirect = e.indirect || e.weight != direct[[2]Place{b.keys[e.from], b.keys[e.to]}]
+	}
+	return nil
 }
 
 // dropCheapEdges returns how many it dropped, loops apart.

@@ -37,6 +37,7 @@ type FlameFrame struct {
 	Place int32 `json:"place"`
 	Depth int32 `json:"depth"`
 	// Width is the value, or with a base the sum of each stack's larger side: what is gone still shows.
+	// It is never less than that of the children together.
 	Width float64 `json:"width"`
 	Value float64 `json:"value"`
 	// Base is 0 unless the flame is Compared.
@@ -54,12 +55,14 @@ type FlameShape struct {
 	// Reversed starts from the leaves of the stacks.
 	Reversed bool
 	// Pivot is the name of a place to start from: the tree is then what it calls, or if reversed its callers.
-	// A stack counts once, from the first time that it meets the place.
+	// The root's children are the calls that NewPeek gives, so under recursion they add up to more than its value.
 	Pivot string
 	// Zoom is a path of Place.ID from the root. As far as it leads, the frames beside it are left out.
 	Zoom []string
 	// Fraction leaves out the frames narrower than that share of the root, or of the frame zoomed to.
 	Fraction float64
+	// Unframed also lists the places that are left with no frame, so that a search still finds their cost.
+	Unframed bool
 }
 
 // Flames holds what all the trees of one query share. Several may be built from it at once.
@@ -89,19 +92,53 @@ func NewFlame(p, base *profile.Profile, q profile.Query, reversed bool) (*Flame,
 	return flames.Tree(FlameShape{Reversed: reversed, Fraction: q.NodeFraction}), nil
 }
 
+// WholeFrames is the most frames with which a file keeps them all, so that its searches are exact.
+const WholeFrames = 150_000
+
+// NewSearchableFlame is NewFlame for a file with a search in it. See Finest.
+func NewSearchableFlame(p, base *profile.Profile, q profile.Query, reversed bool, mostFrames int) (*Flame, error) {
+	flames, err := NewFlames(p, base, q)
+	if err != nil {
+		return nil, err
+	}
+	return flames.Finest(FlameShape{Reversed: reversed, Fraction: q.NodeFraction, Unframed: true}, mostFrames), nil
+}
+
 type flameBuilder struct {
-	*placed
+	*Flames
 	Flame
 }
 
 // Tree builds one tree.
 func (f *Flames) Tree(shape FlameShape) *Flame {
-	b := &flameBuilder{placed: f.placed, Flame: Flame{Reversed: shape.Reversed}}
+	b := &flameBuilder{Flames: f, Flame: Flame{Reversed: shape.Reversed}}
 	b.grow(shape)
 	b.Summary = f.summary()
-	b.widen()
-	b.name(f.costs())
+	b.widen(shape.Pivot != "")
+	b.name(shape.Unframed)
 	return &b.Flame
+}
+
+// Finest builds a tree for a file, where a search has nothing else to go by. It is whole if that takes no
+// more than so many frames, and otherwise as the shape says.
+func (f *Flames) Finest(shape FlameShape, mostFrames int) *Flame {
+	// Stacks share most of their frames, but seldom more than this.
+	const sharing = 8
+	frames := 0
+	for _, side := range f.sides {
+		for sample, value := range side.Values[side.metric] {
+			if value != 0 {
+				frames += len(side.Stacks.Row(sample))
+			}
+		}
+	}
+	if whole := shape; frames <= sharing*mostFrames {
+		whole.Fraction = 0
+		if flame := f.Tree(whole); len(flame.Frames) <= mostFrames {
+			return flame
+		}
+	}
+	return f.Tree(shape)
 }
 
 // Matching returns the cost of the stacks that pass through a place that matches, each counted once.
@@ -124,13 +161,18 @@ func (f *Flames) Matching(matches func(Place) bool) Amount {
 }
 
 // widen gives each frame room for its children, and for the larger side of what they leave.
-func (b *flameBuilder) widen() {
+func (b *flameBuilder) widen(pivoted bool) {
 	type total struct{ width, after, base float64 }
 	var below []total
+	var calls float64
 	for i := range slices.Backward(b.Frames) {
 		frame := &b.Frames[i]
 		if !b.Compared() {
-			frame.Width = frame.Value
+			if frame.Width = frame.Value; frame.Depth == 1 {
+				calls += frame.Value
+			} else if frame.Depth == 0 && pivoted {
+				frame.Width = max(frame.Value, calls)
+			}
 			continue
 		}
 		depth := int(frame.Depth)
@@ -142,17 +184,24 @@ func (b *flameBuilder) widen() {
 }
 
 // name lists the places that the frames use, and numbers them anew.
-func (b *flameBuilder) name(flat, cum []pair) {
+func (b *flameBuilder) name(unframed bool) {
+	flat, cum := b.costs()
 	b.Places = []FlamePlace{{Place: Place{Name: "all"}, Cum: b.Frames[0].Value}}
 	positions := make([]int32, len(b.keys))
-	for i := range b.Frames {
-		frame := &b.Frames[i]
-		id := uint32(frame.Place)
+	list := func(id uint32) int32 {
 		if id != 0 && positions[id] == 0 {
 			positions[id] = int32(len(b.Places))
 			cost := costOf(b.amount(flat[id]), b.amount(cum[id]))
 			b.Places = append(b.Places, FlamePlace{b.keys[id], b.owner(id), cost.Cum, cost})
 		}
-		frame.Place = positions[id]
+		return positions[id]
+	}
+	for i := range b.Frames {
+		b.Frames[i].Place = list(uint32(b.Frames[i].Place))
+	}
+	for id := range b.keys {
+		if unframed && b.Pruned && cum[id] != (pair{}) {
+			list(uint32(id))
+		}
 	}
 }

@@ -12,6 +12,30 @@ import (
 	"github.com/hone/hone/internal/testenv/randomprofile"
 )
 
+// pathsOf gives the ways in which a stack leaves the root of a tree: with a pivot, from the outermost of each of its calls.
+func pathsOf(names []string, shape view.FlameShape) (paths [][]string) {
+	outwards := func(names []string) []string {
+		reversed := slices.Clone(names)
+		slices.Reverse(reversed)
+		return reversed
+	}
+	if shape.Pivot == "" && shape.Reversed {
+		return [][]string{outwards(names)}
+	} else if shape.Pivot == "" {
+		return [][]string{names}
+	}
+	for i, name := range names {
+		path := names[i+1:]
+		if shape.Reversed {
+			path = outwards(names[:i])
+		}
+		if name == shape.Pivot && len(path) > 0 && !slices.ContainsFunc(paths, func(other []string) bool { return other[0] == path[0] }) {
+			paths = append(paths, path)
+		}
+	}
+	return paths
+}
+
 func TestFlameZoomsPivotsAndMatches(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		p := randomprofile.Read(t, randomprofile.Draw(t))
@@ -26,18 +50,15 @@ func TestFlameZoomsPivotsAndMatches(t *testing.T) {
 
 		differences, paths := map[string]float64{}, [][]string{nil}
 		eachStack(p, func(names []string, value float64) {
-			if shape.Reversed {
-				slices.Reverse(names)
+			if shape.Pivot == "" || slices.Contains(names, shape.Pivot) {
+				differences[""] += value
 			}
-			if at := slices.Index(names, shape.Pivot); at >= 0 {
-				names = names[at+1:]
-			} else if shape.Pivot != "" {
-				return
-			}
-			for depth := range len(names) + 1 {
-				differences[strings.Join(names[:depth], ";")] += value
-				if value != 0 {
-					paths = append(paths, names[:depth])
+			for _, path := range pathsOf(names, shape) {
+				for depth := range len(path) {
+					differences[strings.Join(path[:depth+1], ";")] += value
+					if value != 0 {
+						paths = append(paths, path[:depth+1])
+					}
 				}
 			}
 		})

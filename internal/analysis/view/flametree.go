@@ -66,31 +66,19 @@ func (b *flameBuilder) grow(shape FlameShape) {
 	if b.Reversed {
 		g.step = 1
 	}
-	root := branch{strands: make([]strand, 0, b.sides[0].Len())}
-	if shape.Pivot != "" {
-		root.place = b.ids[Place{Name: shape.Pivot}]
-	}
 	for i, side := range b.sides {
 		// A strand that has ended still reads one location, so there must be one.
 		if g.stacks[i] = side.Stacks.Items; len(g.stacks[i]) == 0 {
 			g.stacks[i] = []uint32{0}
 		}
 		g.groups[i], g.starts[i] = b.groups[i].Items, append([]uint32{0}, b.groups[i].Ends...)
-		for sample, value := range side.Values[side.metric] {
-			if value == 0 {
-				continue
-			}
-			s := strand{value: math.Abs(side.scale(value)), left: uint32(len(side.Stacks.Row(sample))), side: uint8(i), inBase: (i == 1) != (value < 0)}
-			if s.at = side.Stacks.Ends[sample] - 1; b.Reversed {
-				s.at -= s.left - 1
-			}
-			b.Signed = b.Signed || value < 0
-			if shape.Pivot != "" && !g.seek(&s, root.place) {
-				continue
-			}
-			root.strands = append(root.strands, s)
-			root.add(&s)
-		}
+		b.Signed = b.Signed || slices.ContainsFunc(side.Values[side.metric], func(value int64) bool { return value < 0 })
+	}
+	var root branch
+	if shape.Pivot == "" {
+		root = b.everyStack()
+	} else {
+		root = b.callsOf(b.ids[Place{Name: shape.Pivot}], g.starts)
 	}
 	// Pages that are never written cost nothing, and regrowing this array would cost much.
 	first := &section{frames: make([]FlameFrame, 0, min(2*len(g.stacks[0]), 1<<19))}
@@ -108,12 +96,53 @@ func (g *grower) makeRoom(root branch) {
 	g.locations, g.spare = make([]uint32, len(root.strands)), make([]strand, len(root.strands))
 }
 
-// seek moves a strand to a place, and reports whether it has that place.
-func (g *grower) seek(s *strand, place uint32) bool {
-	for g.advance(s, g.location(s)); s.place != 0 && s.place != place; {
-		g.advance(s, g.location(s))
+// strandOf returns a strand with a value, and as yet no way to go.
+func (b *flameBuilder) strandOf(side int, value int64) strand {
+	return strand{value: math.Abs(b.sides[side].scale(value)), side: uint8(side), inBase: (side == 1) != (value < 0)}
+}
+
+func (b *flameBuilder) everyStack() branch {
+	root := branch{strands: make([]strand, 0, b.sides[0].Len())}
+	for i, side := range b.sides {
+		for sample, value := range side.Values[side.metric] {
+			if value == 0 {
+				continue
+			}
+			s := b.strandOf(i, value)
+			if s.at, s.left = side.Stacks.Ends[sample]-1, uint32(len(side.Stacks.Row(sample))); b.Reversed {
+				s.at -= s.left - 1
+			}
+			root.strands = append(root.strands, s)
+			root.add(&s)
+		}
 	}
-	return s.place != 0
+	return root
+}
+
+// callsOf starts a strand at each call that the call graph counts from a place, or if reversed to it.
+func (b *flameBuilder) callsOf(pivot uint32, starts [2][]uint32) branch {
+	root := branch{place: pivot}
+	_, cum := b.costs()
+	for i := range b.sides {
+		root.add(new(b.strandOf(i, cum[pivot][i])))
+	}
+	b.calls([]uint32{pivot}, false, func(e *edge, at callSite) {
+		if b.Reversed && e.to != pivot || !b.Reversed && e.from != pivot {
+			return
+		}
+		side := b.sides[at.side]
+		s, stack := b.strandOf(at.side, side.Values[side.metric][at.sample]), side.Stacks.Row(at.sample)
+		outer := uint32(len(stack) - 1 - at.index)
+		position, location := side.Stacks.Ends[at.sample]-1-outer, stack[at.index]
+		callee := starts[at.side][location] + uint32(at.depth)
+		if b.Reversed {
+			s.at, s.left, s.frame, s.framesLeft = position+1, outer, callee+1, starts[at.side][location+1]-callee-1
+		} else {
+			s.at, s.left, s.frame, s.framesLeft = position-1, uint32(at.index), callee, uint32(at.depth)+1
+		}
+		root.strands = append(root.strands, s)
+	})
+	return root
 }
 
 // descend emits the frames on the way to the one zoomed to, and returns the branches that are left to grow.
@@ -185,7 +214,9 @@ func (g *grower) split(parent branch, pending []branch) []branch {
 	g.out.frames = append(g.out.frames, frame)
 	if len(parent.strands) == 1 {
 		// Most frames are in chains that only one sample has.
-		s := &parent.strands[0]
+		s, alone := &parent.strands[0], branch{}
+		alone.add(s)
+		frame.Value, frame.Base = alone.after, alone.base
 		for g.advance(s, g.location(s)); s.place != 0; g.advance(s, g.location(s)) {
 			frame.Place, frame.Depth = int32(s.place), frame.Depth+1
 			g.out.frames = append(g.out.frames, frame)

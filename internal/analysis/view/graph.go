@@ -73,6 +73,9 @@ func NewPicture(p, base *profile.Profile, q profile.Query) (*Graph, error) {
 	}
 	b.DroppedEdges = b.dropCheapEdges()
 	b.dropRedundantEdges()
+	if err := b.markHidden(p, base); err != nil {
+		return nil, err
+	}
 	return b.finish(), nil
 }
 

@@ -21,7 +21,7 @@ Colours tell your code from libraries and the runtime. With --base, red grew and
 	flags := a.addProfileFlags(cmd, 0)
 	flags.writes(cmd, formatSVG, formatJSON)
 	refuse(cmd, "frames come widest first, and --node-fraction leaves out the narrow ones", "sort", "limit")
-	cmd.Flags().Float64Var(&flags.query.NodeFraction, "node-fraction", 0.00004, "leave out frames narrower than this `fraction`")
+	cmd.Flags().Float64Var(&flags.query.NodeFraction, "node-fraction", 0.00004, "leave out frames narrower than this `fraction`; without this flag, an SVG of a modest profile keeps them all")
 	acceptPprofSpellings(cmd)
 	title := cmd.Flags().String("title", "", "put this `text` above the picture")
 	inverted := cmd.Flags().Bool("inverted", false, "put the root at the top, as an icicle graph")
@@ -34,7 +34,15 @@ Colours tell your code from libraries and the runtime. With --base, red grew and
 		if err != nil {
 			return err
 		}
-		flame, err := view.NewFlame(loaded.Profile, base, flags.query, *reversed)
+		var flame *view.Flame
+		switch {
+		case flags.output.format != formatSVG:
+			flame, err = view.NewFlame(loaded.Profile, base, flags.query, *reversed)
+		case cmd.Flags().Changed("node-fraction"):
+			flame, err = view.NewSearchableFlame(loaded.Profile, base, flags.query, *reversed, 0)
+		default:
+			flame, err = view.NewSearchableFlame(loaded.Profile, base, flags.query, *reversed, view.WholeFrames)
+		}
 		if err != nil {
 			return err
 		}

@@ -1,9 +1,11 @@
 package render
 
 import (
+	"cmp"
 	"fmt"
 	"maps"
 	"slices"
+	"strings"
 
 	"github.com/hone/hone/internal/model/finding"
 	"github.com/hone/hone/internal/model/run"
@@ -33,6 +35,23 @@ var figureFormats = []struct {
 	{run.UnitGCCycles, "%s", func(n float64) string { return units.Count(n, "collection") }},
 	{run.UnitGCShare, "%s of CPU collecting", units.Percent},
 	{run.UnitExitCode, "exit status %s", units.Number},
+}
+
+// FigureName is a short name for what a target's unit measures, such as "peak memory".
+func FigureName(unit, per string) string {
+	names := map[string]string{
+		run.UnitMedianLatency: "median latency", run.UnitTailLatency: "p99 latency", run.UnitErrorShare: "errors", run.UnitRequestBytes: "B/request",
+		run.UnitGoroutines: "goroutines", run.UnitGCCycles: "collections", run.UnitGCShare: "CPU collecting",
+	}
+	if per == run.PerOp {
+		return strings.Replace(unit, run.UnitCPU, "CPU/op", 1)
+	}
+	for _, f := range figureFormats {
+		if _, words, _ := strings.Cut(f.wording, "%s "); f.unit == unit {
+			return cmp.Or(names[unit], words, unit)
+		}
+	}
+	return unit
 }
 
 // headline writes a target's name and figures, on as many lines as they need.

@@ -15,6 +15,11 @@ import (
 //go:embed flame.js
 var flameScript string
 
+// sharedScript writes figures and matches names as the page does. go generate ./internal/front/web builds it.
+//
+//go:embed shared.js
+var sharedScript string
+
 const (
 	flameWidth  = 1200
 	flameMargin = 10
@@ -39,12 +44,18 @@ type flamePicture struct {
 	Pruned   bool    `json:"pruned"`
 	Signed   bool    `json:"signed"`
 	// MostChange is the change that gets the strongest colour; it is 0 if there is no base.
-	MostChange float64   `json:"mostChange"`
-	Compared   bool      `json:"compared"`
-	Names      []string  `json:"names"`
-	Labels     []string  `json:"labels"`
-	Fills      []string  `json:"fills"`
-	Cums       []float64 `json:"cums"`
+	MostChange float64  `json:"mostChange"`
+	Compared   bool     `json:"compared"`
+	Names      []string `json:"names"`
+	Labels     []string `json:"labels"`
+	Fills      []string `json:"fills"`
+	// Totals has the cost of each place, if frames were left out.
+	Totals []placeTotal `json:"totals"`
+}
+
+type placeTotal struct {
+	Cum  float64  `json:"cum"`
+	Base *float64 `json:"base_cum,omitempty"`
 }
 
 // FlameSVG draws a flame graph. The file is a plain picture, and its script makes it interactive.
@@ -99,7 +110,7 @@ func FlameSVG(w io.Writer, caption Caption, flame *view.Flame, inverted bool) er
 	if err != nil {
 		return err
 	}
-	m.script("\"use strict\";\n(() => {\nconst data = ", string(data), ";\nconst packed = [", <-packed, "];\n", flameScript, "})();\n")
+	m.script("\"use strict\";\n(() => {\nconst data = ", string(data), ";\nconst packed = [", <-packed, "];\n", sharedScript, flameScript, "})();\n")
 	m.add("</svg>\n")
 	_, err = m.WriteTo(w)
 	return err
@@ -119,7 +130,10 @@ func newFlamePicture(flame *view.Flame, inverted bool) *flamePicture {
 			fill = paper.towards(slate, 0.3)
 		}
 		f.Fills = append(f.Fills, fill.towards(paper, float64(hash.Sum32()%8)/22).String())
-		f.Names, f.Labels, f.Cums = append(f.Names, pictureText(placeName(place.Place))), append(f.Labels, fit(BriefName(place.Place), 200)), append(f.Cums, place.Cum)
+		f.Names, f.Labels = append(f.Names, pictureText(placeName(place.Place))), append(f.Labels, fit(BriefName(place.Place), 200))
+		if flame.Pruned {
+			f.Totals = append(f.Totals, placeTotal{place.Cum, place.Cost.BaseCum})
+		}
 	}
 	if f.Compared {
 		for _, frame := range flame.Frames {

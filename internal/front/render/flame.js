@@ -1,5 +1,5 @@
-// Redraws a flame graph at the window's width, with zoom and search. It runs with data and
-// packed in scope, as flame.go writes them. Names only ever become text nodes.
+// Redraws a flame graph at the window's width, with zoom and search. It runs with data, packed and
+// shared in scope, as flame.go writes them. Names only ever become text nodes.
 const svg = document.currentScript.closest("svg");
 const [layer, caption, status] = ["#frames", "#caption", "#status"].map((id) => svg.querySelector(id));
 const [margin, row, letter] = [10, 17, 11 * 0.61];
@@ -38,23 +38,11 @@ function make(parent, name, attributes, text) {
   return parent.appendChild(element);
 }
 
-function figure(value) {
-  const nanoseconds = { nanoseconds: 1, microseconds: 1e3, milliseconds: 1e6, seconds: 1e9 }[data.unit];
-  let [step, names] = [Infinity, [data.unit === "count" ? "" : data.unit]];
-  if (nanoseconds) [value, step, names] = [value * nanoseconds, 1000, ["ns", "µs", "ms", "s"]];
-  if (data.unit === "bytes") [step, names] = [1024, ["B", "KiB", "MiB", "GiB", "TiB", "PiB"]];
-  for (; Math.abs(value) >= step && names.length > 1; names.shift()) value /= step;
-  const digits = Math.abs(value) < 100 ? { maximumSignificantDigits: 3 } : { maximumFractionDigits: 0 };
-  return `${value.toLocaleString("en-US", digits)} ${names[0]}`.trim();
-}
+const write = (amount) => shared.amount(amount, data);
 
-const share = (part, whole) => `${(100 * part / whole).toFixed(1)}%`;
-
-function cost(width, after, base) {
-  if (!data.compared) return `${figure(width)} (${share(width, data.total)})`;
-  if (data.signed) return `${figure(after - base)} (${share(after - base, data.total)})`;
-  const percent = `${after > base ? "+" : ""}${(100 * (after - base) / base).toFixed(0)}%`;
-  return `${figure(base)} → ${figure(after)} (${after === base ? "0%" : !base ? "new" : !after ? "gone" : percent})`;
+function amountOf(width, after, base) {
+  if (!data.compared) return { value: width };
+  return data.signed ? { value: after - base } : { value: after, base_value: base };
 }
 
 function fill(i) {
@@ -78,8 +66,8 @@ function shorten(label, letters) {
 }
 
 function draw() {
-  const room = svg.getBoundingClientRect().width - 2 * margin;
-  const scale = room / widthOf(zoomed);
+  const room = Math.max(svg.getBoundingClientRect().width - 2 * margin, 1);
+  const scale = widthOf(zoomed) && room / widthOf(zoomed);
   const boxes = [];
   for (let i = parents[zoomed]; i >= 0; i = parents[i]) boxes.push([i, margin, room]);
   for (let i = zoomed; i < ends[zoomed];) {
@@ -124,23 +112,14 @@ function total() {
     }
     return sums;
   };
-  const [width, after, base] = add(0);
-  // Narrow frames may have been left out of the tree, but each name's own total is exact.
-  const cums = data.cums.filter((_, place) => matched[place]);
-  const exact = !data.pruned || (cums.length <= 1 && !data.compared);
-  summary = `Matched: ${exact ? "" : "at least "}${cost(cums.reduce((a, b) => Math.max(a, b), width), after, base)}`;
-  if (zoomed) summary += `; ${share(add(zoomed)[0], widthOf(zoomed))} of this frame`;
+  const seen = amountOf(...add(0));
+  summary = `Matched: ${data.pruned ? shared.bestTotal(seen, data.totals.filter((_, place) => matched[place]), write) : write(seen)}`;
+  if (zoomed) summary += `; ${shared.share(add(zoomed)[0], widthOf(zoomed))} of this frame`;
 }
 
 function search() {
-  const text = input.value;
-  let pattern = null;
-  try {
-    pattern = new RegExp(text, text === text.toLowerCase() ? "i" : "");
-  } catch {
-    // A name such as (*T).M is then matched as plain text.
-  }
-  matched = text ? data.names.map((name, i) => i > 0 && (name.includes(text) || data.labels[i].includes(text) || !!pattern?.test(name))) : null;
+  const matches = shared.matcher(input.value);
+  matched = input.value ? data.names.map((name, i) => i > 0 && matches(name, data.labels[i])) : null;
   summary = "";
   total();
   draw();
@@ -163,15 +142,18 @@ make(bar, "button", { id: "flip" }, "Flip").addEventListener("click", () => {
 make(bar, "button", { id: "reset" }, "Reset").addEventListener("click", reset);
 input.addEventListener("input", search);
 
-const frameOf = (event) => Number(event.target.closest("[data-frame]").dataset.frame);
-layer.style.cursor = "pointer";
-layer.addEventListener("click", (event) => zoom(frameOf(event)));
-layer.addEventListener("mouseover", (event) => {
-  const i = frameOf(event);
-  status.textContent = `${cost(widthOf(i), afterOf(i), baseOf(i))}  ${data.names[placeOf(i)]}`;
-  const box = event.target.parentNode;
+// A press on one frame that is let go on another is a click on neither.
+const onFrame = (act) => (event) => {
+  const box = event.target.closest("[data-frame]");
+  if (box) act(Number(box.dataset.frame), box, event);
+};
+layer.style.cssText = "cursor: pointer; user-select: none";
+// By the second click of a pair, another frame is under the pointer.
+layer.addEventListener("click", onFrame((i, _, event) => event.detail < 2 && zoom(i)));
+layer.addEventListener("mouseover", onFrame((i, box) => {
+  status.textContent = `${write(amountOf(widthOf(i), afterOf(i), baseOf(i)))}  ${data.names[placeOf(i)]}`;
   if (!box.querySelector("title")) make(box, "title", {}, status.textContent);
-});
+}));
 layer.addEventListener("mouseout", () => { status.textContent = summary; });
 addEventListener("keydown", (event) => {
   if (event.key === "Escape") reset();

@@ -19,18 +19,20 @@ type Runs struct {
 
 // RunSummary is one row of Runs.
 type RunSummary struct {
-	Run        string    `json:"run"`
-	ID         string    `json:"id"`
-	Names      []string  `json:"names"`
-	Kind       string    `json:"kind"`
-	Created    time.Time `json:"created"`
-	GoVersion  string    `json:"go_version"`
-	Commit     string    `json:"commit"`
-	Dirty      bool      `json:"dirty"`
-	Targets    []string  `json:"targets"`
-	Bytes      int64     `json:"bytes"`
-	Incomplete bool      `json:"incomplete"`
-	Imported   bool      `json:"imported"`
+	Run       string    `json:"run"`
+	ID        string    `json:"id"`
+	Names     []string  `json:"names"`
+	Kind      string    `json:"kind"`
+	Created   time.Time `json:"created"`
+	GoVersion string    `json:"go_version"`
+	Commit    string    `json:"commit"`
+	Dirty     bool      `json:"dirty"`
+	Targets   []string  `json:"targets"`
+	// Variants are the labels of a comparison's sides.
+	Variants   []string `json:"variants"`
+	Bytes      int64    `json:"bytes"`
+	Incomplete bool     `json:"incomplete"`
+	Imported   bool     `json:"imported"`
 	// Error is why the run does not open.
 	Error string `json:"error,omitempty"`
 }
@@ -50,7 +52,7 @@ func NewRuns(s *store.Store) (Runs, error) {
 }
 
 func summarize(s *store.Store, number int, names []string) RunSummary {
-	summary := RunSummary{Run: fmt.Sprint("@", number), Names: append([]string{}, names...), Targets: []string{}}
+	summary := RunSummary{Run: fmt.Sprint("@", number), Names: append([]string{}, names...), Targets: []string{}, Variants: []string{}}
 	r, err := s.Load(number)
 	if err != nil {
 		summary.Error = err.Error()
@@ -61,6 +63,11 @@ func summarize(s *store.Store, number int, names []string) RunSummary {
 	if len(r.Variants) > 0 {
 		v := r.Variants[len(r.Variants)-1]
 		summary.GoVersion, summary.Commit, summary.Dirty = v.GoVersion, v.Commit, v.Dirty
+	}
+	for _, v := range r.Variants {
+		if v.Label != "" {
+			summary.Variants = append(summary.Variants, v.Label)
+		}
 	}
 	for _, t := range r.Targets {
 		if !slices.Contains(summary.Targets, t.Name) {

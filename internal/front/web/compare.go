@@ -2,12 +2,15 @@ package web
 
 import (
 	"cmp"
+	"fmt"
 	"net/url"
+	"slices"
 
 	"github.com/hone/hone/internal/analysis/compare"
 	"github.com/hone/hone/internal/analysis/delta"
 	"github.com/hone/hone/internal/app/diagnose"
 	"github.com/hone/hone/internal/app/results"
+	"github.com/hone/hone/internal/data/input"
 	"github.com/hone/hone/internal/front/render"
 	"github.com/hone/hone/internal/model/finding"
 )
@@ -32,13 +35,20 @@ func (s *Site) comparison(params url.Values) (any, error) {
 		sides = append(sides, o.runs[0])
 	}
 	set, threshold := results.NewSet(), compare.DefaultThreshold
-	for _, side := range sides {
-		set.AddVariant(side.Run, side.variant, side.title())
-	}
-	set.WarnOfBuilds(sides[0].Run, sides[1].Run)
-	if first, second := sides[0], sides[1]; first.Number == second.Number {
-		if first.variant == second.variant {
-			return comparisonAnswer{Unjudged: "both sides are of one measurement, so there are no timings to compare"}, nil
+	switch first, second := sides[0], sides[1]; {
+	case first.Number != second.Number:
+		set.AddVariant(first.Run, first.variant, first.title())
+		set.AddVariant(second.Run, second.variant, second.title())
+		set.WarnOfBuilds(first.Run, second.Run)
+	case first.variant == second.variant:
+		return comparisonAnswer{Unjudged: "both sides are of one measurement, so there are no timings to compare"}, nil
+	default:
+		// A verdict allows for how many were asked for, so the run is judged whole, as in the terminal.
+		set.AddVariant(first.Run, first.variant, first.Variants[first.variant].Label)
+		for i, variant := range first.Variants {
+			if i != first.variant {
+				set.AddVariant(first.Run, i, variant.Label)
+			}
 		}
 		set.Interleaved, threshold = first.Run, *cmp.Or(first.Threshold, &threshold)
 	}
@@ -70,6 +80,10 @@ func (s *Site) changes(params url.Values) (any, error) {
 	if err != nil {
 		return nil, err
 	}
+	if baseParams.Get("target") != params.Get("target") && !s.mayBeRenamed(baseParams) && !s.mayBeRenamed(params) {
+		answer.Unexplained = fmt.Sprintf("%s and %s measured different things", params.Get("base"), params.Get("src"))
+		return answer, nil
+	}
 	var sides [2]finding.Target
 	for i, side := range []url.Values{baseParams, params} {
 		if _, t, _ := s.chosenTarget(side); t.Label != "" && len(t.Metrics) == 0 {
@@ -83,8 +97,18 @@ func (s *Site) changes(params url.Values) (any, error) {
 		}
 		sides[i] = report.Targets[0]
 	}
+	if unlike := input.CheckComparable(sides[0].Per, sides[1].Per); unlike != nil {
+		answer.Unexplained = unlike.Error()
+		return answer, nil //nolint:nilerr // As above.
+	}
 	answer.Went, answer.Came = onlyIn(sides[0], sides[1]), onlyIn(sides[1], sides[0])
 	return answer, nil
+}
+
+// mayBeRenamed reports whether the state's target is a file or a server, whose name does not say what code it ran.
+func (s *Site) mayBeRenamed(params url.Values) bool {
+	o, _ := s.resolve(params.Get("src"))
+	return !slices.ContainsFunc(o.runs, func(r storedRun) bool { return !r.Variants[r.variant].Foreign })
 }
 
 func onlyIn(t, other finding.Target) []card {

@@ -44,7 +44,7 @@ func (s *Site) Export(w io.Writer) error {
 	}
 	if state.Get("base") != "" {
 		e.ask("comparison", state)
-		e.ask("outline", with(state, "src", state.Get("base")))
+		e.ask("outline", with(state, "src", state.Get("base"), "base", ""))
 	}
 	for _, t := range o.Targets {
 		profiles += len(t.Metrics)
@@ -96,6 +96,7 @@ func (e *export) target(state url.Values, t target, functions int) {
 			e.ask("table", with(state, "by", by, "rows", strconv.Itoa(fileRows)))
 		}
 		e.ask("graph", state)
+		e.ask("filters", state)
 		e.tree(state, fileFraction)
 		e.tree(with(state, "mode", "inverted"), fileFraction)
 		for _, name := range e.hot(state, functions, blamed) {
@@ -110,11 +111,19 @@ func (e *export) target(state url.Values, t target, functions int) {
 
 // tree keeps as fine a flame graph as a file has room for.
 func (e *export) tree(state url.Values, fraction float64) {
-	flame, err := e.flameTo(state, fraction)
-	for err == nil && len(flame.Frames) > 3*fileFrames && fraction < visibleFraction {
-		fraction *= 2
-		flame, err = e.flameTo(state, fraction)
-	}
+	flame, err := e.flameBy(state, func(flames *view.Flames, shape view.FlameShape) *view.Flame {
+		// Searches are counted in the top-down tree.
+		shape.Fraction, shape.Unframed = fraction, state.Get("mode") == ""
+		flame := flames.Tree(shape)
+		if flame.Pruned && shape.Unframed {
+			flame = flames.Finest(shape, view.WholeFrames)
+		}
+		for flame.Pruned && len(flame.Frames) > fileFrames && shape.Fraction < visibleFraction {
+			shape.Fraction *= 2
+			flame = flames.Tree(shape)
+		}
+		return flame
+	})
 	e.keep("flame", state, flame, err)
 }
 

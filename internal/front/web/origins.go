@@ -6,6 +6,7 @@ import (
 	"crypto/rand"
 	"errors"
 	"fmt"
+	"net/url"
 	"slices"
 	"strconv"
 	"strings"
@@ -23,34 +24,42 @@ const (
 	givenSources = "given"
 	givenBases   = "given-base"
 	uploadPrefix = "upload-"
-	mostUploads  = 16
+	mostDrops    = 16
 )
 
-// heldFile is a profile in memory.
+// heldFile is a profile in memory. Its group is the ID of all that were given or dropped with it.
 type heldFile struct {
-	id, name string
-	profile  *profile.Profile
+	id, group, name string
+	profile         *profile.Profile
 }
 
-// heldFiles are the files of the command line, and the latest uploads.
+// heldFiles are the files of the command line, and those of the latest drops.
 type heldFiles struct {
-	lock           sync.Mutex
-	given, uploads []heldFile
+	lock  sync.Mutex
+	given []heldFile
+	drops [][]heldFile
 }
 
-func (h *heldFiles) upload(name string, p *profile.Profile) (id string) {
+// upload adds a file to a drop, or starts a drop if there is none with that ID.
+func (h *heldFiles) upload(drop, name string, p *profile.Profile) heldFile {
 	h.lock.Lock()
 	defer h.lock.Unlock()
-	// A number would mean another file once hone has been restarted.
-	id = uploadPrefix + strings.ToLower(rand.Text()[:8])
-	h.uploads = append(slices.Delete(h.uploads, 0, max(len(h.uploads)+1-mostUploads, 0)), heldFile{id, name, p})
-	return id
+	at := slices.IndexFunc(h.drops, func(files []heldFile) bool { return files[0].group == drop })
+	if at < 0 {
+		// A number would mean another file once hone has been restarted.
+		drop = uploadPrefix + strings.ToLower(rand.Text()[:8])
+		h.drops = append(slices.Delete(h.drops, 0, max(len(h.drops)+1-mostDrops, 0)), nil)
+		at = len(h.drops) - 1
+	}
+	file := heldFile{fmt.Sprint(drop, ".", len(h.drops[at])+1), drop, name, p}
+	h.drops[at] = append(h.drops[at], file)
+	return file
 }
 
 func (h *heldFiles) find(id string) []heldFile {
 	h.lock.Lock()
 	defer h.lock.Unlock()
-	return slices.DeleteFunc(slices.Concat(h.given, h.uploads), func(f heldFile) bool { return f.id != id })
+	return slices.DeleteFunc(append(slices.Concat(h.drops...), h.given...), func(f heldFile) bool { return f.id != id && f.group != id })
 }
 
 // storedRun is a run as an ID names it: "@7", "@7/0" for one variant, and either with ":peak" for one moment.
@@ -93,7 +102,7 @@ func (s *Site) adopt(specs []string, fileID string) (string, error) {
 				return "", err
 			}
 		}
-		s.files.given = append(s.files.given, heldFile{fileID, names[i], p})
+		s.files.given = append(s.files.given, heldFile{fileID, fileID, names[i], p})
 	}
 	if len(files) > 0 {
 		ids = append(ids, fileID)
@@ -187,6 +196,38 @@ func (s *Site) resolve(ids string) (origins, error) {
 		}
 	}
 	return o, nil
+}
+
+// pinned gives each run of the state by its number. Answers are remembered by their IDs, and @last or a name may move.
+// One that does not open is left for the question to report.
+func (s *Site) pinned(params url.Values) url.Values {
+	for _, side := range []string{"src", "base"} {
+		ids := strings.Split(params.Get(side), ",")
+		for i, id := range ids {
+			if ref, _, _ := strings.Cut(strings.ReplaceAll(id, "/", ":"), ":"); !input.IsRun(id) || strings.Trim(ref, "@0123456789") == "" {
+				continue
+			}
+			if r, err := s.openRun(id); err == nil {
+				ids[i] = r.id()
+			}
+		}
+		params = with(params, side, strings.Join(ids, ","))
+	}
+	return params
+}
+
+func (*Site) pin(params url.Values) (any, error) {
+	return map[string]string{"src": params.Get("src"), "base": params.Get("base")}, nil
+}
+
+// target returns the target with an ID in the first of the runs that has it, or nil.
+func (o origins) target(id string) *run.Target {
+	for _, r := range o.runs {
+		if t := r.target(id); t != nil {
+			return t
+		}
+	}
+	return nil
 }
 
 func (o origins) title() string {

@@ -3,6 +3,8 @@ package web
 import (
 	"cmp"
 	"fmt"
+	"maps"
+	"math"
 	"net/url"
 	"slices"
 	"strings"
@@ -20,6 +22,8 @@ type outline struct {
 	Run      string   `json:"run,omitempty"`
 	Variants []choice `json:"variants"`
 	Targets  []target `json:"targets"`
+	// Usual is the target to show when none is asked for.
+	Usual string `json:"usual"`
 }
 
 type choice struct {
@@ -111,7 +115,38 @@ func (t target) metric(name string) (metric, bool) {
 	return t.Metrics[i], true
 }
 
-func (s *Site) outline(params url.Values) (any, error) { return s.outlineOf(params.Get("src")) }
+func (s *Site) outline(params url.Values) (any, error) {
+	o, err := s.outlineOf(params.Get("src"))
+	if err == nil {
+		o.Usual = s.usualTarget(params, o)
+	}
+	return o, err
+}
+
+// usualTarget is the first that has a profile, or with a base the one of those that changed most.
+func (s *Site) usualTarget(params url.Values, o *outline) string {
+	// A side that does not open has no targets here, and is reported where it is shown.
+	after, _ := s.resolve(params.Get("src"))
+	before, _ := s.resolve(params.Get("base"))
+	score := func(t target) []float64 {
+		old, profiled := before.target(t.ID), float64(min(len(t.Metrics), 1))
+		if old == nil {
+			return []float64{0, profiled}
+		}
+		return []float64{1, profiled, changeOf(figuresOf(old), figuresOf(after.target(t.ID)))}
+	}
+	return slices.MaxFunc(o.Targets, func(a, b target) int { return slices.Compare(score(a), score(b)) }).ID
+}
+
+// changeOf is the size of the change in the leading figure, from 0 to 1.
+func changeOf(before, after map[string]float64) float64 {
+	for _, unit := range run.SortUnits(slices.Collect(maps.Keys(after))) {
+		if old := before[unit]; old > 0 {
+			return math.Abs(after[unit]-old) / max(after[unit], old)
+		}
+	}
+	return 0
+}
 
 func (s *Site) outlineOf(ids string) (*outline, error) {
 	o, err := s.resolve(ids)
@@ -162,10 +197,12 @@ func (o *outline) target(id string) (target, bool) {
 	return target{}, false
 }
 
-// first returns the first target that has a metric, or with no name any metric. The ID is empty if none has a profile.
-func (o *outline) first(name string) (t target, metricID string, err error) {
+// first returns the usual target if it has a metric, or else the first that has. With no name any metric will do.
+// The ID is empty if none has a profile.
+func (o *outline) first(name, usual string) (t target, metricID string, err error) {
 	var names []string
-	for _, t := range o.Targets {
+	preferred, _ := o.target(usual)
+	for _, t := range append([]target{preferred}, o.Targets...) {
 		if m, ok := t.metric(name); ok && name != "" {
 			return t, m.ID, nil
 		} else if name == "" && len(t.Metrics) > 0 {
@@ -179,6 +216,16 @@ func (o *outline) first(name string) (t target, metricID string, err error) {
 		err = fmt.Errorf("%s has no metric %q; choose one of: %s", o.Title, name, strings.Join(slices.Compact(names), ", "))
 	}
 	return o.Targets[0], "", err
+}
+
+// filters says which of the filters match nothing, for the page to say above any view.
+func (s *Site) filters(params url.Values) (any, error) {
+	sub, q, err := s.selected(params)
+	if err != nil {
+		return nil, err
+	}
+	_, warnings, err := q.Apply(sub.profile)
+	return map[string][]string{"warnings": append([]string{}, warnings...)}, err
 }
 
 // label is one value of a label, and the --tag filter that selects it.

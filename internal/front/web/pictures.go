@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"net/url"
 	"regexp"
+	"slices"
 	"strings"
 
 	"github.com/hone/hone/internal/analysis/view"
@@ -20,6 +21,8 @@ type flameAnswer struct {
 	Signed   bool         `json:"signed"`
 	Pruned   bool         `json:"pruned"`
 	Places   []flamePlace `json:"places"`
+	// Width is the root's, which is more than its value where recursion counts a stack twice.
+	Width float64 `json:"width"`
 	// Frames has, for each frame in preorder, its place, depth and value; and if compared its base and width.
 	Frames []float64 `json:"frames"`
 }
@@ -40,10 +43,10 @@ func (s *Site) flamesOf(params url.Values) (*view.Flames, error) {
 	return s.flames.get(queryKey(params), func() (*view.Flames, error) { return view.NewFlames(sub.profile, sub.base, q) })
 }
 
-func (s *Site) flame(params url.Values) (any, error) { return s.flameTo(params, visibleFraction) }
+func (s *Site) flame(params url.Values) (any, error) { return s.flameBy(params, (*view.Flames).Tree) }
 
-// flameTo takes as its mode "inverted", or "callers" or "callees" of the function fn.
-func (s *Site) flameTo(params url.Values, fraction float64) (*flameAnswer, error) {
+// flameBy takes as its mode "inverted", or "callers" or "callees" of the function fn.
+func (s *Site) flameBy(params url.Values, grow func(*view.Flames, view.FlameShape) *view.Flame) (*flameAnswer, error) {
 	sub, _, err := s.selected(params)
 	if err != nil {
 		return nil, err
@@ -53,11 +56,13 @@ func (s *Site) flameTo(params url.Values, fraction float64) (*flameAnswer, error
 		return nil, err
 	}
 	mode := params.Get("mode")
-	flame := flames.Tree(view.FlameShape{
-		Reversed: mode == "inverted" || mode == "callers", Pivot: params.Get("fn"), Fraction: fraction,
+	flame := grow(flames, view.FlameShape{
+		Reversed: mode == "inverted" || mode == "callers", Pivot: params.Get("fn"), Fraction: visibleFraction,
 		Zoom: strings.FieldsFunc(params.Get("zoom"), func(r rune) bool { return r == '.' }),
 	})
-	answer := &flameAnswer{summary: sub.summary(flame.Summary), Compared: flame.Compared(), Signed: flame.Signed && flame.BaseTotal == nil, Pruned: flame.Pruned}
+	answer := &flameAnswer{
+		summary: sub.summary(flame.Summary), Compared: flame.Compared(), Signed: flame.Signed && flame.BaseTotal == nil, Pruned: flame.Pruned, Width: flame.Frames[0].Width,
+	}
 	for _, place := range flame.Places {
 		answer.Places = append(answer.Places, flamePlace{place.ID(), render.BriefName(place.Place), place.Owner, place.Place, place.Cost})
 	}
@@ -70,8 +75,8 @@ func (s *Site) flameTo(params url.Values, fraction float64) (*flameAnswer, error
 }
 
 // matcher is the page's search: plain text or a regular expression, in any case unless it has a capital.
-// ui/src/search.ts follows the same rule.
-func matcher(text string) func(name string) bool {
+// It is given a full name, and what the page shows for it. ui/src/search.ts follows the same rule.
+func matcher(text string) func(name string, shown ...string) bool {
 	fold, flags := func(name string) string { return name }, ""
 	if text == strings.ToLower(text) {
 		fold, flags = strings.ToLower, "(?i)"
@@ -79,8 +84,10 @@ func matcher(text string) func(name string) bool {
 	regex, err := regexp.Compile(flags + text)
 	// Go and JavaScript do not read these alike.
 	plain := err != nil || regexp.MustCompile(`\(\?[^:]|\[:|\\[0-9ACEPQackpuz]`).MatchString(text)
-	return func(name string) bool {
-		return strings.Contains(fold(name), text) || strings.Contains(fold(symbol.Short(name)), text) || !plain && regex.MatchString(name)
+	return func(name string, shown ...string) bool {
+		return slices.ContainsFunc(append([]string{name, symbol.Short(name)}, shown...), func(spelling string) bool {
+			return strings.Contains(fold(spelling), text) || !plain && regex.MatchString(spelling)
+		})
 	}
 }
 
@@ -91,14 +98,20 @@ func (s *Site) search(params url.Values) (any, error) {
 		return nil, err
 	}
 	matches := matcher(params.Get("q"))
-	return flames.Matching(func(place view.Place) bool { return matches(place.Name) }), nil
+	return flames.Matching(func(place view.Place) bool { return matches(place.Name, render.BriefName(place)) }), nil
 }
 
 type graphAnswer struct {
 	summary
 	*render.Scene
 	// Places are in the order of the boxes.
-	Places []view.Place `json:"places"`
+	Places []graphPlace `json:"places"`
+}
+
+type graphPlace struct {
+	Label string `json:"label"`
+	view.Place
+	view.Cost
 }
 
 func (s *Site) graph(params url.Values) (any, error) {
@@ -111,9 +124,9 @@ func (s *Site) graph(params url.Values) (any, error) {
 	if err != nil {
 		return nil, err
 	}
-	answer := graphAnswer{summary: sub.summary(g.Summary), Places: []view.Place{}}
+	answer := graphAnswer{summary: sub.summary(g.Summary), Places: []graphPlace{}}
 	for _, node := range g.Nodes {
-		answer.Places = append(answer.Places, view.Place{Name: node.Name, Line: node.Line})
+		answer.Places = append(answer.Places, graphPlace{render.BriefName(node.Place), view.Place{Name: node.Name, Line: node.Line}, node.Cost})
 	}
 	answer.Scene, err = render.NewScene(g, render.FiguresIn(g.Unit))
 	return answer, err

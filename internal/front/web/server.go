@@ -86,7 +86,7 @@ func (s *Site) handler(l *Listener) http.Handler {
 	})
 	for route, ask := range questions() {
 		mux.HandleFunc("GET /api/"+route, func(w http.ResponseWriter, r *http.Request) {
-			answer, err := ask(s, r.URL.Query())
+			answer, err := ask(s, s.pinned(r.URL.Query()))
 			respond(w, answer, err)
 		})
 	}
@@ -118,7 +118,8 @@ func (s *Site) upload(w http.ResponseWriter, r *http.Request) (any, error) {
 	if err != nil {
 		return nil, fmt.Errorf("cannot read %s: %w", name, err)
 	}
-	return map[string]string{"id": s.files.upload(name, p)}, nil
+	file := s.files.upload(r.URL.Query().Get("drop"), name, p)
+	return map[string]string{"id": file.id, "drop": file.group}, nil
 }
 
 // encode gives an answer as JSON, or an object that holds only its error.

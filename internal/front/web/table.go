@@ -1,6 +1,7 @@
 package web
 
 import (
+	"fmt"
 	"net/url"
 	"slices"
 	"strconv"
@@ -21,6 +22,8 @@ type tableAnswer struct {
 type tableRow struct {
 	view.TopRow
 	Label string `json:"label"`
+	// At is the row's file and line, if it has them.
+	At string `json:"at,omitempty"`
 }
 
 func (s *Site) topOf(params url.Values) (*subject, *view.Top, error) {
@@ -38,28 +41,37 @@ func (s *Site) table(params url.Values) (any, error) {
 	if err != nil {
 		return nil, err
 	}
-	matches := matcher(params.Get("q"))
-	if only := params.Get("only"); only != "" {
-		matches = func(name string) bool { return name == only }
-	}
 	most, err := strconv.Atoi(params.Get("rows"))
 	if err != nil || most <= 0 {
 		most = usualRows
 	}
-	rows := slices.DeleteFunc(slices.Clone(top.Rows), func(row view.TopRow) bool { return !matches(row.Name) })
+	by, rows := params.Get("by"), slices.Clone(top.Rows)
+	if only := params.Get("only"); only != "" {
+		rows = slices.DeleteFunc(rows, func(row view.TopRow) bool { return row.Name != only })
+	} else if text := params.Get("q"); text != "" {
+		matches := matcher(text)
+		rows = slices.DeleteFunc(rows, func(row view.TopRow) bool {
+			shown := sub.rowOf(row, by)
+			return !matches(row.Name, shown.Label, shown.At)
+		})
+	}
 	kept := view.Costliest(rows, most)
 	answer := tableAnswer{sub.summary(top.Summary), []tableRow{}, len(rows) - len(kept)}
 	for _, row := range kept {
-		label := render.BriefName(view.Place{Name: row.Name})
-		if by := params.Get("by"); by == "package" {
-			label = row.Name
-		} else if !isByFunction(by) {
-			label = sub.shorten(row.Name)
-		}
-		if row.File != "" {
-			row.File = sub.shorten(row.File)
-		}
-		answer.Rows = append(answer.Rows, tableRow{row, label})
+		answer.Rows = append(answer.Rows, sub.rowOf(row, by))
 	}
 	return answer, nil
+}
+
+func (sub *subject) rowOf(row view.TopRow, by string) tableRow {
+	shown := tableRow{TopRow: row, Label: render.BriefName(view.Place{Name: row.Name})}
+	if by == "package" {
+		shown.Label = row.Name
+	} else if !isByFunction(by) {
+		shown.Label = sub.shorten(row.Name)
+	}
+	if row.File != "" {
+		shown.File, shown.At = "", fmt.Sprint(sub.shorten(row.File), ":", row.Line)
+	}
+	return shown
 }

@@ -97,7 +97,7 @@ func (s *Site) chooseStart() error {
 	if err != nil {
 		return err
 	}
-	t, metric, err := o.first(s.Query.Metric)
+	t, metric, err := o.first(s.Query.Metric, s.usualTarget(s.start, o))
 	if err != nil || metric == "" {
 		return err
 	}
@@ -133,6 +133,7 @@ func questions() map[string]question {
 		"flame": (*Site).flame, "search": (*Site).search, "graph": (*Site).graph, "table": (*Site).table,
 		"source": (*Site).source, "excerpt": (*Site).excerpt, "assembly": (*Site).assembly,
 		"runs": (*Site).runs, "history": (*Site).history, "comparison": (*Site).comparison, "changes": (*Site).changes,
+		"stamp": (*Site).stamp, "pin": (*Site).pin, "filters": (*Site).filters,
 	}
 }
 

@@ -15,6 +15,7 @@ export interface Outline {
 	run?: string;
 	variants: Choice[];
 	targets: Target[];
+	usual: string;
 }
 
 export interface Summary {
@@ -47,9 +48,13 @@ export interface Place {
 
 export type Owner = "user" | "library" | "standard" | "runtime" | "";
 
-export interface FlamePlace extends Place, Cost {
-	id: string;
+/** A place with its cost, and the name that is shown for it. */
+export interface Labelled extends Place, Cost {
 	label: string;
+}
+
+export interface FlamePlace extends Labelled {
+	id: string;
 	owner: Owner;
 }
 
@@ -58,6 +63,7 @@ export interface Flame extends Summary {
 	signed: boolean;
 	pruned: boolean;
 	places: FlamePlace[];
+	width: number;
 	frames: number[];
 }
 
@@ -92,11 +98,11 @@ export interface Graph extends Summary {
 	note: string;
 	boxes: Box[];
 	arrows: Arrow[];
-	places: Place[];
+	places: Labelled[];
 }
 
-export interface Row extends Place, Cost {
-	label: string;
+export interface Row extends Labelled {
+	at?: string;
 }
 
 export interface Table extends Summary {
@@ -194,6 +200,7 @@ export interface Run {
 	commit: string;
 	dirty: boolean;
 	targets: string[];
+	variants: string[];
 	bytes: number;
 	incomplete: boolean;
 	imported: boolean;
@@ -202,14 +209,17 @@ export interface Run {
 
 export interface Point {
 	id: string;
-	title: string;
+	run: string;
 	created: string;
 	commit: string;
 	dirty: boolean;
-	go_version: string;
-	setting: string;
 	measured: Record<string, number>;
 	samples: Record<string, number[]>;
+}
+
+export interface OtherSetting extends Point {
+	count: number;
+	differences: string[];
 }
 
 export interface Verdict {
@@ -250,7 +260,10 @@ export interface Answers {
 	excerpt: Source;
 	assembly: Assembly;
 	runs: { runs: Run[]; bytes: number };
-	history: { units: string[]; points: Point[] };
+	history: { units: Choice[]; points: Point[]; others: OtherSetting[] };
+	stamp: { stamp: number };
+	pin: { src: string; base: string };
+	filters: { warnings: string[] };
 	comparison: Verdicts | { unjudged: string };
 	changes: { unexplained?: string; came: Card[]; went: Card[] };
 }

@@ -19,7 +19,7 @@ export const connection = new EventTarget();
 const mostKept = 80;
 const kept = new Map<string, Promise<unknown>>();
 // Runs come and go while the page is open.
-const changing = new Set<keyof Answers>(["runs", "history"]);
+const changing = new Set<keyof Answers>(["runs", "history", "stamp", "pin"]);
 
 /** Whether there is any point in asking. */
 export function available(route: keyof Answers, params: Params): boolean {
@@ -81,8 +81,10 @@ export async function askIfAble<R extends keyof Answers>(route: R, params: Param
 /** The names of the files that were dropped on this page, by their IDs. */
 export const uploads = new Map<string, string>();
 
-export async function upload(file: File): Promise<string> {
-	const { id } = (await request(urlOf("uploads", { name: file.name }), { method: "POST", body: file })) as { id: string };
+/** Adds a file to a drop, or with no ID starts one. Returns the drop's ID. */
+export async function upload(file: File, to: string): Promise<string> {
+	const sent = await request(urlOf("uploads", { name: file.name, drop: to }), { method: "POST", body: file });
+	const { id, drop } = sent as { id: string; drop: string };
 	uploads.set(id, file.name);
-	return id;
+	return drop;
 }

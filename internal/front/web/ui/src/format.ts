@@ -70,7 +70,7 @@ export function change(before: number, after: number): string {
 }
 
 /** "12 ms (3.1%)", or with a base "10 ms → 12 ms (+20%)". */
-export function amount({ value, base_value: base }: Amount, { unit, total }: Summary): string {
+export function amount({ value, base_value: base }: Amount, { unit, total }: Pick<Summary, "unit" | "total">): string {
 	if (base === undefined) return `${figure(value, unit)} (${share(value, total)})`;
 	return `${figure(base, unit)} → ${figure(value, unit)} (${change(base, value)})`;
 }

@@ -8,10 +8,12 @@ import { sentence } from "./format";
 import { Header, type Tab, tabFor } from "./frame/header";
 import { listenForKeys } from "./frame/keys";
 import { acceptDrops, welcome } from "./frame/open";
+import { listenForClicks } from "./frame/pointer";
 import { SelectionBar } from "./frame/selection";
 import { Toolbar } from "./frame/toolbar";
-import { Nothing, notice } from "./notices";
-import { current, isFiltered, noFilters, onChange, type State, spellOut } from "./state";
+import { watchRuns } from "./frame/watch";
+import { Nothing, notes, notice } from "./notices";
+import { current, followsRuns, isFiltered, noFilters, onChange, type State, spellOut } from "./state";
 import { CompareView } from "./views/compare";
 import { FindingsView } from "./views/findings";
 import { FlameView } from "./views/flame";
@@ -34,6 +36,7 @@ const views: Record<Exclude<Tab, "runs">, View> = {
 const header = new Header();
 const toolbar = new Toolbar();
 const selection = new SelectionBar();
+const alerts = h("div", { class: "alerts", role: "alert" });
 const main = h("main");
 const retry = (): HTMLElement => button("Try again", () => void show());
 const restart = (): Child => ["Start it again with ", h("code", {}, `hone web --listen ${location.host}`)];
@@ -67,7 +70,7 @@ async function show(): Promise<void> {
 	const state = current();
 	const turn = ++latest;
 	const stale = (): boolean => turn !== latest;
-	const tab = tabFor(state);
+	let tab = tabFor(state);
 	const present = (element: HTMLElement, view?: View): void => {
 		if (stale()) return;
 		shown = view;
@@ -80,20 +83,24 @@ async function show(): Promise<void> {
 	let context: Context | undefined;
 	let details: Promise<unknown> | undefined;
 	try {
+		let missing: string | undefined;
 		try {
 			if (state.src !== "") context = await settle(state, stale);
 		} catch (error) {
+			if (error instanceof Stopped || offline) throw error;
 			// The list of runs is the way out from sources that do not open.
-			if (tab !== "runs") throw error;
+			[missing, tab] = [(error as Error).message, "runs"];
 		} finally {
 			if (!stale()) {
+				fill(alerts, notes(missing ? [missing] : tab === "runs" ? [] : (context?.alerts ?? [])));
 				header.update(tab, context);
 				details = Promise.all([toolbar.update(tab, context), selection.update(tab, context)]);
 			}
 		}
-		if (tab === "runs") present(await showRuns(context));
+		const view = tab !== "runs" && views[tab];
+		if (!view) present(await showRuns(context));
 		else if (!context) present(welcome());
-		else if (!stale()) await views[tab].show(context, () => present(views[tab].element, views[tab]));
+		else if (!stale()) await view.show(context, () => present(view.element, view));
 	} catch (error) {
 		if (error instanceof Stopped) banner.hidden = true;
 		present(explain(error, state));
@@ -105,9 +112,14 @@ async function show(): Promise<void> {
 
 connection.addEventListener("down", () => banner.toggleAttribute("hidden", false));
 connection.addEventListener("up", () => banner.toggleAttribute("hidden", true));
-document.body.append(header.element, toolbar.element, banner, main, selection.element);
+document.body.append(header.element, toolbar.element, banner, alerts, main, selection.element);
 listenForKeys((key) => shown?.key?.(key) === true);
+listenForClicks();
 acceptDrops();
+watchRuns(
+	() => ["runs", "history", "compare"].includes(main.dataset.view ?? "") || followsRuns(current()),
+	() => void show(),
+);
 onChange(() => void show());
 spellOut();
 void show();

@@ -64,7 +64,8 @@ export function total(context: Context, summary: Summary): HTMLElement {
 	);
 }
 
-export function caveats(summary: Summary): Child {
+export function caveats({ alerts }: Context, summary: Summary): Child {
+	const warnings = summary.warnings.filter((warning) => !alerts.includes(warning));
 	const cut = `${share(summary.cut_share, 1)} is in stacks that the profiler cut short, so outer functions show less cum than they have`;
-	return notes(summary.cut_share >= 0.005 ? [...summary.warnings, cut] : summary.warnings);
+	return notes(summary.cut_share >= 0.005 ? [...warnings, cut] : warnings);
 }

@@ -41,6 +41,11 @@ export function isByFunction(state: State): boolean {
 	return !["file", "filepart", "package"].includes(state.by);
 }
 
+/** Whether the state names a run that a newer one can take the place of, as with @last. */
+export function followsRuns({ src, base }: State): boolean {
+	return /@(?!\d+([/:,]|$))/.test(`${src},${base}`);
+}
+
 export function encode(params: Readonly<Record<string, string | readonly string[]>>): string {
 	// These need no escaping in a query or a fragment, and a URL reads better with them.
 	const spell = (value: string): string =>

@@ -45,7 +45,7 @@ function shorten(label: string, letters: number): string {
 export interface Marks {
 	/** Undefined while there is no search. */
 	matches: ((place: FlamePlace) => boolean) | undefined;
-	selected: string;
+	isSelected(place: FlamePlace): boolean;
 }
 
 export interface Scene extends Marks {
@@ -57,17 +57,21 @@ export function paintRow(pen: CanvasRenderingContext2D, row: readonly Placed[], 
 	const p = palette();
 	pen.font = font;
 	pen.textBaseline = "middle";
-	pen.strokeStyle = p.text;
-	pen.lineWidth = 1.5;
+	pen.lineWidth = 2;
 	const letter = pen.measureText("m").width;
 	for (const { frame, left, width } of row) {
 		const matched = frame.place.owner !== "" && scene.matches?.(frame.place) === true;
 		const faded = !matched && (scene.matches !== undefined || frame.depth < scene.zoomed.depth);
 		const shown = width > 3 ? width - 1 : width * 0.8;
-		pen.fillStyle = faded ? p.faded : matched && !scene.tree.flame.compared ? p.match : fillOf(frame, scene.tree, p);
+		const { compared } = scene.tree.flame;
+		pen.fillStyle = faded ? p.faded : matched && !compared ? p.match : fillOf(frame, scene.tree, p);
 		pen.fillRect(left, top, shown, rowHeight - 1);
-		if (frame.place.owner !== "" && frame.place.name === scene.selected)
-			pen.strokeRect(left + 0.75, top + 0.75, Math.max(shown - 1.5, 0.1), rowHeight - 2.5);
+		// In a difference the colour says how the frame changed, so a match gets a border.
+		const border = frame.place.owner !== "" && scene.isSelected(frame.place) ? p.text : matched && compared ? p.matchBorder : "";
+		if (border !== "") {
+			pen.strokeStyle = border;
+			pen.strokeRect(left + 1, top + 1, Math.max(shown - 2, 0.1), rowHeight - 3);
+		}
 		const letters = Math.floor((width - 8) / letter);
 		if (letters < 3) continue;
 		pen.fillStyle = faded ? p.fadedText : p.text;

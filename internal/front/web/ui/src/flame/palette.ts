@@ -13,6 +13,7 @@ interface Palette {
 	more: Colour;
 	less: Colour;
 	match: string;
+	matchBorder: string;
 	text: string;
 	faded: string;
 	fadedText: string;
@@ -25,6 +26,7 @@ const light: Palette = {
 	more: [240, 104, 90],
 	less: [92, 152, 240],
 	match: "#f0a8ec",
+	matchBorder: "#a51d9e",
 	text: "#16181d",
 	faded: "#eceef1",
 	fadedText: "#5c6470",
@@ -37,6 +39,7 @@ const dark: Palette = {
 	more: [186, 48, 42],
 	less: [36, 98, 200],
 	match: "#9c3596",
+	matchBorder: "#f28cec",
 	text: "#f6f7f9",
 	faded: "#23272e",
 	fadedText: "#9aa3b0",

@@ -2,6 +2,7 @@
 
 import { fill, h } from "../dom";
 import { amount, share, shortName } from "../format";
+import { onSecondClick } from "../frame/pointer";
 import { onTheme } from "../frame/theme";
 import { arrange, type Marks, type Placed, paintRow, rowHeight, type Scene } from "./paint";
 import type { Frame, Tree } from "./tree";
@@ -9,8 +10,8 @@ import type { Frame, Tree } from "./tree";
 export interface PaneActions {
 	/** A click, or Enter. */
 	choose(frame: Frame): void;
-	/** A double click. */
-	open?(frame: Frame): void;
+	/** A double click, or Enter on the frame that is zoomed to. */
+	open(frame: Frame): void;
 	/** The arrow keys reached a frame. */
 	visit?(frame: Frame): void;
 }
@@ -35,9 +36,11 @@ export class Pane {
 		label: string,
 		private readonly actions: PaneActions,
 	) {
-		const on = (act: (frame: Frame) => void) => (event: MouseEvent) => {
+		const onclick = (event: MouseEvent): void => {
 			const frame = this.frameAt(event);
-			if (frame) act(frame);
+			if (!frame) return;
+			actions.choose(frame);
+			onSecondClick(() => actions.open(frame));
 		};
 		this.scroller = h(
 			"div",
@@ -47,8 +50,7 @@ export class Pane {
 				role: "application",
 				"aria-label": `${label}. The arrow keys move between frames.`,
 				onscroll: () => this.scrolled(),
-				onclick: on((frame) => actions.choose(frame)),
-				ondblclick: on((frame) => actions.open?.(frame)),
+				onclick,
 				onpointermove: (event: MouseEvent) => this.point(this.frameAt(event), event.clientX, event.clientY),
 				onpointerleave: () => this.point(undefined, 0, 0),
 			},
@@ -67,7 +69,7 @@ export class Pane {
 		this.scene = { ...marks, tree, zoomed };
 		this.upward = upward;
 		this.layOut();
-		if (moved) this.reveal(zoomed);
+		if (moved) this.reveal(tree.flame.compared && zoomed.place.owner === "" ? tree.mostChanged() : zoomed);
 	}
 
 	private get overflow(): number {
@@ -179,7 +181,7 @@ export class Pane {
 	key(key: string): boolean {
 		if (!this.scene) return false;
 		const from = this.cursor ?? this.scene.zoomed;
-		if (key === "Enter") this.actions.choose(from);
+		if (key === "Enter") this.actions[from === this.scene.zoomed ? "open" : "choose"](from);
 		if (!key.startsWith("Arrow")) return key === "Enter";
 		const row = this.rows[from.depth] ?? [];
 		const at = row.findIndex(({ frame }) => frame === from);

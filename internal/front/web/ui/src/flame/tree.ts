@@ -37,6 +37,23 @@ export class Tree {
 			this.mostChange = Math.max(this.mostChange, Math.abs(value - base));
 		}
 		this.root = path[0] as Frame;
+		this.root.width = flame.width;
+	}
+
+	/** Each frame with its own cost, or its own change: what its children do not account for. */
+	*owned(): Generator<[Frame, number]> {
+		const pending = [this.root];
+		for (let frame = pending.pop(); frame; frame = pending.pop()) {
+			yield [frame, frame.children.reduce((own, child) => own - (child.value - child.base), frame.value - frame.base)];
+			for (const child of frame.children) pending.push(child);
+		}
+	}
+
+	/** The frame whose own cost changed most. */
+	mostChanged(): Frame {
+		let [found, most] = [this.root, 0];
+		for (const [frame, own] of this.owned()) if (Math.abs(own) > most) [found, most] = [frame, Math.abs(own)];
+		return found;
 	}
 
 	/** Follows a path as far as it leads, so that a zoom survives a change of metric or benchmark. */

@@ -26,12 +26,13 @@ const sections: Record<string, [keys: string, meaning: string][]> = {
 	],
 	"Flame graph": [
 		["← ↑ ↓ →", "Move between frames"],
-		["Enter", "Zoom to the frame"],
+		["Enter", "Zoom to the frame, then open its source"],
 		["- 0", "Zoom out one level, or fully"],
 		["i", "Inverted"],
 	],
 	"Call graph": [
 		["j k", "Next or previous function"],
+		["n N", "Next or previous match"],
 		["← ↑ ↓ →", "Pan"],
 		["+ - 0", "Zoom in, zoom out, show all"],
 	],

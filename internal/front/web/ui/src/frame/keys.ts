@@ -36,21 +36,34 @@ const actions: Record<string, () => void> = {
 	Escape: () => go(current().q === "" ? { fn: "" } : { q: "" }),
 };
 
+/** The page itself never scrolls, so with the focus outside the view these keys would do nothing. */
+function scrollView(key: string, backwards: boolean): boolean {
+	const scrollers = "main :is(.page, .scroller, .frames)";
+	const scroller = document.querySelector(scrollers);
+	if (!scroller || document.activeElement?.closest(`${scrollers}, .functions`)) return false;
+	const [line, page, all] = [40, 0.875 * scroller.clientHeight, scroller.scrollHeight];
+	const top = { ArrowDown: line, ArrowUp: -line, PageDown: page, PageUp: -page, " ": backwards ? -page : page, End: all, Home: -all }[key];
+	if (top) scroller.scrollBy({ top });
+	return top !== undefined;
+}
+
 export function listenForKeys(inView: (key: string) => boolean): void {
 	addEventListener("keydown", (event) => {
 		const { key } = event;
 		const within = (selector: string): boolean => event.target instanceof Element && event.target.closest(selector) !== null;
 		// AltGr, which some keyboards need for / and ?, also reports Ctrl and Alt.
 		const modified = (event.ctrlKey || event.metaKey || event.altKey) && !event.getModifierState("AltGraph");
-		if (modified || document.querySelector("dialog[open]") || (key === "Enter" && within("a, button, summary"))) return;
+		if (modified || document.querySelector("dialog[open]") || (key === "Enter" && within("a"))) return;
+		if ((key === "Enter" || key === " ") && within("button, summary")) return;
 		if (within("input, select")) {
 			if (key === "Escape" || (key === "Enter" && within("input"))) (event.target as HTMLElement).blur();
+			if (key === "Enter" && within("input")) inView("n");
 			if (key !== "Escape" || within("select")) return;
 		}
 		const tab = /^[1-9]$/.test(key) ? tabs(current())[Number(key) - 1] : undefined;
 		if (tab) go({ view: tab });
 		else if (actions[key]) actions[key]();
-		else if (!inView(key)) return;
+		else if (!inView(key) && !scrollView(key, event.shiftKey)) return;
 		event.preventDefault();
 	});
 }

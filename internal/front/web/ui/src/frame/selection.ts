@@ -23,11 +23,14 @@ export class SelectionBar {
 		this.element.hidden = !context?.state.fn || context.metric === "" || tab === "runs" || tab === "history";
 		if (!context || this.element.hidden) return;
 		const { state, fn, query } = context;
+		// A finding's line stays in the state for the views that have lines, and the others select its whole function.
+		const byLine = tab === "findings" || tab === "source" || (state.by === "line" && (tab === "table" || !offline));
+		const line = (fn !== "" && byLine && Number(state.line)) || 0;
 		const pattern = patternFor(state.fn, state.by === "package");
 		const adding = (patterns: string): string => (patterns === "" ? pattern : `${patterns}|${pattern}`);
 		fill(
 			this.element,
-			h("b", { class: "name", title: state.fn }, shortName(state.fn)),
+			h("b", { class: "name", title: state.fn }, shortName(state.fn), line > 0 && h("span", { class: "muted" }, ` line ${line}`)),
 			this.cost,
 			h(
 				"div",
@@ -42,10 +45,10 @@ export class SelectionBar {
 			),
 		);
 		// The last selection's cost must not stand beside this one's name.
-		this.subjectChanged([state.fn, JSON.stringify(query)], () => fill(this.cost));
-		const table = await askIfAble("table", { ...query, by: fn === "" ? state.by : "", only: state.fn });
+		this.subjectChanged([state.fn, line, JSON.stringify(query)], () => fill(this.cost));
+		const table = await askIfAble("table", { ...query, by: fn === "" ? state.by : line > 0 ? "line" : "", only: state.fn });
 		if (!table || context.stale()) return;
-		const row = table.rows.find(({ name }) => name === state.fn);
+		const row = table.rows.find((r) => r.name === state.fn && (r.line ?? 0) === line);
 		const sides = (["flat", "cum"] as const).map(
 			(side) =>
 				row &&

@@ -17,7 +17,11 @@ function sides({ state, outline, baseTitle }: Context, runs: readonly Run[]): HT
 	const options: Option[] = runs.toReversed().flatMap((run) => {
 		const about = `${measuredBy(run)} · ${when(run.created)}`;
 		const whole = { id: run.run, label: `${[run.run, ...run.names].join(" @")} · ${about}` };
-		return run.error ? [] : run.kind === "ab" ? [whole, { id: `${run.run}/0`, label: `${run.run} baseline · ${about}` }] : [whole];
+		const variants = run.variants.map((label, i) => ({
+			id: i === run.variants.length - 1 ? run.run : `${run.run}/${i}`,
+			label: `${run.run} ${label} · ${about}`,
+		}));
+		return run.error ? [] : variants.length > 1 ? variants : [whole];
 	});
 	const others = new Map([...uploads, [state.src, outline.title], [state.base, baseTitle || "Choose…"]]);
 	for (const [id, label] of others) if (!options.some((option) => option.id === id)) options.unshift({ id, label });
@@ -35,19 +39,20 @@ function sides({ state, outline, baseTitle }: Context, runs: readonly Run[]): HT
 	);
 }
 
-/** Offers the likeliest base: a comparison's own baseline, or the last earlier run of the same thing. */
-function invitation({ outline, target, state }: Context, runs: readonly Run[]): HTMLElement {
-	const earlier = runs.slice(
-		0,
-		Math.max(
-			runs.findIndex((run) => run.run === outline.run),
-			0,
-		),
-	);
-	const last = earlier.findLast((run) => run.targets.some((name) => target.label === name || target.label.startsWith(`${name} (`)));
-	const baseline = outline.variants.find((variant) => variant.id !== state.src);
-	const base = baseline ?? (last && { id: last.run, label: last.run });
-	const offer = base && link({ base: base.id }, { class: "button primary" }, `Compare with ${base.label}`);
+/** The likeliest comparison: that of hone ab, with its baseline first, or with the last run that measured the same. */
+async function suggestion({ outline, target, state }: Context): Promise<Child> {
+	const offer = (patch: Patch, label: string): Child => link(patch, { class: "button primary" }, label);
+	const [baseline, last] = [outline.variants[0], outline.variants.at(-1)];
+	if (baseline && last && baseline !== last) {
+		if (state.src !== baseline.id) return offer({ base: baseline.id }, `Compare with ${baseline.label}`);
+		return offer({ src: last.id, base: baseline.id }, `Compare ${last.label} with ${baseline.label}`);
+	}
+	const points = (await askIfAble("history", { src: state.src, target: target.id }))?.points ?? [];
+	const earlier = points[points.findIndex((point) => point.run === outline.run) - 1];
+	return earlier && offer({ base: earlier.id }, `Compare with ${earlier.run}`);
+}
+
+function invitation(offer: Child): HTMLElement {
 	return notice(
 		"Choose what to compare with",
 		"Any stored run or dropped profile can be either side. Every view then shows the difference.",
@@ -98,11 +103,15 @@ export class CompareView implements View {
 
 	async show(context: Context, present: () => void): Promise<void> {
 		const { src, base } = context.state;
-		const [list, comparison] = await Promise.all([askIfAble("runs", {}), base === "" ? undefined : ask("comparison", { src, base })]);
+		const [list, comparison, offer] = await Promise.all([
+			askIfAble("runs", {}),
+			base === "" ? undefined : ask("comparison", { src, base }),
+			base === "" && suggestion(context),
+		]);
 		if (context.stale()) return;
 		const runs = list?.runs ?? [];
-		this.sidesChanged([src, base, runs.length, uploads.size], () => fill(this.sides, !offline && sides(context, runs)));
-		fill(this.element, this.sides, comparison ? this.results : invitation(context, runs));
+		this.sidesChanged([src, base, JSON.stringify(runs), uploads.size], () => fill(this.sides, !offline && sides(context, runs)));
+		fill(this.element, this.sides, comparison ? this.results : invitation(offer));
 		this.verdictsChanged([comparison], () => {
 			fill(
 				this.verdicts,

@@ -92,8 +92,8 @@ export class FindingsView implements View {
 		const section = ({ title, cards, folded }: CardList): Child => {
 			const elements = cards.map((card) => {
 				rank++;
-				const texts = card.steps.flatMap((step) => (step.bears ? [step.file, step.function ?? "", step.source ?? ""] : []));
-				if (![card.function, card.kind, ...texts].some(matches)) return undefined;
+				const steps = card.steps.flatMap((step) => [`${step.file}:${step.line}`, step.function ?? "", step.source ?? "", step.text]);
+				if (![card.function, card.kind, card.cost, card.cause, card.advice, ...steps].some((text) => matches(text))) return undefined;
 				this.cards.set(card, cardOf(card, String(rank)));
 				return this.cards.get(card);
 			});
@@ -104,7 +104,7 @@ export class FindingsView implements View {
 		const sections = findings.lists.map(section);
 		const unmatched = notice(
 			"No finding matches",
-			"Findings are searched by function, file, kind and line.",
+			`None has “${context.state.q}” in its text or in the name of its function.`,
 			link({ q: "" }, { class: "button" }, "Clear the search"),
 		);
 		const ranked = h("div", { class: "columns" }, h("div", { class: "cards" }, sections, notes(findings.notes)), this.side);

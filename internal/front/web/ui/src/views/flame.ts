@@ -1,16 +1,16 @@
-import type { Flame, FlamePlace } from "../answers";
+import type { Amount, Flame, FlamePlace } from "../answers";
 import { ask, askIfAble, available, type Params } from "../api";
 import { offline } from "../boot";
-import { type Context, selecting, type View } from "../context";
+import { type Context, entering, isPicked, picking, selecting, type View } from "../context";
 import { button, fill, h, link } from "../dom";
 import type { Marks } from "../flame/paint";
 import { legend } from "../flame/palette";
-import { Pane } from "../flame/pane";
+import { Pane, type PaneActions } from "../flame/pane";
 import { type Frame, pathTo, Tree } from "../flame/tree";
 import { amount, shortName } from "../format";
 import { onTheme } from "../frame/theme";
 import { caveats, noSamples, notice, requireProfile, total } from "../notices";
-import { matcher } from "../search";
+import { bestTotal, matcher } from "../search";
 import { current, go, type Patch } from "../state";
 
 const modes = [
@@ -19,29 +19,38 @@ const modes = [
 	["sandwich", "Callers and callees", "All the stacks through the selected function (c)"],
 ] as const;
 
-function picking({ place }: Frame): Patch {
-	if (place.owner === "") return { fn: "" };
-	// A saved file's pictures are by function, whatever its table is by.
-	return offline ? selecting(current(), place.name) : { fn: place.name, line: place.line ? String(place.line) : "" };
+function pickingFrame({ place }: Frame): Patch {
+	return place.owner === "" ? { fn: "" } : picking(current(), place);
 }
 
 function marksFor({ state }: Context): Marks {
 	const matches = matcher(state.q);
 	const known = new Map<FlamePlace, boolean>();
 	const test = (place: FlamePlace): boolean => {
-		if (!known.has(place)) known.set(place, matches(place.name));
+		if (!known.has(place)) known.set(place, matches(place.name, place.label));
 		return known.get(place) === true;
 	};
-	return { matches: state.q === "" ? undefined : test, selected: state.fn };
+	return { matches: state.q === "" ? undefined : test, isSelected: (place) => isPicked(state, place) };
+}
+
+function recursion({ root }: Tree): string {
+	const calls = root.children.reduce((sum, child) => sum + child.value, 0);
+	// Figures per operation are not whole, and their sums are a little off.
+	return calls > root.value * 1.000001
+		? ". With recursion, a stack counts for each of its calls, so they add up to more than the whole."
+		: "";
 }
 
 export class FlameView implements View {
 	private readonly whole = new Pane("Flame graph", {
-		choose: (frame) => go({ ...picking(frame), zoom: pathTo(frame) }),
-		open: (frame) => frame.parent && go({ ...picking(frame), view: "source" }),
-		visit: (frame) => go(picking(frame), "replace"),
+		choose: (frame) => go({ ...pickingFrame(frame), zoom: pathTo(frame) }),
+		open: (frame) => frame.parent && go(entering(current(), pickingFrame(frame))),
+		visit: (frame) => go(pickingFrame(frame), "replace"),
 	});
-	private readonly pivot = { choose: (frame: Frame): void => go(selecting(current(), frame.place.name)) };
+	private readonly pivot: PaneActions = {
+		choose: (frame) => go(selecting(current(), frame.place.name)),
+		open: (frame) => go(entering(current(), selecting(current(), frame.place.name))),
+	};
 	private readonly callers = new Pane("Callers", this.pivot);
 	private readonly callees = new Pane("Callees", this.pivot);
 	private readonly captions = [h("h2", { class: "caption" }), h("h2", { class: "caption" })] as const;
@@ -66,15 +75,14 @@ export class FlameView implements View {
 		const query = { ...context.query, by: sandwich ? "" : context.pictureBy };
 		const params = { ...query, mode: state.mode === "inverted" ? state.mode : "" };
 		const flame = await ask("flame", params);
-		const tree = Tree.of(flame);
-		if (tree.root.width === 0) throw noSamples(context, flame);
+		if (flame.width === 0) throw noSamples(context, flame);
 		if (context.stale()) return;
 		const marks = marksFor(context);
 		this.describe(context, flame);
 		present();
 		await Promise.all([
 			sandwich ? this.showSandwich(context, marks) : this.showWhole(context, params, flame, marks),
-			this.countMatches(context, query, tree, marks),
+			this.countMatches(context, query, flame, marks),
 		]);
 	}
 
@@ -82,7 +90,7 @@ export class FlameView implements View {
 		const { mode, zoom, flip } = context.state;
 		this.compared = flame.compared;
 		fill(this.legend, legend(flame.compared));
-		fill(this.notes, caveats(flame));
+		fill(this.notes, caveats(context, flame));
 		fill(
 			this.bar,
 			h(
@@ -134,22 +142,26 @@ export class FlameView implements View {
 		if (callers.root.width === 0)
 			return fill(this.body, notice("No cost here", `No sample of this metric passes through ${shortName(fn)}.`, topDown));
 		const { label } = callers.root.place;
-		fill(this.captions[0], "Who calls ", h("b", {}, label));
-		fill(this.captions[1], "What ", h("b", {}, label), " calls");
+		fill(this.captions[0], "Who calls ", h("b", {}, label), recursion(callers));
+		fill(this.captions[1], "What ", h("b", {}, label), " calls", recursion(callees));
 		fill(this.body, this.captions[0], this.callers.element, this.captions[1], this.callees.element);
 		this.callers.show(callers, callers.root, true, marks);
 		this.callees.show(callees, callees.root, false, marks);
 	}
 
-	private async countMatches(context: Context, query: Params, tree: Tree, { matches }: Marks): Promise<void> {
-		const { flame } = tree;
+	/** Any tree gives the same total, and the top-down one is the likeliest to be whole. */
+	private async countMatches(context: Context, query: Params, shown: Flame, { matches }: Marks): Promise<void> {
 		if (!matches) return fill(this.matched);
+		const flame = offline ? await ask("flame", query) : shown;
 		const say = (text: string): void => fill(this.matched, "Matched ", h("b", {}, text));
-		const seen = amount(tree.matching(matches), flame);
+		const write = (total: Amount): string => amount(total, flame);
+		const seen = Tree.of(flame).matching(matches);
+		if (!flame.pruned) return say(write(seen));
+		if (offline) return say(bestTotal(seen, flame.places.slice(1).filter(matches), write));
 		// Frames that were left out may match too, and only the server has them.
-		say(flame.pruned ? `${flame.compared ? "about" : "at least"} ${seen}` : seen);
-		const exact = flame.pruned ? await askIfAble("search", { ...query, q: context.state.q }) : undefined;
-		if (exact && !context.stale()) say(amount(exact, flame));
+		say(`${flame.compared ? "about" : "at least"} ${write(seen)}`);
+		const exact = await askIfAble("search", { ...query, q: context.state.q });
+		if (exact && !context.stale()) say(write(exact));
 	}
 
 	key(key: string): boolean {

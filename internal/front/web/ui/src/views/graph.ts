@@ -1,12 +1,13 @@
-import type { Arrow, Box, Graph, Place } from "../answers";
+import type { Arrow, Box, Graph, Labelled, Place } from "../answers";
 import { ask } from "../api";
-import { offline } from "../boot";
-import { type Context, selecting, type View } from "../context";
+import { type Context, entering, isPicked, picking, type View } from "../context";
 import { button, fill, h, neighbour, svg, whenChanged } from "../dom";
+import { onSecondClick } from "../frame/pointer";
 import { caveats, noSamples, requireProfile, total } from "../notices";
 import { matcher } from "../search";
-import { current, go, type Patch, type State } from "../state";
+import { current, go, type State } from "../state";
 import { Camera } from "./camera";
+import { sorted } from "./table";
 
 const legible = 0.8;
 const pans: Record<string, [number, number]> = { ArrowLeft: [-80, 0], ArrowRight: [80, 0], ArrowUp: [0, -80], ArrowDown: [0, 80] };
@@ -15,12 +16,11 @@ function heat(value: number): Record<string, string> {
 	return { "--heat": Math.abs(value).toFixed(3), "--tone": value < 0 ? "var(--less)" : "var(--more)" };
 }
 
-function picking({ name, line }: Place): Patch {
-	return offline ? selecting(current(), name) : { fn: name, line: line ? String(line) : "" };
-}
-
-function isSelected(place: Place, state: State): boolean {
-	return place.name === state.fn && (!place.line || state.line === "" || String(place.line) === state.line);
+/** Where a reader would start: at the greatest change, or at the top of the hot path. */
+function firstBox(graph: Graph): Box | undefined {
+	if (graph.base_total === undefined) return graph.boxes.filter((box) => box.hot).sort((a, b) => a.y - b.y)[0];
+	const [most] = sorted(graph.places, "flat");
+	return most && graph.boxes[graph.places.indexOf(most)];
 }
 
 function edge(a: Arrow): SVGElement {
@@ -43,17 +43,20 @@ export class GraphView implements View {
 			tabindex: 0,
 			role: "application",
 			"aria-label": "Call graph. j and k move between functions.",
-			onclick: () => this.click({ fn: "" }),
+			onclick: () => this.camera.dragged || go({ fn: "" }),
 		},
 		this.drawing,
 	);
 	private readonly camera = new Camera(this.window, this.drawing);
 	private readonly bar = h("div", { class: "bar" });
+	private readonly matched = h("span", { class: "matched", role: "status" });
 	private readonly notes = h("div");
 	readonly element = h("div", { class: "view" }, this.bar, this.notes, this.window);
 	private graph: Graph | undefined;
 	private nodes: SVGElement[] = [];
 	private edges: SVGElement[] = [];
+	private matches: Labelled[] = [];
+	private readonly searchChanged = whenChanged();
 	private readonly graphChanged = whenChanged();
 	private readonly cameraChanged = whenChanged();
 	private readonly selectionChanged = whenChanged();
@@ -66,25 +69,47 @@ export class GraphView implements View {
 		if (context.stale()) return;
 		this.graphChanged([graph, context.metric], () => this.draw(context, graph));
 		present();
+		const matches = matcher(state.q);
+		this.matches = state.q === "" ? [] : graph.places.filter((place) => matches(place.name, place.label));
 		this.mark(graph, state);
-		const selected = graph.boxes[graph.places.findIndex((place) => isSelected(place, state))];
+		this.count(state);
+		const boxOf = (place: Labelled | undefined): Box | undefined => place && graph.boxes[graph.places.indexOf(place)];
+		const [selected, match] = [boxOf(graph.places.find((place) => isPicked(state, place))), boxOf(this.matches[0])];
+		this.searchChanged([match, state.q], () => match && this.reveal(match));
 		this.selectionChanged([selected], () => selected && this.reveal(selected));
-		this.cameraChanged([graph, state.camera], () => this.camera.restore(state.camera) || this.frame(graph, selected));
+		this.cameraChanged(
+			[graph, state.camera],
+			() => this.camera.restore(state.camera) || this.frame(graph, selected ?? match ?? firstBox(graph)),
+		);
 	}
 
-	private click(patch: Patch): void {
-		if (!this.camera.dragged) go(patch);
+	private count(state: State): void {
+		const at = this.matches.findIndex((place) => isPicked(state, place));
+		const text = `${at < 0 ? "" : `${at + 1} of `}${this.matches.length} ${this.matches.length === 1 ? "match" : "matches"}`;
+		fill(
+			this.matched,
+			state.q !== "" && [
+				h("b", {}, this.matches.length > 0 ? text : "No box matches"),
+				this.matches.length > 0 && [
+					button("‹", () => this.key("N"), { "aria-label": "Previous match", title: "Previous match (N)" }),
+					button("›", () => this.key("n"), { "aria-label": "Next match", title: "Next match (n)" }),
+				],
+			],
+		);
 	}
 
 	private node(box: Box, place: Place): SVGElement {
 		const { x, y, width, height } = box;
 		const onclick = (event: Event): void => {
 			event.stopPropagation();
-			this.click(picking(place));
+			if (this.camera.dragged) return;
+			const selection = picking(current(), place);
+			go(selection);
+			onSecondClick(() => go(entering(current(), selection)));
 		};
 		return svg(
 			"g",
-			{ class: box.hot ? "node hot" : "node", style: heat(box.heat), onclick, ondblclick: () => go({ ...picking(place), view: "source" }) },
+			{ class: box.hot ? "node hot" : "node", style: heat(box.heat), onclick },
 			svg("title", {}, box.tooltip),
 			svg("rect", { x, y, width, height, rx: 5 }),
 			box.lines.map((line) =>
@@ -98,7 +123,7 @@ export class GraphView implements View {
 		this.nodes = graph.boxes.map((box, i) => this.node(box, graph.places[i] as Place));
 		this.edges = graph.arrows.map(edge);
 		fill(this.drawing, this.edges.toReversed(), this.nodes);
-		fill(this.notes, caveats(graph));
+		fill(this.notes, caveats(context, graph));
 		const colours =
 			graph.base_total === undefined ? "Larger: more flat. Redder: more cum. Thick border: the hot path." : "Red: more. Blue: less.";
 		fill(
@@ -111,15 +136,20 @@ export class GraphView implements View {
 				button("Show all", () => this.key("0")),
 			),
 			total(context, graph),
-			h("span", { class: "legend" }, `${graph.note} ${colours}`),
+			this.matched,
+			h(
+				"span",
+				{ class: "legend" },
+				`${graph.note} ${colours}`,
+				graph.arrows.some((a) => a.dashes !== "none") && " Dotted: through frames left out.",
+			),
 		);
 	}
 
 	/** Fades all but what the search matches and the selection's calls. */
 	private mark(graph: Graph, state: State): void {
-		const matches = matcher(state.q);
-		const selected = graph.places.map((place) => isSelected(place, state));
-		const matched = graph.places.map((place) => state.q !== "" && matches(place.name));
+		const selected = graph.places.map((place) => isPicked(state, place));
+		const matched = graph.places.map((place) => this.matches.includes(place));
 		const calls = graph.arrows.filter((a) => selected[a.from] || selected[a.to]);
 		const fading = state.q !== "" || selected.includes(true);
 		this.nodes.forEach((node, i) => {
@@ -130,14 +160,13 @@ export class GraphView implements View {
 		for (const [i, arrow] of graph.arrows.entries()) this.edges[i]?.classList.toggle("faded", fading && !calls.includes(arrow));
 	}
 
-	/** Shows all if it can then be read, and otherwise starts at the selection or the top of the hot path. */
-	private frame(graph: Graph, selected: Box | undefined): void {
+	/** Shows all if it can then be read, and otherwise starts at one box. */
+	private frame(graph: Graph, start: Box | undefined): void {
 		const fitting = this.camera.fitting(graph.width, graph.height);
 		if (fitting >= legible) {
 			this.camera.look(graph.width / 2, graph.height / 2, fitting);
 			return;
 		}
-		const start = selected ?? graph.boxes.filter((box) => box.hot).sort((a, b) => a.y - b.y)[0];
 		const within = (wanted: number, size: number, room: number): number => {
 			const half = room / legible / 2 - 16;
 			return size <= 2 * half ? size / 2 : Math.min(Math.max(wanted, half), size - half);
@@ -155,17 +184,25 @@ export class GraphView implements View {
 		if (!this.camera.sees(x, y)) this.camera.look(x, y);
 	}
 
+	private nextMatch(steps: number): void {
+		const state = current();
+		const at = this.matches.findIndex((place) => isPicked(state, place));
+		const next = this.matches.at(at < 0 ? Math.min(steps, 0) : (at + steps) % this.matches.length);
+		if (next) go(picking(state, next), "replace");
+	}
+
 	key(key: string): boolean {
 		if (!this.graph) return false;
 		const pan = pans[key];
 		if (pan) this.camera.pan(...pan);
 		else if (key === "+" || key === "=" || key === "-") this.camera.zoom(key === "-" ? 1 / 1.3 : 1.3);
 		else if (key === "0") this.camera.showAll(this.graph.width, this.graph.height);
-		else if (key === "Enter") go({ view: "source" });
+		else if (key === "Enter") go(entering(current()));
+		else if (key === "n" || key === "N") this.nextMatch(key === "n" ? 1 : -1);
 		else if (key === "j" || key === "k") {
 			const state = current();
-			const next = neighbour(this.graph.places, (place) => isSelected(place, state), key === "j" ? 1 : -1);
-			if (next) go(picking(next), "replace");
+			const next = neighbour(this.graph.places, (place) => isPicked(state, place), key === "j" ? 1 : -1);
+			if (next) go(picking(state, next), "replace");
 		} else return false;
 		return true;
 	}

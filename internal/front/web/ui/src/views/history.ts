@@ -1,9 +1,9 @@
 // A target's figures over the stored runs: a plot for each unit.
 
-import type { Point } from "../answers";
+import type { Choice, OtherSetting, Point } from "../answers";
 import { ask } from "../api";
 import type { Context, View } from "../context";
-import { fill, h, link, svg } from "../dom";
+import { type Child, fill, h, link, svg } from "../dom";
 import { count, measure, revision, when } from "../format";
 import { Nothing, notice } from "../notices";
 import { go } from "../state";
@@ -19,7 +19,7 @@ function tickStep(most: number, unit: string): number {
 	return scale * power * ([1, 2, 2.5, 5].find((factor) => factor * power >= rough) ?? 10);
 }
 
-function plot(unit: string, points: readonly Point[], open: string): HTMLElement {
+function plot({ id: unit, label: name }: Choice, points: readonly Point[], open: string): HTMLElement {
 	const values = points.flatMap((point) => [point.measured[unit] ?? 0, ...(point.samples[unit] ?? [])]);
 	const [least, most] = [values.reduce((a, b) => Math.min(a, b), 0), values.reduce((a, b) => Math.max(a, b), 0)];
 	const step = tickStep(most - least, unit);
@@ -30,13 +30,12 @@ function plot(unit: string, points: readonly Point[], open: string): HTMLElement
 		svg("line", { class: "grid", x1: margin.left, x2: width - margin.right, y1: y(tick), y2: y(tick) }),
 		svg("text", { class: "tick", x: margin.left - 8, y: y(tick) + 4 }, measure(tick, unit)),
 	]);
-	const every = Math.ceil((points.length * (7 * Math.max(...points.map((point) => point.title.length)) + 10)) / (width - margin.left));
+	const every = Math.ceil((points.length * (7 * Math.max(...points.map((point) => point.run.length)) + 10)) / (width - margin.left));
 	const marks = points.map((point, i) => {
 		const [value, previous] = [point.measured[unit], points[i - 1]];
 		if (value === undefined) return undefined;
-		// A line would pass off another machine or toolchain as a change in the code.
-		const before = previous?.setting === point.setting ? previous.measured[unit] : undefined;
-		const text = `${point.title}: ${measure(value, unit)}, ${when(point.created)} ${revision(point)}`;
+		const before = previous?.measured[unit];
+		const text = `${point.run}: ${measure(value, unit)}, ${when(point.created)} ${revision(point)}`;
 		return [
 			before !== undefined && svg("line", { class: "trend", x1: x(i - 1), y1: y(before), x2: x(i), y2: y(value) }),
 			point.samples[unit]?.map((sample) => svg("circle", { class: "sample", cx: x(i), cy: y(sample), r: 2 })),
@@ -51,45 +50,74 @@ function plot(unit: string, points: readonly Point[], open: string): HTMLElement
 				},
 				svg("title", {}, text),
 			),
-			(points.length - 1 - i) % every === 0 && svg("text", { x: x(i), y: height - 6 }, point.title),
+			(points.length - 1 - i) % every === 0 && svg("text", { x: x(i), y: height - 6 }, point.run),
 		];
 	});
-	const label = `${unit} over ${count(points.length, "run")}; the table below has the figures`;
+	const label = `${name} over ${count(points.length, "run")}; the table below has the figures`;
 	return h(
 		"figure",
 		{ class: "plot" },
-		h("figcaption", {}, h("b", {}, unit)),
+		h("figcaption", {}, h("b", { title: unit }, name)),
 		svg("svg", { viewBox: `0 0 ${width} ${height}`, role: "img", "aria-label": label }, ticks, marks),
 	);
 }
 
-function table(units: readonly string[], points: readonly Point[], open: string): HTMLElement {
+function figureOf({ measured }: Point, { id }: Choice): string {
+	const value = measured[id];
+	return value === undefined ? "" : measure(value, id);
+}
+
+/** A column is a title, or the unit of its figures. */
+function sheet(columns: readonly (string | Choice)[], rows: Child): HTMLElement {
+	const head = columns.map((column) =>
+		typeof column === "string"
+			? h("th", { scope: "col" }, column)
+			: h("th", { scope: "col", class: "figure", title: column.id }, column.label),
+	);
+	return h("div", { class: "sheet" }, h("table", { class: "listed" }, h("thead", {}, h("tr", {}, head)), h("tbody", {}, rows)));
+}
+
+function table(units: readonly Choice[], points: readonly Point[], open: string): HTMLElement {
 	const rows = points.map((point, i) => {
 		const base = points[i - 1];
-		const figures = units
-			.map((unit) => point.measured[unit])
-			.map((value, u) => (value === undefined ? "" : measure(value, units[u] ?? "")));
+		const figures = units.map((unit) => figureOf(point, unit));
 		return h(
 			"tr",
 			{ class: point.id === open && "selected" },
-			h("th", { scope: "row" }, link({ src: point.id, base: "", view: "findings" }, {}, point.title)),
-			[when(point.created), h("code", {}, revision(point)), point.go_version].map((text) => h("td", {}, text)),
+			h("th", { scope: "row" }, link({ src: point.id, base: "", view: "findings" }, {}, point.run)),
 			figures.map((text) => h("td", { class: "figure" }, text)),
-			h("td", {}, base && link({ src: point.id, base: base.id, view: "compare" }, {}, `with ${base.title}`)),
+			[when(point.created), h("code", {}, revision(point))].map((text) => h("td", {}, text)),
+			h("td", {}, base && link({ src: point.id, base: base.id, view: "compare" }, {}, `with ${base.run}`)),
 		);
 	});
-	const head = ["Run", "When", "Commit", "Go", ...units, "Compare"].map((title) =>
-		h("th", { scope: "col", class: units.includes(title) && "figure" }, title),
+	return sheet(["Run", ...units, "When", "Commit", "Compare"], rows.reverse());
+}
+
+function others(settings: readonly OtherSetting[], units: readonly Choice[]): Child {
+	const rows = settings.map((other) =>
+		h(
+			"tr",
+			{},
+			h("th", { scope: "row" }, link({ src: other.id, base: "" }, {}, other.run)),
+			units.map((unit) => h("td", { class: "figure" }, figureOf(other, unit))),
+			h("td", { class: "wide wraps" }, other.differences.join(" · ")),
+			h("td", {}, count(other.count, "run")),
+		),
 	);
-	return h("div", { class: "sheet" }, h("table", { class: "listed" }, h("thead", {}, h("tr", {}, head)), h("tbody", {}, rows.reverse())));
+	return (
+		rows.length > 0 && [
+			h("h2", { class: "list-title" }, "Measured in other ways"),
+			sheet(["Latest", ...units, "What differs", "In all"], rows),
+		]
+	);
 }
 
 export class HistoryView implements View {
 	readonly element = h("div", { class: "page" });
 
 	async show({ state, target, stale }: Context, present: () => void): Promise<void> {
-		const { units, points } = await ask("history", { target: target.id });
-		if (points.length === 0) {
+		const { units, points, others: unlike } = await ask("history", { src: state.src, target: target.id });
+		if (points.length + unlike.length === 0) {
 			throw new Nothing(
 				notice(
 					"No history",
@@ -100,9 +128,9 @@ export class HistoryView implements View {
 		}
 		if (stale()) return;
 		const about =
-			points.length === 1
-				? "Measure it again, and each run adds a point here."
-				: "Large dots are runs, and small ones their samples. The line breaks where the machine or the build's settings differ. Runs taken apart also differ with the machine's load; hone ab rules that out.";
+			points.length <= 1
+				? "Measure it again in the same way, and each run adds a point here."
+				: "Large dots are runs, and small ones their samples. All have the same machine, build settings and inputs. Runs taken apart still differ with the machine's load; hone ab rules that out.";
 		fill(
 			this.element,
 			h("div", { class: "heading" }, h("h2", {}, target.label), h("span", { class: "muted" }, target.package)),
@@ -112,7 +140,8 @@ export class HistoryView implements View {
 				{ class: "plots" },
 				units.map((unit) => plot(unit, points, state.src)),
 			),
-			table(units, points, state.src),
+			points.length > 0 && table(units, points, state.src),
+			others(unlike, units.slice(0, 1)),
 		);
 		present();
 	}

@@ -1,4 +1,4 @@
-import type { Run } from "../answers";
+import type { Run, Target } from "../answers";
 import { ask } from "../api";
 import type { Context } from "../context";
 import { type Child, h, link } from "../dom";
@@ -13,17 +13,17 @@ export function measuredBy({ targets }: Run): string {
 }
 
 function comparing(run: Run, open: Run | undefined): Child {
-	if (run.kind === "ab") return link({ ...opening(run.run), base: `${run.run}/0`, view: "compare" }, {}, "its variants");
+	if (run.kind === "ab") return link({ ...opening(run.run), target: "", base: `${run.run}/0`, view: "compare" }, {}, "its variants");
 	if (!open || run === open || !run.targets.some((name) => open.targets.includes(name))) return undefined;
 	const [base, src] = Number(run.run.slice(1)) < Number(open.run.slice(1)) ? [run.run, open.run] : [open.run, run.run];
-	return link({ src, base, view: "compare" }, { "aria-label": `Compare ${src} with ${base}` }, `with ${open.run}`);
+	return link({ src, base, target: "", view: "compare" }, { "aria-label": `Compare ${src} with ${base}` }, `with ${open.run}`);
 }
 
-function row(run: Run, open: Run | undefined): HTMLElement {
+function row(run: Run, open: Run | undefined, target: Target | undefined): HTMLElement {
 	if (run.error)
 		return h("tr", {}, h("th", { scope: "row" }, run.run), h("td", { colspan: columns.length - 1, class: "worse" }, run.error));
 	const tags = [...run.names.map((name) => `@${name}`), run.incomplete && "incomplete", run.imported && "imported"];
-	const opener = { ...opening(run.run), view: "findings" };
+	const opener = { ...opening(run.run), ...(!run.targets.includes(target?.label ?? "") && { target: "", metric: "" }), view: "findings" };
 	return h(
 		"tr",
 		{ class: run === open && "selected" },
@@ -69,7 +69,7 @@ export async function showRuns(context: Context | undefined): Promise<HTMLElemen
 				h(
 					"tbody",
 					{},
-					list.runs.toReversed().map((run) => row(run, open)),
+					list.runs.toReversed().map((run) => row(run, open, context?.target)),
 				),
 			),
 		),

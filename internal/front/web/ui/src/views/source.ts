@@ -2,6 +2,7 @@ import type { Assembly, Findings, Row, Source, Table } from "../answers";
 import { ask, askIfAble, available } from "../api";
 import { type Context, selecting, stepFor, type View } from "../context";
 import { button, type Child, fill, h, link, neighbour, whenChanged } from "../dom";
+import { type Frame, Tree } from "../flame/tree";
 import { amount, change, figure, shortName } from "../format";
 import { caveats, noSamples, notes, notice, perText, requireProfile } from "../notices";
 import { current, go } from "../state";
@@ -11,11 +12,21 @@ import { searched, sorted } from "./table";
 
 const mostListed = 100;
 
-/** With nothing selected, the user's own code is of more use than the allocator. */
+/**
+ * With nothing selected, the user's own code is of more use than the allocator: the function with the greatest
+ * cost, or change, once that of the libraries is charged to their callers.
+ */
 async function usualFunction({ query }: Context, rows: readonly Row[]): Promise<string> {
-	const places = (await askIfAble("flame", query))?.places ?? [];
-	const own = new Set(places.filter((place) => place.owner === "user").map((place) => place.name));
-	return (rows.find((row) => own.has(row.name)) ?? rows[0])?.name ?? "";
+	const flame = await askIfAble("flame", query);
+	const charged = new Map<string, number>();
+	const bearers = new Map<Frame | undefined, string | undefined>();
+	for (const [frame, own] of flame ? Tree.of(flame).owned() : []) {
+		const name = frame.place.owner === "user" ? frame.place.name : bearers.get(frame.parent);
+		bearers.set(frame, name);
+		if (name !== undefined) charged.set(name, (charged.get(name) ?? 0) + own);
+	}
+	const size = (row: Row): number => Math.abs(charged.get(row.name) ?? 0);
+	return rows.toSorted((a, b) => size(b) - size(a))[0]?.name ?? "";
 }
 
 function toggleAll(): void {
@@ -41,11 +52,12 @@ export class SourceView implements View {
 		const { state, query } = context;
 		const { table, rows } = await searched(query, state.q);
 		if (table.rows.length === 0 && state.q === "") throw noSamples(context, table);
-		const listed = sorted(
+		const all = sorted(
 			rows.filter((row) => available("source", { ...query, fn: row.name })),
 			state.sort,
-		).slice(0, mostListed);
-		const fn = context.fn || (await usualFunction(context, listed));
+		);
+		const fn = context.fn || (await usualFunction(context, all));
+		const listed = all.filter((row, i) => i < mostListed || row.name === fn);
 		const source = fn !== "" && available("source", { ...query, fn }) ? await ask("source", { ...query, fn }) : undefined;
 		if (context.stale()) return;
 		[this.rows, this.fn] = [listed, fn];
@@ -147,7 +159,7 @@ export class SourceView implements View {
 		const missing = assembly?.missing ? [`There are no instructions: ${assembly.missing}`] : [];
 		fill(
 			this.notes,
-			caveats({ ...source, warnings: [...warnings, ...missing] }),
+			caveats(context, { ...source, warnings: [...warnings, ...missing] }),
 			source.found && open.size > 0 && notes(assembly?.warnings ?? []),
 		);
 		fill(

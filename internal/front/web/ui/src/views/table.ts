@@ -1,17 +1,18 @@
-import type { Row, Table } from "../answers";
+import type { Labelled, Row, Table } from "../answers";
 import { ask, type Params } from "../api";
 import { offline } from "../boot";
-import { type Context, stepFor, type View } from "../context";
+import { type Context, entering, stepFor, type View } from "../context";
 import { cells, headings, meanings, type Side, weight } from "../costs";
 import { button, type Child, fill, h, link, neighbour, whenChanged } from "../dom";
 import { number, shortName } from "../format";
+import { onSecondClick } from "../frame/pointer";
 import { caveats, noSamples, notice, requireProfile, total } from "../notices";
 import { matcher } from "../search";
 import { current, go, type Patch, type State } from "../state";
 
 const usualRows = 300;
 
-export function sorted(rows: readonly Row[], sort: string): Row[] {
+export function sorted<R extends Labelled>(rows: readonly R[], sort: string): R[] {
 	if (sort === "name") return rows.toSorted((a, b) => a.label.localeCompare(b.label) || (a.line ?? 0) - (b.line ?? 0));
 	const [first, second]: [Side, Side] = sort === "cum" ? ["cum", "flat"] : ["flat", "cum"];
 	return rows.toSorted((a, b) => weight(b, first) - weight(a, first) || weight(b, second) - weight(a, second));
@@ -22,7 +23,7 @@ export async function searched(params: Params, q: string): Promise<{ table: Tabl
 	let table = await ask("table", params);
 	if (q !== "" && table.omitted > 0) table = await ask("table", { ...params, q });
 	const matches = matcher(q);
-	return { table, rows: table.rows.filter((row) => matches(row.name)) };
+	return { table, rows: table.rows.filter((row) => matches(row.name, row.label, row.at ?? "")) };
 }
 
 function picking(row: Row): Patch {
@@ -58,17 +59,21 @@ function head(table: Table, state: State): HTMLElement {
 }
 
 function body(row: Row, table: Table): HTMLElement {
-	const detail = row.file ? `${row.file}:${row.line ?? 0}` : shortName(row.name).match(/^[^([]*\/[^.]*/)?.[0];
+	const detail = row.at ?? shortName(row.name).match(/^[^([]*\/[^.]*/)?.[0];
+	const onclick = (): void => {
+		go(picking(row));
+		onSecondClick(() => go(entering(current(), picking(row))));
+	};
 	return h(
 		"tr",
-		{ onclick: () => go(picking(row)), ondblclick: () => go({ view: "source" }) },
+		{ onclick },
 		cells(row, "flat", table, true),
 		cells(row, "cum", table, true),
 		h(
 			"td",
 			{ class: "name wide", title: row.name },
 			row.label,
-			!row.label.includes("/") && detail && h("small", { class: row.file && "place" }, detail),
+			!row.label.includes("/") && detail && h("small", { class: row.at && "place" }, detail),
 		),
 	);
 }
@@ -110,7 +115,7 @@ export class TableView implements View {
 		const leftText =
 			offline && table.omitted > 0 ? "This file holds only the costliest rows. " : `${number(left)} cheaper rows are left out. `;
 		fill(this.bar, total(context, table));
-		fill(this.notes, caveats(table));
+		fill(this.notes, caveats(context, table));
 		fill(
 			this.scroller,
 			rows.length === 0
@@ -124,7 +129,7 @@ export class TableView implements View {
 		const state = current();
 		const next = stepFor(key) !== 0 && neighbour(this.rows, (row) => isSelected(row, state), stepFor(key));
 		if (next) go(picking(next), "replace");
-		else if (key === "Enter") go({ view: "source" });
+		else if (key === "Enter") go(entering(state));
 		else return false;
 		return true;
 	}
