@@ -144,7 +144,7 @@ func (e *experiment) storedSubjects(v *variant, current []*bench.Subject) (*stor
 		if hash, ok := stored.Binaries[pkg]; ok {
 			path, kept := base.Binary(hash)
 			if !kept {
-				return nil, nil, errors.New("the run's binary has been pruned; name a run with --save to keep it")
+				return nil, nil, errors.New("the run's binary has been pruned or is damaged; name a run with --save to keep it")
 			}
 			if err := v.recording.AddBinary(pkg, path); err != nil {
 				return nil, nil, err

@@ -34,7 +34,7 @@ func (l *Loader) Binaries(loaded *Loaded) ([]*objfile.Binary, error) {
 				}
 			}
 		}
-		missing = fmt.Errorf("%s has no stored binary", r.Ref())
+		missing = fmt.Errorf("%s has no stored binary, or a damaged one", r.Ref())
 	}
 	if mappings := loaded.Profile.Mappings; len(paths) == 0 && len(mappings) > 0 && mappings[0].File != "" {
 		name := path.Base(strings.ReplaceAll(mappings[0].File, `\`, "/"))

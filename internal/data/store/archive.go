@@ -4,14 +4,13 @@ import (
 	"archive/zip"
 	"bytes"
 	"encoding/json"
-	"errors"
 	"fmt"
 	"io"
 	"io/fs"
 	"os"
-	"path"
 	"path/filepath"
 	"slices"
+	"strings"
 
 	"github.com/hone/hone/internal/data/format"
 	"github.com/hone/hone/internal/model/run"
@@ -67,7 +66,11 @@ func (r *Run) Export(w io.Writer, extras Extras) error {
 	}
 	slices.Sort(wanted)
 	for _, name := range slices.Compact(wanted) {
-		if err := addToArchive(archive, r.store.Dir, name); err != nil && !errors.Is(err, fs.ErrNotExist) {
+		// One damaged file would have the whole archive refused.
+		if !isSound(r.store.Dir, name) {
+			continue
+		}
+		if err := addToArchive(archive, r.store.Dir, name); err != nil {
 			return err
 		}
 	}
@@ -87,7 +90,7 @@ func addToArchive(archive *zip.Writer, dir, name string) error {
 }
 
 // Import stores an exported run, which may unzip to limit bytes. If the store
-// already has that run, it returns the copy that it has, and isNew is false.
+// already has that run, it mends and returns the copy that it has, and isNew is false.
 func (s *Store) Import(file string, limit int64) (stored *Run, isNew bool, err error) {
 	archive, err := zip.OpenReader(file)
 	if err != nil {
@@ -114,9 +117,6 @@ func (s *Store) Import(file string, limit int64) (stored *Run, isNew bool, err e
 	if err != nil {
 		return nil, false, fmt.Errorf("cannot import %s: %w", file, err)
 	}
-	if existing := s.findByID(manifest.ID); existing != nil {
-		return existing, false, nil
-	}
 	draft, err := s.Begin()
 	if err != nil {
 		return nil, false, err
@@ -124,6 +124,10 @@ func (s *Store) Import(file string, limit int64) (stored *Run, isNew bool, err e
 	defer draft.Discard()
 	if err := draft.unpack(manifest, contents); err != nil {
 		return nil, false, fmt.Errorf("cannot import %s: %w", file, err)
+	}
+	if existing := s.findByID(manifest.ID); existing != nil {
+		existing.Mended, err = draft.mend(existing)
+		return existing, false, err
 	}
 	manifest.Imported = true
 	stored, err = draft.Commit(manifest, "")
@@ -149,20 +153,17 @@ func (d *Draft) unpack(manifest *run.Run, contents map[string][]byte) error {
 		}
 	}
 	for name, content := range contents {
-		dir, base := path.Split(name)
-		destination, valid := filepath.Join(d.dir, name), false
-		switch dir {
-		case "":
-			destination, valid = filepath.Join(d.dir, draftRunDir, name), isPlainName(name)
-		case objectsDir + "/":
-			_, valid = readObject(bytes.NewReader(content), base)
-		case binariesDir + "/":
-			valid = Hash(content) == base
+		destination, mode := filepath.Join(d.dir, name), fs.FileMode(0o666)
+		if strings.HasPrefix(name, binariesDir+"/") {
+			// A run that was measured here may share it.
+			mode = 0o777
 		}
-		if !valid {
+		if isPlainName(name) {
+			destination = filepath.Join(d.dir, draftRunDir, name)
+		} else if !hasItsHash(name, content) {
 			return fmt.Errorf("its entry %q is damaged or does not belong there", name)
 		}
-		if err := os.WriteFile(destination, content, 0o666); err != nil {
+		if err := os.WriteFile(destination, content, mode); err != nil {
 			return err
 		}
 	}

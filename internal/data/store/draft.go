@@ -150,7 +150,11 @@ func (d *Draft) AddBinary(path string) (string, error) {
 
 // has reports whether the draft holds some content. What the store already has is
 // linked into the draft, so that another hone's prune cannot take it away meanwhile.
+// A damaged copy does not count, and is replaced on Commit.
 func (d *Draft) has(dir, hash string) bool {
+	if d.store.isDamaged(dir + "/" + hash) {
+		return false
+	}
 	err := os.Link(filepath.Join(d.store.Dir, dir, hash), filepath.Join(d.dir, dir, hash))
 	return err == nil || errors.Is(err, os.ErrExist)
 }

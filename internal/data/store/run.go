@@ -1,11 +1,13 @@
 package store
 
 import (
+	"bytes"
 	"crypto/sha256"
 	"encoding/hex"
 	"fmt"
 	"io"
 	"os"
+	"path"
 	"path/filepath"
 	"slices"
 	"strconv"
@@ -21,6 +23,8 @@ import (
 type Run struct {
 	*run.Run
 	Number int
+	// Mended counts the files that Import put right in a run that was there already.
+	Mended int
 	store  *Store
 }
 
@@ -33,7 +37,7 @@ func (r *Run) dir() string { return filepath.Join(r.store.Dir, runsDir, strconv.
 func (r *Run) Profile(artifact run.Artifact, limit int64) (*profile.Profile, error) {
 	p, err := format.ReadFile(filepath.Join(r.dir(), artifact.File), limit)
 	if err != nil {
-		return nil, fmt.Errorf("run %s is damaged: %w", r.Ref(), err)
+		return nil, fmt.Errorf("run %s is damaged: %w; importing it again from an export mends it", r.Ref(), err)
 	}
 	return p, nil
 }
@@ -80,11 +84,19 @@ func (r *Run) Unchanged(file string, content []byte) (same, known bool) {
 	return false, false
 }
 
-// Binary returns the path of a stored binary, if it is still there.
+// Binary returns the path of a stored binary, if it is still there and sound.
 func (r *Run) Binary(hash string) (string, bool) {
-	path := filepath.Join(r.store.Dir, binariesDir, hash)
-	_, err := os.Stat(path)
-	return path, isHash(hash) && err == nil
+	return filepath.Join(r.store.Dir, binariesDir, hash), isHash(hash) && isSound(r.store.Dir, binariesDir+"/"+hash)
+}
+
+// hasItsHash checks a shared file's content, as it is stored, against its name.
+func hasItsHash(name string, content []byte) bool {
+	dir, hash := path.Split(name)
+	if dir == objectsDir+"/" {
+		_, ok := readObject(bytes.NewReader(content), hash)
+		return ok
+	}
+	return dir == binariesDir+"/" && Hash(content) == hash
 }
 
 // shared lists the content that the run refers to, as paths within the store.
@@ -117,10 +129,10 @@ func isHash(text string) bool {
 	return err == nil && len(sum) == sha256.Size
 }
 
-// Caveats lists the run's warnings, and what about its machine or its end makes its figures less sure.
+// Caveats lists the run's warnings, and what about its machine, its end or its files makes its figures less sure.
 func (r *Run) Caveats() (warnings []string) {
 	m := r.Machine
-	warnings = append([]string{}, r.Warnings...)
+	warnings = append(append([]string{}, r.Warnings...), r.Damage()...)
 	// A single run of a program or a server makes no claim to precision.
 	repeated := slices.ContainsFunc(r.Targets, func(t run.Target) bool { return len(t.Samples) > 1 })
 	if repeated && m.Load != nil && *m.Load > 0.75*float64(m.Cores) {

@@ -131,6 +131,9 @@ func (a *app) runsExport() *cobra.Command {
 		if err != nil {
 			return err
 		}
+		if extras.Source {
+			a.warn(r.Damage())
+		}
 		var archive bytes.Buffer
 		if err := r.Export(&archive, extras); err != nil {
 			return fmt.Errorf("cannot export %s: %w", r.Ref(), err)
@@ -170,6 +173,8 @@ func (a *app) runsImport() *cobra.Command {
 				return err
 			case isNew:
 				a.printer(a.stdout).Line("Imported %s as %s.", file, r.Ref())
+			case r.Mended > 0:
+				a.printer(a.stdout).Line("%s is already stored, as %s, which now has its copy of %s that had been damaged or missing.", file, r.Ref(), units.Count(float64(r.Mended), "file"))
 			default:
 				a.printer(a.stdout).Line("%s is already stored, as %s.", file, r.Ref())
 			}
