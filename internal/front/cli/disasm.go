@@ -30,13 +30,14 @@ under the name that the profile has for it. The binary is only read, never run.`
 		if err != nil {
 			return err
 		}
+		a.warnOfDamage(loaded)
 		code := view.Code{Binaries: []*objfile.Binary{flags.binary}, Sources: loaded.Finder, Intel: *intel}
 		if flags.binary == nil {
 			if code.Binaries, err = flags.loader.Binaries(loaded); err != nil {
 				return fmt.Errorf("%w; give it with --binary", err)
 			}
 		}
-		assembly, err := view.NewAssembly(loaded.Profile, base, flags.query, args[0], code)
+		assembly, err := view.NewAssembly(loaded.Profile, base, flags.query, nameIn(loaded, args[0]), code)
 		if err != nil {
 			return err
 		}

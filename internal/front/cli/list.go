@@ -3,6 +3,8 @@ package cli
 import (
 	"fmt"
 	"os"
+	"path"
+	"path/filepath"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -10,6 +12,7 @@ import (
 	"github.com/hone/hone/internal/analysis/view"
 	"github.com/hone/hone/internal/data/input"
 	"github.com/hone/hone/internal/front/render"
+	"github.com/hone/hone/internal/model/profile"
 )
 
 func (a *app) list() *cobra.Command {
@@ -18,19 +21,24 @@ func (a *app) list() *cobra.Command {
 		Short: "Show a function's source with the cost of each line",
 		Long: `Show a function's source with the cost of each line.
 
-NAME is a full function name, an ending such as '(*Cache).Get', or a regular expression.`,
-		Example: "  hone list Parse\n  hone list '(*Cache).Get' cpu.pprof\n  hone list Parse --metric alloc_objects",
+NAME is a full function name, an ending such as '(*Cache).Get', a regular expression,
+or a .go file, for all of its functions that have a cost.`,
+		Example: "  hone list Parse\n  hone list '(*Cache).Get' cpu.pprof\n  hone list parse.go\n  hone list Parse --metric alloc_objects",
 		Args:    nameThenSources,
 	}
 	flags := a.addProfileFlags(cmd, 10)
 	limitCounts(cmd, "functions")
 	refuse(cmd, "it always shows lines", "by")
 	cmd.RunE = func(_ *cobra.Command, args []string) error {
+		if profile.IsGoFile(args[0]) && !cmd.Flags().Changed("limit") {
+			flags.query.Limit = 0
+		}
 		loaded, base, err := flags.load(args[1:])
 		if err != nil {
 			return err
 		}
-		listing, err := view.NewListing(loaded.Profile, base, flags.query, args[0], loaded.Finder)
+		a.warnOfDamage(loaded)
+		listing, err := view.NewListing(loaded.Profile, base, flags.query, nameIn(loaded, args[0]), loaded.Finder)
 		if err != nil {
 			return err
 		}
@@ -39,13 +47,41 @@ NAME is a full function name, an ending such as '(*Cache).Get', or a regular exp
 	return cmd
 }
 
+func (a *app) warnOfDamage(loaded *input.Loaded) {
+	for _, r := range loaded.Runs {
+		a.warn(r.Damage())
+	}
+}
+
+// nameIn turns a .go file that is at hand into the profile's path for it, so that it is not taken for its namesakes.
+func nameIn(loaded *input.Loaded, name string) string {
+	wanted, err := os.Stat(name)
+	if err != nil || !profile.IsGoFile(name) {
+		return name
+	}
+	for _, function := range loaded.Profile.Functions {
+		if path.Base(function.File) != wanted.Name() {
+			continue
+		}
+		if found, err := loaded.Finder.Find(function.File, function.Name); err == nil {
+			if info, _ := os.Stat(found.Path); os.SameFile(info, wanted) {
+				return function.File
+			}
+		}
+	}
+	if absolute, err := filepath.Abs(name); err == nil {
+		return filepath.ToSlash(absolute)
+	}
+	return name
+}
+
 func nameThenSources(cmd *cobra.Command, args []string) error {
 	if len(args) == 0 {
 		return fmt.Errorf("%s needs the name of a function, as in: %[1]s Parse; hone top shows the names", cmd.CommandPath())
 	}
 	// A program's binary often has the name of one of its functions, but no dot in it.
 	info, err := os.Stat(args[0])
-	isFile := err == nil && info.Mode().IsRegular() && (strings.ContainsAny(args[0], `./\`) || len(args) > 1 && !isSource(args[1]))
+	isFile := err == nil && !profile.IsGoFile(args[0]) && info.Mode().IsRegular() && (strings.ContainsAny(args[0], `./\`) || len(args) > 1 && !isSource(args[1]))
 	if !isFile && !input.IsRun(args[0]) && args[0] != "-" && !strings.Contains(args[0], "://") {
 		return nil
 	}

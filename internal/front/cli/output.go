@@ -13,6 +13,7 @@ import (
 	"github.com/spf13/pflag"
 
 	"github.com/hone/hone/internal/front/render"
+	"github.com/hone/hone/internal/model/profile"
 	"github.com/hone/hone/internal/model/units"
 	"github.com/hone/hone/internal/sys/userfile"
 )
@@ -86,7 +87,7 @@ var (
 
 // protectInputs refuses a command that would write over a file that it reads.
 func protectInputs(cmd *cobra.Command, args []string) error {
-	if strings.HasPrefix(cmd.Use, cmd.Name()+" NAME") && len(args) > 0 && filepath.Ext(args[0]) != ".go" {
+	if strings.HasPrefix(cmd.Use, cmd.Name()+" NAME") && len(args) > 0 && !profile.IsGoFile(args[0]) {
 		args = args[1:]
 	}
 	inputs := flagValues(cmd, readFlags)

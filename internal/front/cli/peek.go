@@ -29,7 +29,7 @@ NAME is a full function name, an ending such as '(*Cache).Get', or a regular exp
 		if err != nil {
 			return err
 		}
-		peek, err := view.NewPeek(loaded.Profile, base, flags.query, args[0])
+		peek, err := view.NewPeek(loaded.Profile, base, flags.query, nameIn(loaded, args[0]))
 		if err != nil {
 			return err
 		}

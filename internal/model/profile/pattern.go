@@ -66,9 +66,12 @@ func (p pattern) matches(name string) bool {
 	return slices.ContainsFunc(p.regexes, func(regex *regexp.Regexp) bool { return regex.MatchString(name) })
 }
 
-// MatchName marks the functions that a NAME argument means: a full name, else
+// MatchName marks the functions that a NAME argument means: those of a .go file, else a full name, else
 // the ending of a name or the name as reports print it, else a regular expression.
 func (p *Profile) MatchName(name string) ([]bool, error) {
+	if IsGoFile(name) {
+		return p.matchFile(name)
+	}
 	pat := newPattern(name)
 	endsWith := func(full string) bool {
 		return strings.HasSuffix(full, "."+name) || strings.HasSuffix(full, "/"+name) || symbol.Brief(full) == name
@@ -87,4 +90,20 @@ func (p *Profile) MatchName(name string) ([]bool, error) {
 		return nil, fmt.Errorf("no function in the profile is named %q, and it is not a regular expression either: %w", name, pat.err)
 	}
 	return nil, fmt.Errorf("no function in the profile matches %q; hone top shows their names", name)
+}
+
+// IsGoFile reports whether a NAME is a file's. No function's can end so, as go is a keyword.
+func IsGoFile(name string) bool { return strings.HasSuffix(name, ".go") }
+
+// matchFile takes a whole path, or else the end of one.
+func (p *Profile) matchFile(name string) ([]bool, error) {
+	exact := slices.ContainsFunc(p.Functions, func(f Function) bool { return f.File == name })
+	matched := make([]bool, len(p.Functions))
+	for i, function := range p.Functions {
+		matched[i] = function.File == name || !exact && strings.HasSuffix(function.File, "/"+name)
+	}
+	if !slices.Contains(matched, true) {
+		return nil, fmt.Errorf("nothing in the profile is from %s; hone top --by file shows its files", name)
+	}
+	return matched, nil
 }
