@@ -11,6 +11,8 @@ import (
 	"slices"
 	"strings"
 
+	"golang.org/x/mod/modfile"
+
 	"github.com/hone/hone/internal/sys/source"
 )
 
@@ -45,7 +47,7 @@ func (g *Go) WithEditablePackage(ctx context.Context, patterns []string) (*Go, [
 	if path, _, versioned := strings.Cut(patterns[0], "@"); versioned && !strings.HasSuffix(patterns[0], ".go") && !strings.HasPrefix(path, ".") && !filepath.IsAbs(path) {
 		moved.Dir, moved.Env = filepath.Join(g.WorkDir, "module"), append(slices.Clone(g.Env), "GOWORK=off")
 		moved.Vars = maps.Clone(g.Vars)
-		moved.Vars["GOMOD"] = filepath.Join(moved.Dir, "go.mod")
+		moved.Vars["GOMOD"], moved.Vars["GOWORK"] = filepath.Join(moved.Dir, "go.mod"), "off"
 		if err := errors.Join(os.MkdirAll(moved.Dir, 0o777), os.WriteFile(moved.Vars["GOMOD"], []byte("module hone-run\n"), 0o666)); err != nil {
 			return nil, nil, err
 		}
@@ -71,7 +73,28 @@ func (g *Go) WithEditablePackage(ctx context.Context, patterns []string) (*Go, [
 		moved.Dir = filepath.Join(link, rest)
 		return &moved, patterns, nil
 	}
+	if work := moved.Vars["GOWORK"]; work != "" && work != "off" {
+		replaced, err := moved.withWorkspaceReplacing(work, module[1], link)
+		return replaced, patterns, err
+	}
 	return &moved, patterns, moved.replace(module[1], link)
+}
+
+// withWorkspaceReplacing overlays go.work, since a workspace allows no -modfile.
+func (g *Go) withWorkspaceReplacing(path, module, dir string) (*Go, error) {
+	content, err := g.ReadFile(path)
+	if err != nil {
+		return nil, err
+	}
+	work, err := modfile.ParseWork(path, content, nil)
+	if err == nil {
+		err = work.AddReplace(module, "", dir, "")
+	}
+	if err != nil {
+		return nil, err
+	}
+	work.Cleanup()
+	return g.WithFiles(map[string][]byte{path: modfile.Format(work.Syntax)})
 }
 
 func (g *Go) isDownloaded(dir string) bool {
