@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"path"
 	"path/filepath"
 	"time"
 
@@ -157,12 +158,16 @@ func (a *app) writeCheck(f *checkFlags, report *check.Report) error {
 		"markdown": func(w io.Writer) error { return render.CheckMarkdown(w, report) },
 		"html":     func(w io.Writer) error { return render.CheckHTML(w, report) },
 		"github": func(w io.Writer) error {
-			prefix := git.Prefix(context.Background(), cmp.Or(source.ModuleRoot(a.dir), a.dir))
+			root := cmp.Or(source.ModuleRoot(a.dir), a.dir)
+			prefix := git.Prefix(context.Background(), root)
 			return render.CheckAnnotations(w, report, func(file string) string {
-				if filepath.IsAbs(file) {
-					return file
+				if !filepath.IsAbs(file) {
+					return prefix + file
 				}
-				return prefix + file
+				if relative, err := filepath.Rel(root, file); err == nil && filepath.IsLocal(prefix+relative) {
+					return path.Join(prefix, filepath.ToSlash(relative))
+				}
+				return file
 			})
 		},
 	}})

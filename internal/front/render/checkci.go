@@ -2,6 +2,7 @@ package render
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
 	"io"
 	"strings"
@@ -9,6 +10,7 @@ import (
 	"github.com/hone/hone/internal/analysis/compare"
 	"github.com/hone/hone/internal/app/check"
 	"github.com/hone/hone/internal/model/units"
+	"github.com/hone/hone/internal/sys/toolchain"
 )
 
 // CheckMarkdown writes a check for a pull request or a job's summary.
@@ -65,8 +67,20 @@ func CheckAnnotations(w io.Writer, r *check.Report, inRepository func(file strin
 		}
 		fmt.Fprintf(&text, "::%s %stitle=%s::%s\n", level, at, property.Replace(Clean(title)), data.Replace(message))
 	}
+	told := map[toolchain.Message]bool{}
 	for _, err := range r.Unbuilt {
-		annotate("error", "", 0, "Does not build", err.Error())
+		unbuilt, ok := errors.AsType[*toolchain.BuildError](err)
+		if !ok || len(unbuilt.Messages) == 0 {
+			annotate("error", "", 0, "Does not build", err.Error())
+			continue
+		}
+		for _, message := range unbuilt.Messages {
+			// Each package that imports a broken one repeats its errors.
+			if !told[message] {
+				annotate("error", message.File, message.Line, "Does not build", message.Text)
+			}
+			told[message] = true
+		}
 	}
 	for _, f := range failuresWorthTelling(r) {
 		annotate("error", f.File, f.Line, failureTitle(f), cmp.Or(strings.TrimSpace(failureText(f)), failureTitle(f)))

@@ -30,7 +30,7 @@ func FuzzToolOutput(f *testing.F) {
 	f.Add(`{"file":"/f.go"}{"range":{"start":{"line":1,"character":2}},"code":"escape","message":"x escapes to heap","relatedInformation":[` +
 		`{"location":{"uri":"file:///f.go"},"message":"escflow: flow: {heap} ← &x:"},{"message":"escflow: from &x (address-of)"},{"message":"inlineLoc"}]}`)
 	f.Fuzz(func(t *testing.T, text string) {
-		s := &Suite{Graph: &toolchain.Graph{}}
+		s := &Suite{Go: &toolchain.Go{}, Graph: &toolchain.Graph{}}
 		_, _ = s.read(strings.NewReader(text))
 		var events bytes.Buffer
 		for line := range strings.Lines(text) {

@@ -138,7 +138,7 @@ func (s *Suite) read(r io.Reader) (*Outcome, error) {
 		case e.Action == "output":
 			t.print(e.Test, e.Output)
 		case e.FailedBuild != "":
-			failure := &toolchain.Error{Command: "test", Output: strings.TrimSpace(builds[e.FailedBuild])}
+			failure := s.Go.Failure("test", builds[e.FailedBuild])
 			outcome.Unbuilt = append(outcome.Unbuilt, toolchain.DoesNotBuild(e.Package, failure))
 		case e.Action == "run":
 			t.open = append(t.open, e.Test)

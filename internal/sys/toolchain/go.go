@@ -107,25 +107,6 @@ func (g *Go) RecordedEnv() map[string]string {
 	return env
 }
 
-// Error is a go command that failed, with what it printed.
-type Error struct {
-	Command, Output string
-}
-
-func (e *Error) Error() string { return fmt.Sprintf("go %s failed:\n%s", e.Command, e.Output) }
-
-// DoesNotBuild words a failed build, keeping only the compiler's own messages.
-func DoesNotBuild(what string, err error) error {
-	failure, ok := errors.AsType[*Error](err)
-	if !ok {
-		return fmt.Errorf("%s does not build: %w", what, err)
-	}
-	lines := slices.DeleteFunc(strings.Split(failure.Output, "\n"), func(line string) bool {
-		return strings.HasPrefix(line, "# ") || strings.HasPrefix(line, "FAIL")
-	})
-	return fmt.Errorf("%s does not build:\n  %s", what, strings.Join(lines, "\n  "))
-}
-
 func (g *Go) output(ctx context.Context, args ...string) ([]byte, error) {
 	cmd := proc.Command(ctx, g.path, args...)
 	cmd.Dir = g.Dir
@@ -142,7 +123,7 @@ func (g *Go) output(ctx context.Context, args ...string) ([]byte, error) {
 	case err != nil && stderr.Len() == 0:
 		return nil, fmt.Errorf("go %s failed: %w", args[0], err)
 	case err != nil:
-		return nil, &Error{args[0], strings.TrimSpace(stderr.String())}
+		return nil, g.Failure(args[0], stderr.String())
 	}
 	return stdout.Bytes(), nil
 }

@@ -41,11 +41,12 @@ func (g *Go) writeOverlay() (string, error) {
 	if err != nil {
 		return "", err
 	}
-	return g.writeTemporary(data, ".json")
+	return g.writeTemporary("overlay.json", data)
 }
 
-func (g *Go) writeTemporary(content []byte, extension string) (string, error) {
-	path := filepath.Join(g.WorkDir, digest(content)+extension)
+// writeTemporary gives each file its own copy, even where contents are equal, so that a copy's name leads back to it.
+func (g *Go) writeTemporary(name string, content []byte) (string, error) {
+	path := filepath.Join(g.WorkDir, digest([]byte(name+digest(content)))+filepath.Ext(name))
 	if _, err := os.Stat(path); err == nil {
 		return path, nil // another go command may be reading it
 	}
@@ -70,7 +71,7 @@ func (g *Go) WithFiles(files map[string][]byte) (*Go, error) {
 		changed.overlay[path] = ""
 		if content != nil {
 			var err error
-			if changed.overlay[path], err = g.writeTemporary(content, filepath.Ext(path)); err != nil {
+			if changed.overlay[path], err = g.writeTemporary(path, content); err != nil {
 				return nil, err
 			}
 		}

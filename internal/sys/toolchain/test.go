@@ -30,7 +30,7 @@ func (g *Go) Test(ctx context.Context, events io.Writer, args ...string) (passed
 	case ctx.Err() != nil:
 		return false, ctx.Err()
 	case err != nil && stdout == 0:
-		return false, &Error{"test", strings.TrimSpace(stderr.String() + "\n" + err.Error())}
+		return false, g.Failure("test", stderr.String()+"\n"+err.Error())
 	default:
 		return err == nil, nil
 	}
