@@ -27,7 +27,7 @@ func serveBytes(t *testing.T, answer func(head string, conn net.Conn)) (address 
 				return
 			}
 			go func() {
-				defer conn.Close()
+				defer func() { _ = conn.Close() }()
 				for head, lines := "", bufio.NewScanner(conn); lines.Scan(); {
 					if head += lines.Text() + "\n"; lines.Text() == "" {
 						answer(head, conn)
