@@ -62,6 +62,7 @@ func (e *experiment) prepareBenchmarks() error {
 				// Every variant runs the same count, since a benchmark's cost may depend on it.
 				shared := cases[key]
 				shared.Iterations = min(shared.Iterations, c.Iterations)
+				shared.Loops, shared.Accumulates = shared.Loops || c.Loops, shared.Accumulates || c.Accumulates
 				a := &arm{variant: v, target: e.addTarget(v, target), binary: subject}
 				a.sample = func() (run.Sample, error) { return subject.Sample(*shared) }
 				a.profile = func(t *run.Target) error { return subject.Profile(*shared, t) }

@@ -150,7 +150,11 @@ func (s *Set) AddVariant(r *store.Run, index int, label string) {
 		result.SetConfig(fileKey, label)
 		s.entries = append(s.entries, entry{Result: result, block: blocks[j]})
 	}
-	for _, warning := range r.Caveats() {
+	warnings := r.Caveats()
+	if slices.ContainsFunc(r.Targets, func(t run.Target) bool { return t.Variant == index && t.LoopNotInlined }) {
+		warnings = append(warnings, run.LoopNotInlinedWarning(r.Variants[index].GoVersion))
+	}
+	for _, warning := range warnings {
 		if !slices.Contains(s.warnings, warning) {
 			s.warnings = append(s.warnings, warning)
 		}

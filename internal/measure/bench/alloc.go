@@ -118,7 +118,7 @@ func (m *meter) count(n, rate int64) (*census, error) {
 		return nil, err
 	}
 	c := &census{iterations: n, rate: rate, allocs: float64(e.Allocs) / float64(n), bytes: float64(e.Bytes) / float64(n)}
-	overhead := stackBuilder{frames: m.process.frames}
+	overhead := stackBuilder{frames: m.symbols()}
 	var blockBytes, tinyBytes float64
 	for _, stack := range e.Stacks {
 		if overhead.isOverhead(stack.PCs) {
@@ -164,19 +164,19 @@ func (c *census) agrees(allocsPerOp, bytesPerOp float64, countsTiny bool) bool {
 
 // profile writes the census as a heap profile. As in Go's own, the runtime's frames
 // are left off the stacks; a label keeps the one that was called.
-func (c *census) profile(p *process, resolve func(string) string) *profile.Profile {
-	b := newStackBuilder(p, resolve,
+func (c *census) profile(frames map[uint64]rawFrame, resolve func(string) string) *profile.Profile {
+	b := newStackBuilder(frames, resolve,
 		profile.Info{PeriodType: profile.Metric{Name: "space", Unit: "bytes"}, Period: c.rate, TimeNanos: time.Now().UnixNano()},
 		profile.Metric{Name: "alloc_objects", Unit: "count"}, profile.Metric{Name: "alloc_space", Unit: "bytes"})
 	var counts, bytes rounder
 	for _, a := range c.allocations {
 		allocator, pcs := capture.DirectAllocator, a.pcs
-		i := slices.IndexFunc(pcs, func(pc uint64) bool { return !symbol.IsRuntime(p.frames[pc].Function) })
-		if i > 0 && slices.ContainsFunc(pcs[:i], func(pc uint64) bool { return strings.HasPrefix(p.frames[pc].Function, "runtime.gc") }) {
+		i := slices.IndexFunc(pcs, func(pc uint64) bool { return !symbol.IsRuntime(frames[pc].Function) })
+		if i > 0 && slices.ContainsFunc(pcs[:i], func(pc uint64) bool { return strings.HasPrefix(frames[pc].Function, "runtime.gc") }) {
 			// The collector allocates a little for itself, on whichever line happened to set it off.
 			pcs = pcs[:i]
 		} else if i > 0 {
-			allocator, pcs = p.frames[pcs[i-1]].Function, pcs[i:]
+			allocator, pcs = frames[pcs[i-1]].Function, pcs[i:]
 		}
 		labels := []profile.Label{
 			{Key: b.String("bytes"), Number: a.size, Unit: b.String("bytes")},

@@ -66,6 +66,7 @@ type job struct {
 	recording  *capture.Recording
 	compiler   *toolchain.Compiler
 	countsTiny bool
+	goVersion  string
 	// interleaved is set when the binaries are for a comparison.
 	interleaved bool
 	pace        *pace
@@ -150,8 +151,8 @@ func (j *job) build(g *toolchain.Go, pattern run.Pattern) ([]*suite, error) {
 	if err != nil {
 		return nil, err
 	}
-	j.compiler = j.recording.UseBuild(g, graph)
 	j.recording.Variant().NoteInput(run.InputArguments, slices.DeleteFunc(slices.Clone(j.Args), leavesFigures)...)
+	j.compiler, j.goVersion = j.recording.UseBuild(g, graph), g.Vars["GOVERSION"]
 	suites, err := j.findSuites(g, graph, pattern)
 	if err != nil {
 		return nil, err
@@ -240,22 +241,7 @@ func (j *job) measureAll(suites []*suite) error {
 		if err := j.recording.AddBinary(s.pkg.Path(), s.binary.Path); err != nil {
 			return err
 		}
-		w := &walker{
-			binary: s.binary, pkg: s.pkg.Path(), pattern: j.Bench, timeout: j.Timeout,
-			measure: func(p *process, first *event) error { return j.measure(s, p, first) },
-			unmeasured: func(name, status, output string) {
-				target := s.target(name, status)
-				target.Output = output
-				j.recording.AddTarget(target)
-			},
-			entered: func(name string, top bool) {
-				if top {
-					j.pace.enter(s.pkg.Path() + "." + name)
-				}
-				j.pace.report(name+": starting", timingBudget)
-			},
-		}
-		if err := w.walk(j.ctx); err != nil {
+		if err := j.measureSuite(s); err != nil {
 			return err
 		}
 		if err := j.recordStockProfiles(s); err != nil {
@@ -263,4 +249,53 @@ func (j *job) measureAll(suites []*suite) error {
 		}
 	}
 	return nil
+}
+
+// measureSuite adds a package's targets to the run. If it is interrupted, those that were timed are kept.
+func (j *job) measureSuite(s *suite) error {
+	var all []*measurement
+	defer func() {
+		for _, t := range all {
+			if t.Status != run.StatusOK || t.Samples != nil {
+				t.Warnings = append(t.Warnings, describeNonFinite(t.Samples)...)
+				j.recording.AddTarget(t.Target)
+			}
+		}
+	}()
+	w := &walker{
+		binary: s.binary, pkg: s.pkg.Path(), pattern: j.Bench, timeout: j.Timeout,
+		measure: func(c *inProcess) error {
+			t, err := j.measure(s, c)
+			if err == nil || j.ctx.Err() != nil {
+				all = append(all, t)
+			}
+			return err
+		},
+		unmeasured: func(name, status, output string) {
+			target := s.target(name, status)
+			target.Output = output
+			all = append(all, &measurement{Target: target})
+		},
+		entered: func(name string, top bool) {
+			if top {
+				j.pace.enter(s.pkg.Path() + "." + name)
+			}
+			j.pace.report(name+": starting", timingBudget)
+		},
+		between: func() error {
+			for _, t := range all {
+				if rest := t.rest; rest != nil {
+					t.rest = nil
+					err := rest()
+					if failed, ok := errors.AsType[*FailedError](err); ok {
+						t.Target = failed.Target
+					} else if err != nil {
+						return err
+					}
+				}
+			}
+			return nil
+		},
+	}
+	return w.walk(j.ctx)
 }

@@ -15,6 +15,8 @@ const (
 	cpuHertz = 1000
 	// mostCPURounds bounds a short -benchtime=Nx, whose rounds gather next to nothing.
 	mostCPURounds = 200
+	// mostRestarting is the time that may go into starting processes for those rounds.
+	mostRestarting = time.Second
 )
 
 // profileCPU repeats the sample's round under the profiler. It gives no profile if the profiler is taken.
@@ -35,6 +37,13 @@ func (m *meter) profileCPU(resolve func(string) string) (*profile.Profile, run.A
 		} else {
 			used += e.Elapsed
 		}
+		if _, restarts := m.caller.(*ownProcesses); restarts {
+			// A process for each is not worth it if all of them together would get a handful of samples.
+			const handful = 20 * time.Second / cpuHertz
+			if spent := time.Since(began) - elapsed; spent > mostRestarting || elapsed.Seconds()/spent.Seconds() < handful.Seconds()/mostRestarting.Seconds() {
+				break
+			}
+		}
 	}
 	var count int64
 	for _, stack := range stacks {
@@ -42,7 +51,7 @@ func (m *meter) profileCPU(resolve func(string) string) (*profile.Profile, run.A
 	}
 	period := int64(used) / max(count, 1)
 	cpu := profile.Metric{Name: "cpu", Unit: "nanoseconds"}
-	b := newStackBuilder(m.process, resolve,
+	b := newStackBuilder(m.symbols(), resolve,
 		profile.Info{PeriodType: cpu, Period: period, TimeNanos: began.UnixNano(), DurationNanos: int64(elapsed)},
 		profile.Metric{Name: "samples", Unit: "count"}, cpu)
 	for _, stack := range stacks {

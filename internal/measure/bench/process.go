@@ -21,14 +21,20 @@ type event struct {
 	Event, Name, Output string
 	Failed, Skipped     bool
 	Procs               []int
-	// File and Line are where the benchmark's function begins.
-	File string
-	Line int
+	// File, Line and Entry are where the benchmark's function begins.
+	File  string
+	Line  int
+	Entry uint64
+	// Loops is set if the function is held in b.Loop, before its first iteration. Live is the heap after a stretch of that loop.
+	Loops bool
+	Live  int64
 
 	// Elapsed and CPU cover the timed windows; Wall covers the whole call.
 	Elapsed, CPU, Wall time.Duration
 	Windows, Resets    int
 	Allocs, Bytes      int64
+	// queued is how long the process waited for a core, which hone reads itself.
+	queued time.Duration
 	// Processed is the argument of b.SetBytes.
 	Processed int64
 	// Metrics holds the units and values of b.ReportMetric in turn.
@@ -55,7 +61,7 @@ type rawFrame struct {
 
 // order is a message to the agent. Stored binaries are run again by later releases, so
 // orders and events may gain verbs and fields, but not change.
-// Its verb is "run", "skip", "time", "cpu", "alloc", "wait" or "done".
+// Its verb is "run", "skip", "time", "cpu", "alloc", "wait", "end" or "done".
 type order struct {
 	verb       string
 	n          int64
@@ -74,9 +80,11 @@ const stackDepth = 256
 
 // process is a running test binary.
 type process struct {
-	cmd     *exec.Cmd
-	orders  *os.File
-	events  chan *event
+	cmd    *exec.Cmd
+	orders *os.File
+	events chan *event
+	// unread, if set, is the next event.
+	unread  *event
 	output  proc.Tail
 	timeout time.Duration
 	// frames holds what the agent has said about each address.
@@ -142,6 +150,10 @@ func startProcess(ctx context.Context, binary Binary, pattern string, timeout ti
 
 // next waits for an event. It returns errExited or errTimedOut once the process is gone.
 func (p *process) next() (*event, error) {
+	if e := p.unread; e != nil {
+		p.unread = nil
+		return e, nil
+	}
 	var deadline <-chan time.Time
 	if p.timeout > 0 {
 		deadline = time.After(p.timeout)

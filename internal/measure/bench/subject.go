@@ -4,9 +4,6 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"regexp"
-	"slices"
-	"strings"
 	"time"
 
 	"github.com/hone/hone/internal/measure/capture"
@@ -28,6 +25,8 @@ type Case struct {
 	Name       string
 	Procs      int
 	Iterations int64
+	// Loops is set if it uses b.Loop, and Accumulates if that loop keeps what it allocates.
+	Loops, Accumulates bool
 }
 
 // A machine's speed can double from one tenth of a second to the next, so paired samples are
@@ -73,9 +72,7 @@ func (s *Subject) Like(recording *capture.Recording, binary string) *Subject {
 
 // Target returns an empty target for a case.
 func (s *Subject) Target(c Case) run.Target {
-	target := s.suite.target(c.Name, run.StatusOK)
-	target.Procs = c.Procs
-	return target
+	return s.job.targetOf(s.suite, c.Name, c.Procs, c.Loops)
 }
 
 // Relink gives the binary another layout.
@@ -95,106 +92,45 @@ func (s *Subject) TestsPass() error {
 	return nil
 }
 
-// visit walks the benchmarks that match, and returns those that failed.
-func (s *Subject) visit(binary Binary, pattern string, measure func(*meter, *event) error, procs ...int) (failed []run.Target, err error) {
-	w := &walker{
-		binary: binary, pkg: s.suite.pkg.Path(), pattern: pattern, timeout: s.job.Timeout,
-		entered: func(string, bool) {},
-		unmeasured: func(name, status, output string) {
-			if status != run.StatusSkipped {
-				target := s.suite.target(name, status)
-				target.Output = output
-				failed = append(failed, target)
-			}
-		},
-		measure: func(p *process, first *event) error {
-			for _, count := range first.Procs {
-				if procs != nil && !slices.Contains(procs, count) {
-					continue
-				}
-				m := &meter{process: p, options: new(s.job.Options), procs: count, began: time.Now(), shortest: pairedSample, countsTiny: s.job.countsTiny}
-				m.status = func(string, time.Duration) {}
-				if err := measure(m, first); errors.Is(err, errStopped) {
-					return nil
-				} else if err != nil {
-					return err
-				}
-			}
-			return nil
-		},
-	}
-	err = w.walk(s.job.ctx)
-	return failed, err
-}
-
 // Discover lists the cases, each with the iteration count that suits this variant, and the benchmarks that fail.
 func (s *Subject) Discover() (cases []Case, failed []run.Target, err error) {
-	failed, err = s.visit(s.suite.binary, s.job.Bench, func(m *meter, first *event) error {
-		s.job.Progress("calibrating "+first.Name, 0)
-		err := m.calibrate(first)
+	failed, err = s.job.visit(s.suite, s.suite.binary, s.job.Bench, 0, func(c *inProcess) error {
+		s.job.Progress("calibrating "+c.ready.Name, 0)
+		m := s.job.newMeter(c)
+		m.shortest = pairedSample
+		err := m.calibrate(c.ready)
 		if allocates := m.last != nil && m.last.Bytes > 1<<20; err == nil && allocates {
 			m.shortest = pairedAllocatingSample
-			err = m.calibrate(first)
+			err = m.calibrate(c.ready)
+		}
+		if err == nil && c.ready.Loops && s.job.Iterations > 0 {
+			_, err = m.timeRound(m.n)
 		}
 		if err == nil {
-			cases = append(cases, Case{first.Name, m.procs, m.n})
+			_, err = c.end()
+		}
+		if err == nil {
+			cases = append(cases, Case{c.ready.Name, c.procs, m.n, c.ready.Loops, c.accumulates()})
 		}
 		return err
 	})
 	return cases, failed, err
 }
 
-// FailedError is a benchmark that failed while it was being compared.
-type FailedError struct{ Target run.Target }
-
-func (e *FailedError) Error() string { return e.Target.Name + " failed:\n" + e.Target.Output }
-
-// once measures one case in a fresh process.
-func (s *Subject) once(binary Binary, c Case, measure func(*meter) error) error {
-	var levels []string
-	for level := range strings.SplitSeq(c.Name, "/") {
-		levels = append(levels, "^"+regexp.QuoteMeta(level)+"$")
-	}
-	measured := false
-	failed, err := s.visit(binary, strings.Join(levels, "/"), func(m *meter, first *event) error {
-		if first.Name != c.Name {
-			return nil
-		}
-		m.n, m.options.Count = c.Iterations, 1
-		// A fresh heap has yet to be paged in, and RunParallel sizes its batches by the round before.
-		var err error
-		if c.Iterations >= 8 {
-			_, err = m.timeRound(c.Iterations / 4)
-		}
-		if err == nil {
-			err = m.time()
-		}
-		if err == nil {
-			err = measure(m)
-		}
-		measured = err == nil
-		return err
-	}, c.Procs)
-	switch {
-	case err != nil:
-		return err
-	case len(failed) > 0:
-		return &FailedError{failed[0]}
-	case !measured:
-		target := s.suite.target(c.Name, run.StatusFailed)
-		target.Output = "It ran before, but not this time. Its name may change from run to run."
-		return &FailedError{target}
-	}
-	return nil
+// timeOnce returns a meter that has taken one sample of a case.
+func (s *Subject) timeOnce(from caller, c Case) (*meter, error) {
+	m := s.job.newMeter(from)
+	m.n, m.options.Count = c.Iterations, 1
+	return m, m.time()
 }
 
-// Sample takes one unprofiled timing.
-func (s *Subject) Sample(c Case) (sample run.Sample, err error) {
-	err = s.once(s.layout, c, func(m *meter) error {
-		sample = m.samples[0]
-		return nil
-	})
-	return sample, err
+// Sample takes one unprofiled timing, in a fresh process.
+func (s *Subject) Sample(c Case) (run.Sample, error) {
+	m, err := s.timeOnce(s.job.ownProcesses(s.suite, s.layout, c.Name, c.Procs), c)
+	if err != nil {
+		return run.Sample{}, err
+	}
+	return m.samples[0], nil
 }
 
 // Profile adds a case's CPU and allocation profiles to its target.
@@ -202,5 +138,16 @@ func (s *Subject) Profile(c Case, target *run.Target) error {
 	if s.job.compiler == nil {
 		return nil
 	}
-	return s.once(s.suite.binary, c, func(m *meter) error { return s.job.profile(m, target) })
+	profile := func(from caller) error {
+		m, err := s.timeOnce(from, c)
+		if err != nil {
+			return err
+		}
+		return s.job.profile(m, target)
+	}
+	apart := s.job.ownProcesses(s.suite, s.suite.binary, c.Name, c.Procs)
+	if c.Accumulates || c.Loops && s.job.Iterations > 0 {
+		return profile(apart)
+	}
+	return apart.reach(c.Iterations, func(in *inProcess) error { return profile(in) })
 }

@@ -17,12 +17,12 @@ type stackBuilder struct {
 	byPC map[uint64]uint32
 }
 
-func newStackBuilder(p *process, resolve func(string) string, info profile.Info, metrics ...profile.Metric) *stackBuilder {
+func newStackBuilder(frames map[uint64]rawFrame, resolve func(string) string, info profile.Info, metrics ...profile.Metric) *stackBuilder {
 	b := profile.NewBuilder(info, metrics...)
 	mapping := b.Mapping(profile.Mapping{
 		File: "benchmark.test", Limit: 1<<64 - 1, HasFunctions: true, HasFilenames: true, HasLineNumbers: true, HasInlineFrames: true,
 	})
-	return &stackBuilder{b, p.frames, resolve, mapping, map[uint64]uint32{}}
+	return &stackBuilder{b, frames, resolve, mapping, map[uint64]uint32{}}
 }
 
 // isOverhead reports whether a stack is the work of the timer or of hone, not of the benchmark.

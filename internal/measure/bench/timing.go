@@ -2,7 +2,6 @@ package bench
 
 import (
 	"cmp"
-	"errors"
 	"fmt"
 	"maps"
 	"math"
@@ -12,7 +11,6 @@ import (
 
 	"github.com/hone/hone/internal/model/run"
 	"github.com/hone/hone/internal/model/units"
-	"github.com/hone/hone/internal/sys/proc"
 )
 
 const (
@@ -27,14 +25,10 @@ const (
 	shortestCPUWindow = time.Millisecond
 )
 
-// errStopped means that the benchmark failed or skipped itself. The walker reports which.
-var errStopped = errors.New("the benchmark stopped")
-
 // meter measures one benchmark at one CPU count.
 type meter struct {
-	process *process
+	caller
 	options *Options
-	procs   int
 	began   time.Time
 	// shortest, if set, replaces shortSample.
 	shortest time.Duration
@@ -53,14 +47,8 @@ type meter struct {
 	elapsed, cpu, queued time.Duration
 }
 
-func (m *meter) round(o order) (*event, error) {
-	o.procs = m.procs
-	m.process.send(o)
-	e, err := m.process.next()
-	if err == nil && (e.Failed || e.Skipped) {
-		err = errStopped
-	}
-	return e, err
+func (j *job) newMeter(c caller) *meter {
+	return &meter{caller: c, options: new(j.Options), began: time.Now(), countsTiny: j.countsTiny, status: func(string, time.Duration) {}}
 }
 
 func (m *meter) timeRound(n int64) (*event, error) { return m.round(order{verb: "time", n: n}) }
@@ -70,14 +58,19 @@ func (m *meter) outOfTime() bool {
 	return m.options.Timeout > 0 && time.Since(m.began) > m.options.Timeout/2
 }
 
-// calibrate chooses the iteration count. first is the call that package testing has already made.
+// calibrate chooses the iteration count. first is a round of one iteration, or a call that is yet to run its first.
 func (m *meter) calibrate(first *event) (err error) {
 	m.status("choosing the iteration count", timingBudget)
 	if m.options.Iterations > 0 {
 		m.n = m.options.Iterations
 		return nil
 	}
-	// The first call paid for cold caches and lazy initialisation.
+	if first.Loops {
+		if first, err = m.timeRound(1); err != nil {
+			return err
+		}
+	}
+	// The first iteration paid for cold caches and lazy initialisation.
 	one := first
 	if first.Elapsed < longSample {
 		if one, err = m.timeRound(1); err != nil {
@@ -153,8 +146,6 @@ func roundIterations(n float64) int64 {
 
 // time takes the unprofiled samples.
 func (m *meter) time() error {
-	pid := m.process.cmd.Process.Pid
-	queuedBefore := proc.RunQueueWait(pid)
 	began := time.Now()
 	for !m.enoughSamples(time.Since(began)) {
 		if m.last != nil {
@@ -164,15 +155,18 @@ func (m *meter) time() error {
 		if err != nil {
 			return err
 		}
-		m.last = e
-		m.samples = append(m.samples, newSample(e, m.n, len(m.samples)))
-		m.allocs, m.bytes = append(m.allocs, float64(e.Allocs)/float64(m.n)), append(m.bytes, float64(e.Bytes)/float64(m.n))
-		if hasCPUTime(e) {
-			m.elapsed, m.cpu = m.elapsed+e.Elapsed, m.cpu+e.CPU
-		}
+		m.addSample(e)
 	}
-	m.queued = proc.RunQueueWait(pid) - queuedBefore
 	return nil
+}
+
+func (m *meter) addSample(e *event) {
+	m.last = e
+	m.samples = append(m.samples, newSample(e, m.n, len(m.samples)))
+	m.allocs, m.bytes = append(m.allocs, float64(e.Allocs)/float64(m.n)), append(m.bytes, float64(e.Bytes)/float64(m.n))
+	if m.queued += e.queued; hasCPUTime(e) {
+		m.elapsed, m.cpu = m.elapsed+e.Elapsed, m.cpu+e.CPU
+	}
 }
 
 func (m *meter) enoughSamples(spent time.Duration) bool {

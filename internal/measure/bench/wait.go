@@ -55,7 +55,7 @@ func (j *job) profileWaits(m *meter, target *run.Target) error {
 	}
 	contentions := profile.Metric{Name: "contentions", Unit: "count"}
 	for _, kind := range []string{run.ProfileBlock, run.ProfileMutex} {
-		b := newStackBuilder(m.process, j.compiler.Graph.Resolve,
+		b := newStackBuilder(m.symbols(), j.compiler.Graph.Resolve,
 			profile.Info{PeriodType: contentions, Period: 1, TimeNanos: began.UnixNano(), DurationNanos: int64(elapsed)},
 			contentions, profile.Metric{Name: "delay", Unit: "nanoseconds"})
 		for _, stack := range stacks {

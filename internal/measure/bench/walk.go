@@ -20,13 +20,17 @@ type walker struct {
 	pkg     string
 	pattern string
 	timeout time.Duration
+	// procs, if set, is the only CPU count to measure at.
+	procs int
 
-	// measure is called for each benchmark that has no sub-benchmarks.
-	measure func(*process, *event) error
+	// measure is called for each benchmark that has no sub-benchmarks, at each CPU count.
+	measure func(*inProcess) error
 	// unmeasured is called for each benchmark that failed or was skipped.
 	unmeasured func(name, status, output string)
 	// entered is called as each benchmark begins.
 	entered func(name string, top bool)
+	// between, if set, is called after each process has ended.
+	between func() error
 
 	done   map[string]bool
 	failed []string
@@ -47,6 +51,9 @@ func (w *walker) walk(ctx context.Context) error {
 		}
 		more, err = w.drive(ctx, p)
 		p.stop()
+		if err == nil && w.between != nil {
+			err = w.between()
+		}
 		if err != nil {
 			return err
 		}
@@ -75,9 +82,9 @@ func (w *walker) drive(ctx context.Context, p *process) (more bool, err error) {
 			shared = shared || !used && time.Since(began) > slowStart
 			used, open = true, append(open, e.Name)
 			w.entered(e.Name, top)
-			p.send(order{verb: "run"})
+			p.send(order{verb: "run", procs: w.procs})
 		case "ready":
-			if err = w.measure(p, e); err == nil {
+			if err = w.measureEach(p, e); err == nil && p.unread == nil {
 				p.send(order{verb: "done"})
 			}
 		case "leave":
@@ -97,6 +104,21 @@ func (w *walker) drive(ctx context.Context, p *process) (more bool, err error) {
 		w.fail(outsideBenchmarks, p, err)
 	}
 	return more, nil
+}
+
+func (w *walker) measureEach(p *process, ready *event) error {
+	counts := ready.Procs
+	if w.procs > 0 {
+		counts = []int{w.procs}
+	}
+	for _, procs := range counts {
+		if err := w.measure(&inProcess{process: p, ready: ready, procs: procs}); errors.Is(err, errStopped) {
+			break
+		} else if err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 func (w *walker) leave(e *event) {

@@ -129,7 +129,15 @@ type Target struct {
 	Load *Load `json:"load,omitempty"`
 	// WaitShare is the share of elapsed time in which the target neither ran nor was ready to run.
 	WaitShare *float64 `json:"wait_share,omitempty"`
-	Warnings  []string `json:"warnings,omitempty"`
+	// LoopNotInlined is set for a benchmark that uses b.Loop, under a Go release that inlines no call in such a loop.
+	LoopNotInlined bool     `json:"loop_not_inlined,omitempty"`
+	Warnings       []string `json:"warnings,omitempty"`
+}
+
+// LoopNotInlinedWarning explains LoopNotInlined.
+func LoopNotInlinedWarning(release string) string {
+	return "With " + release + ", calls inside a b.Loop loop are not inlined. That can add time and allocations which other callers do not have, " +
+		"and which are no fault of the code. Go 1.26 inlines them, as does a loop over b.N."
 }
 
 // FullName is the name with the CPU count, as go test prints it.

@@ -53,29 +53,60 @@ func honeBenchmark(b *B) bool {
 	if honeOrders == nil || b.bstate == nil {
 		return b.run1()
 	}
-	if honeAsk(honeEvent("enter").text("name", b.name)).verb == "skip" {
+	order := honeAsk(honeEvent("enter").text("name", b.name))
+	if order.verb == "skip" {
 		return false
 	}
-	began := time.Now()
-	if b.run1() {
-		event := honeResult(b, "ready", began)
+	// The setup before b.Loop must see the CPU count at which the loop will run.
+	if order.procs == 0 {
+		order.procs = cpuList[0]
+	}
+	runtime.GOMAXPROCS(order.procs)
+	began, measurable := time.Now(), false
+	call := honeBegin(b, func() { measurable = b.run1() })
+	if loops := call.held; loops || measurable {
+		if loops {
+			runtime.GC()
+		}
+		event := honeResult(b, "ready", began).flag("loops", loops)
 		function := runtime.FuncForPC(reflect.ValueOf(b.benchFunc).Pointer())
 		file, line := function.FileLine(function.Entry())
-		event.text("file", file).number("line", int64(line))
+		event.text("file", file).number("line", int64(line)).unsigned("entry", uint64(function.Entry()))
 		event.list("procs", len(cpuList), func(i int) { event.bytes = strconv.AppendInt(event.bytes, int64(cpuList[i]), 10) })
-		for order := honeAsk(event); order.verb != "done"; {
-			order = honeAsk(honeRound(b, order))
+		for !b.hasSub.Load() {
+			if order = honeAsk(event); order.verb == "done" {
+				break
+			}
+			runtime.GOMAXPROCS(order.procs)
+			if order.verb == "end" {
+				event = honeEnd(b, call)
+				continue
+			}
+			if loops && !call.held {
+				call = honeBegin(b, func() { honeRunN(b, 1) })
+			}
+			event = honeRound(b, order, call, loops)
 		}
+		call.end()
 	}
 	honeResult(b, "leave", began).send()
 	return false
 }
 
-// honeRound calls the benchmark function once.
-func honeRound(b *B, order honeOrder) *honeObject {
-	runtime.GOMAXPROCS(order.procs)
-	b.benchTime = durationOrCountFlag{n: order.n}
-	b.output = b.output[:0]
+func honeRunN(b *B, n int) {
+	go func() {
+		// FailNow and SkipNow end the goroutine.
+		defer func() { b.signal <- true }()
+		b.runN(n)
+	}()
+	<-b.signal
+}
+
+// honeRound runs a stretch of a function's loop, or calls one that has no b.Loop.
+func honeRound(b *B, order honeOrder, call *honeCall, loops bool) *honeObject {
+	if !b.Failed() && !b.Skipped() {
+		b.output = b.output[:0]
+	}
 	honeTimer = honeTimerState{b: b, order: order}
 	var finish func(*honeObject)
 	switch order.verb {
@@ -87,19 +118,33 @@ func honeRound(b *B, order honeOrder) *honeObject {
 		finish = honeReportWaits
 	}
 	began := time.Now()
-	go func() {
-		// FailNow and SkipNow end the goroutine.
-		defer func() { b.signal <- true }()
-		b.runN(order.n)
-	}()
-	<-b.signal
+	if call.held {
+		call.run(order.n)
+	} else if !loops {
+		b.benchTime = durationOrCountFlag{n: order.n}
+		honeRunN(b, order.n)
+	}
 	runtime.MemProfileRate = 0
-	event := honeResult(b, "round", began)
+	var heap runtime.MemStats
+	// As runN does between calls. Reading the allocations collects too, and twice would empty every sync.Pool.
+	if call.held && order.verb != "alloc" {
+		runtime.GC()
+		runtime.ReadMemStats(&heap)
+	}
+	event := honeResult(b, "round", began).unsigned("live", heap.HeapAlloc)
 	event.number("cpu", honeTimer.cpu).number("windows", honeTimer.windowCount).number("resets", int64(honeTimer.resets))
 	if finish != nil {
 		finish(event)
 	}
 	return event
+}
+
+// honeEnd ends a loop, and tells what the function timed and reported after it.
+func honeEnd(b *B, call *honeCall) *honeObject {
+	began := time.Now()
+	call.end()
+	b.duration = max(b.duration-call.elapsed, 0)
+	return honeResult(b, "round", began)
 }
 
 func honeResult(b *B, kind string, began time.Time) *honeObject {
