@@ -157,7 +157,7 @@ func variableSetup(pattern string) {
 	sinkAny = regexp.MustCompile(pattern) // want library-alloc "not a constant"
 }
 
-var compileOnce = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^a+$`) })
+var compileOnce = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^a+$`) }) // not repeated-setup // want library-alloc?
 
 func setupOnce() { sinkAny = compileOnce() }
 

@@ -149,5 +149,17 @@ func (s *Subject) Profile(c Case, target *run.Target) error {
 	if c.Accumulates || c.Loops && s.job.Iterations > 0 {
 		return profile(apart)
 	}
-	return apart.reach(c.Iterations, func(in *inProcess) error { return profile(in) })
+	return apart.reach(c.Iterations, func(in *inProcess) error {
+		// The shared count is the slowest variant's, and a much faster one would get no CPU samples from it.
+		// The cost of a steady loop does not depend on the count.
+		if in.ready.Loops {
+			m := s.job.newMeter(in)
+			m.options.SampleTime = shortSample
+			if err := m.calibrate(in.ready); err != nil {
+				return err
+			}
+			c.Iterations = m.n
+		}
+		return profile(in)
+	})
 }
