@@ -195,7 +195,7 @@ func (a Axes) forEachArch(variants []*variant) (all []*variant, err error) {
 					return nil, fmt.Errorf("--exec %q is not a command", given)
 				}
 				if _, err := exec.LookPath(emulator[0]); err != nil {
-					return nil, fmt.Errorf("the emulator %s is not on the PATH; Debian has it in qemu-user", emulator[0])
+					return nil, fmt.Errorf("--exec %s is not on the PATH; Debian has the emulators in qemu-user", emulator[0])
 				}
 			}
 		}

@@ -37,7 +37,7 @@ and the flags of go test, and never touches your checkout.`,
 	flags.StringArrayVar(&options.VariantFlags, "build-flags", nil, "`flags` for go build, such as '-gcflags=-B'")
 	flags.StringVar(&options.Base, "base", "", "compare the working tree with the binary of this stored `@RUN`")
 	flags.StringSliceVar(&options.Archs, "arch", nil, "repeat the comparison for each GOARCH in this `list`")
-	flags.StringArrayVar(&options.Emulators, "exec", nil, "the emulator for a foreign architecture: `COMMAND`, or ARCH=COMMAND")
+	flags.StringArrayVar(&options.Emulators, "exec", nil, "run binaries through this `COMMAND`; with --arch, the emulator for foreign ones, or ARCH=COMMAND")
 	flags.Var(seconds{&options.Budget}, "budget", "stop measuring after this long (default 12s for each benchmark, and at least 25s)")
 	cmd.Flag("budget").DefValue = ""
 	flags.IntVar(&f.Count, "count", 0, "measure exactly `N` rounds, instead of until the verdict is clear")
@@ -81,7 +81,9 @@ func (p programFlags) settle(a *app, f *benchFlags, cmd *cobra.Command, args []s
 	if len(options.Programs) > 0 && len(args) > 0 && cmd.ArgsLenAtDash() != 0 {
 		return errors.New("--program takes the place of packages; its arguments go in --args, or after --")
 	}
-	f.takeArguments(cmd, args)
+	if err := f.takeArguments(a, cmd, args); err != nil {
+		return err
+	}
 	if options.Load, err = p.traffic.traffic(); err != nil {
 		return err
 	}

@@ -27,6 +27,7 @@ type benchFlags struct {
 	*captureFlags
 	bench.Options
 	verbose   bool
+	exec      string
 	outputDir string
 	files     map[string]*string
 }
@@ -45,6 +46,7 @@ It takes go's build flags, such as -tags and -gcflags, and the flags of go test:
 	addBuildFlags(cmd, &f.options.BuildFlags)
 	flags := cmd.Flags()
 	f.addTestFlags(cmd)
+	f.addExec(cmd)
 	flags.IntVar(&f.Count, "count", 0, "take `N` timing samples (default 10, fewer if they are slow)")
 	for name, kind := range map[string]string{
 		"cpuprofile": run.ProfileCPU, "memprofile": run.ProfileHeap, "blockprofile": run.ProfileBlock, "mutexprofile": run.ProfileMutex, "trace": "trace",
@@ -55,7 +57,9 @@ It takes go's build flags, such as -tags and -gcflags, and the flags of go test:
 	flags.StringVar(&f.outputDir, "outputdir", "", "")
 	cmd.Flag("outputdir").Hidden = true
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
-		f.takeArguments(cmd, args)
+		if err := f.takeArguments(a, cmd, args); err != nil {
+			return err
+		}
 		return a.runBench(f)
 	}
 	return cmd
@@ -75,9 +79,13 @@ func (f *benchFlags) addTestFlags(cmd *cobra.Command) {
 	cmd.Flag("cpu").Hidden, cmd.Flag("cpu").Usage = false, "measure at each GOMAXPROCS in this `list`, such as 1,2,4"
 	// Memory is always measured, every allocation is counted, and vet and artifacts are not hone's job.
 	forward(flags, new([]string), "", "benchmem artifacts", "memprofilerate vet")
+	addUnusableFlags(cmd)
 }
 
-func (f *benchFlags) takeArguments(cmd *cobra.Command, args []string) {
+func (f *benchFlags) takeArguments(a *app, cmd *cobra.Command, args []string) error {
+	if err := f.settleTestFlags(cmd, a.dir); err != nil {
+		return err
+	}
 	f.Packages = args
 	if dash := cmd.ArgsLenAtDash(); dash >= 0 {
 		f.Packages, f.Args = args[:dash], append(f.Args, args[dash:]...)
@@ -85,6 +93,7 @@ func (f *benchFlags) takeArguments(cmd *cobra.Command, args []string) {
 	if len(f.Packages) == 0 {
 		f.Packages = []string{"."}
 	}
+	return nil
 }
 
 func (f *benchFlags) setBenchtime(text string) (err error) {

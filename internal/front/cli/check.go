@@ -49,6 +49,7 @@ regression. It takes go's build flags and the flags of go test.`,
 	f.failOn = []string{compare.Worse}
 	addBuildFlags(cmd, &f.options.BuildFlags)
 	f.addTestFlags(cmd)
+	f.addExec(cmd)
 	flags := cmd.Flags()
 	cmd.Flag("run").Usage = "run only the tests that match `regexp`"
 	cmd.Flag("verbose").Usage = "show what the tests print"
@@ -63,8 +64,11 @@ regression. It takes go's build flags and the flags of go test.`,
 	flags.StringVar(&f.hotRun, "hot", "", "take the hot lines from this `@RUN` (default the newest run of these packages)")
 	flags.StringVar(&f.summary, "summary", "", "also append the report to this `file`, as Markdown")
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
-		f.takeArguments(cmd, args)
-		f.benchGiven = flags.Changed("bench")
+		// A pasted -bench=. asks for no benchmark in particular.
+		f.benchGiven = flags.Changed("bench") && f.Bench != "."
+		if err := f.takeArguments(a, cmd, args); err != nil {
+			return err
+		}
 		if flags.Changed("against") && f.against == "" {
 			return errors.New("--against is empty; give a revision, such as origin/main")
 		}
@@ -91,7 +95,7 @@ func (a *app) runCheck(f *checkFlags) error {
 		}
 	}
 	report, err := check.Run(ctx, check.Options{
-		Suite: suite.Suite{Packages: f.Packages, Pattern: f.Tests, Args: f.Args, Count: f.testCount, Timeout: f.Timeout, Echo: f.Echo},
+		Suite: suite.Suite{Packages: f.Packages, Pattern: f.Tests, Args: f.Args, Count: f.testCount, Timeout: f.Timeout, Exec: f.exec, Echo: f.Echo},
 		Dir:   a.dir, BuildFlags: f.options.BuildFlags, Bench: f.Bench, Loader: new(a.loader()), Hot: f.hotRun, Progress: progress.Update,
 	})
 	if err != nil {
@@ -119,6 +123,9 @@ func (a *app) runCheck(f *checkFlags) error {
 func (a *app) gate(ctx context.Context, f *checkFlags, report *check.Report) error {
 	options := experiment.Options{Measuring: f.Options, Threshold: f.threshold, Budget: f.budget, Explain: true, Announce: func(news string) { a.warn([]string{news}) }}
 	options.Options, options.Tests, options.Revs = f.options, "", []string{f.against}
+	if len(f.Emulator) > 0 {
+		options.Emulators = []string{f.exec}
+	}
 	outcome, err := experiment.Run(ctx, options)
 	switch {
 	case errors.Is(err, bench.ErrNoBenchmarks) && !f.benchGiven:

@@ -111,7 +111,11 @@ func Run(ctx context.Context, options Options) (*Result, error) {
 	targets := recording.Run.Targets
 	if !slices.ContainsFunc(targets, func(t run.Target) bool { return t.Status == run.StatusOK }) {
 		if len(targets) == 0 && ctx.Err() == nil {
-			j.problems = append(j.problems, fmt.Errorf("no benchmark ran: no sub-benchmark matches --bench %q, or TestMain does not call m.Run", j.Bench))
+			causes := "TestMain does not call m.Run"
+			if len(j.Emulator) > 0 {
+				causes += ", or -exec does not pass on the environment and open files"
+			}
+			j.problems = append(j.problems, fmt.Errorf("no benchmark ran: no sub-benchmark matches --bench %q, or %s", j.Bench, causes))
 		}
 		return &Result{Unmeasured: targets, Problems: j.problems}, nil
 	}

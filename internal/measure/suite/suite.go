@@ -29,6 +29,8 @@ type Suite struct {
 	// Pattern selects tests, and Args go to the test binaries.
 	Pattern string
 	Args    []string
+	// Exec, if set, is the command that runs them.
+	Exec string
 	// Count is how often each test runs, and Timeout limits one package. Zero is once, and no limit.
 	Count   int
 	Timeout time.Duration
@@ -94,6 +96,11 @@ func (s *Suite) run(ctx context.Context, packages []string, flags ...string) (*O
 	defer events.Close()
 	// go test has chosen the form of verbose output that it can parse.
 	args := slices.DeleteFunc(slices.Clone(s.Args), func(arg string) bool { return strings.HasPrefix(arg+"=", "-test.v=") })
+	// These come first, to undo any in GOFLAGS that would run something other than what is asked for.
+	flags = append([]string{"-bench=", "-list=", "-fuzz="}, flags...)
+	if s.Exec != "" {
+		flags = append(flags, "-exec="+s.Exec)
+	}
 	passed, err := s.Go.Test(ctx, events, slices.Concat(flags, []string{"-vet=off", "-timeout=" + s.Timeout.String()}, packages, []string{"-args"}, args)...)
 	if err != nil {
 		return nil, err

@@ -58,7 +58,7 @@ func (c *Compiler) Build(ctx context.Context, p *Package, output string) error {
 // that the seed decides. It leaves out debug information, which takes half of the time.
 func (c *Compiler) Relink(ctx context.Context, p *Package, test bool, output string, seed int) error {
 	linkerFlags := ""
-	for _, flag := range c.Go.allFlags() {
+	for _, flag := range c.Go.AllFlags() {
 		if value, ok := strings.CutPrefix(strings.TrimLeft(flag, "-"), "ldflags="); ok {
 			linkerFlags = value
 		}
@@ -195,7 +195,7 @@ func (c *Compiler) index(log, only string) {
 func (c *Compiler) userCompilerFlags(importPath string) (flags string) {
 	isRoot := slices.ContainsFunc(c.Graph.Roots, func(p *Package) bool { return p.Path() == importPath })
 	p := c.Graph.byID[importPath]
-	for _, flag := range c.Go.allFlags() {
+	for _, flag := range c.Go.AllFlags() {
 		value, ok := strings.CutPrefix(strings.TrimLeft(flag, "-"), "gcflags=")
 		if !ok {
 			continue

@@ -68,7 +68,7 @@ func Find(ctx context.Context, settings Settings) (*Go, error) {
 	if version.IsValid(release) && version.Compare(release, oldestSupported) < 0 {
 		return nil, fmt.Errorf("hone needs %s or later, and this is %s; GOTOOLCHAIN can select a newer one", oldestSupported, release)
 	}
-	for _, flag := range g.allFlags() {
+	for _, flag := range g.AllFlags() {
 		name, value, _ := strings.Cut(strings.TrimLeft(flag, "-"), "=")
 		if strings.HasPrefix(name, "cover") && value != "false" {
 			return nil, fmt.Errorf("%s cannot be used here: coverage distorts timings, and go ignores overlays with it; remove it from the flags or GOFLAGS", flag)
@@ -82,7 +82,8 @@ func Find(ctx context.Context, settings Settings) (*Go, error) {
 	return g, nil
 }
 
-func (g *Go) allFlags() []string {
+// AllFlags returns the flags in GOFLAGS, and then those of the settings.
+func (g *Go) AllFlags() []string {
 	// In GOFLAGS, quotes count only around a whole flag, and nothing is escaped.
 	var flags []string
 	for _, match := range regexp.MustCompile(`"([^"]*)"|'([^']*)'|(\S+)`).FindAllStringSubmatch(g.Vars["GOFLAGS"], -1) {
