@@ -5,6 +5,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/hone/hone/internal/data/format"
 	"github.com/hone/hone/internal/data/format/benchtext"
 )
 
@@ -56,6 +57,26 @@ func TestWritersThatShareALogAreUntangled(t *testing.T) {
 	})
 	if got, err := describe(text); !strings.HasPrefix(got, "[main.(*T).M main.main] 2; [main.g] 2; skipped 12 lines") {
 		t.Errorf("got %q, %v", got, err)
+	}
+}
+
+func TestTextTellsWhatTheHiddenFramesWaitFor(t *testing.T) {
+	const frame = "\nmain.f()\n\t/f.go:3 +0x1\n"
+	for text, want := range map[string]string{
+		"goroutine 1 [chan send, 3 minutes]:" + frame:                                    "runtime.chansend",
+		"goroutine 1 [chan receive (nil chan)]:" + frame:                                 "runtime.chanrecv",
+		"goroutine 1 [select, locked to thread]:" + frame:                                "runtime.selectgo",
+		"goroutine 1 [runnable]:" + frame:                                                "",
+		"goroutine profile: total 1\n1 @ 0x11 0x21 0x31\n#\t0x30\tmain.f+0x1\t/f.go:3\n": "runtime.gopark",
+		"goroutine profile: total 1\n1 @ 0x31 0x41\n#\t0x30\tmain.f+0x1\t/f.go:3\n":      "",
+	} {
+		p, err := format.Read(strings.NewReader(text), format.DefaultLimit)
+		if err != nil {
+			t.Fatal(err)
+		}
+		if got := p.WaitFunction(0); got != want {
+			t.Errorf("%q: got %q", text, got)
+		}
 	}
 }
 
