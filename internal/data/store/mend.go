@@ -24,6 +24,9 @@ func (s *Store) isDamaged(name string) bool {
 
 // Damage warns of the run's source and evidence that is stored, but no longer what it was.
 func (r *Run) Damage() (warnings []string) {
+	if r.store == nil {
+		return nil // It is still being measured.
+	}
 	objects, _ := shared(r.Run)
 	slices.Sort(objects)
 	damaged := slices.DeleteFunc(slices.Compact(objects), func(name string) bool { return !r.store.isDamaged(name) })
