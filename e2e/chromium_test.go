@@ -100,6 +100,8 @@ func (c chromium) pick(files []string) error {
 // drop drags files or folders onto the page, which WebDriver has no way to do.
 func (p *webPage) drop(files ...string) *webPage {
 	p.Helper()
+	// A drop on an element that is being replaced reaches no listener.
+	p.until("true")
 	for _, step := range []input.DispatchDragEventType{"dragEnter", "dragOver", "drop"} {
 		data := &input.DragData{Items: []*input.DragDataItem{}, Files: files, DragOperationsMask: 1}
 		_, err := chromedp.Call(p.browser.(chromium).ctx, input.DispatchDragEvent, input.DispatchDragEventParams{Type: step, X: 200, Y: 300, Data: data})

@@ -117,7 +117,7 @@ func TestWebShowsStoredRuns(t *testing.T) {
 				t.Errorf("what is gone is not blue, but %v", colour)
 			}
 			// A function that now costs nothing is listed as it was.
-			p.press("5").click(".functions a", "m.First").shows(".line", "48 B gone", "input := bytes.NewReader(text)").back().back()
+			p.press("5").click(".functions a", "m.First").shows(".line", "48 B gone", "input := bytes.NewReader(text)").isUsable().back().back()
 		}
 		p.click("header a", "Runs").shows(".listed", "@slow", "BenchmarkFirst, BenchmarkTwice", "load").isUsable().click(".listed a", "with @1")
 		compares()

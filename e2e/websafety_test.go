@@ -53,6 +53,10 @@ func profileOf(t testing.TB, calls ...profile.Call) string {
 	for _, call := range calls {
 		b.Add(b.Stack(call), []profile.Label{b.Label(call.Function, call.Function)}, 1e9)
 	}
+	return encodeProfile(t, b)
+}
+
+func encodeProfile(t testing.TB, b *profile.Builder) string {
 	var encoded bytes.Buffer
 	if err := pprof.Write(&encoded, b.Profile()); err != nil {
 		t.Fatal(err)

@@ -1,6 +1,6 @@
 package e2e
 
-// faults lists controls with no name, text with too little contrast, figures with no room, and a page wider than its window.
+// faults lists controls with no name, text with too little contrast, figures with no room or out of sight, and a page wider than its window.
 const faults = `{ const faults = [], visible = (selector) => [...document.querySelectorAll(selector)].filter((e) => e.checkVisibility());
 	for (const e of visible("a, button, input, select, [tabindex]")) {
 		if (!(e.ariaLabel || e.labels?.length || e.matches("a, button") && /\w/.test(e.textContent))) faults.push("no name: " + e.outerHTML.slice(0, 80));
@@ -20,6 +20,7 @@ const faults = `{ const faults = [], visible = (selector) => [...document.queryS
 		if (Math.max(ratio, 1 / ratio) < 4.5) faults.push("faint: " + e.outerHTML.slice(0, 80));
 	}
 	for (const e of visible("td.figure")) if (e.scrollWidth > e.clientWidth + 1) faults.push("cramped: " + e.outerHTML);
+	for (const e of visible(".code .number, .verdicts td.figure")) if (e.getBoundingClientRect().right > innerWidth) faults.push("out of sight: " + e.outerHTML);
 	for (const e of visible("html, .page")) if (e.scrollWidth > e.clientWidth) faults.push("too wide: " + e.nodeName);
 	faults.slice(0, 5).join("\n") }`
 

@@ -86,7 +86,9 @@ function draw() {
     const letters = Math.floor((width - 6) / letter);
     if (letters >= 3) make(box, "text", { x: x + 3, y: topOf(i) + 12 }, shorten(data.labels[placeOf(i)], letters));
   }
-  const across = Math.min(Math.max(room - legendEnd, 200), 400);
+  // In a narrow window the controls take the place of the legend.
+  const across = room - legendEnd < 200 ? room : Math.min(room - legendEnd, 400);
+  for (const part of legend) part.style.visibility = across === room ? "hidden" : "";
   controls.setAttribute("x", Math.max(room + margin - across, 0));
   controls.setAttribute("width", across);
   status.textContent = summary;
@@ -127,10 +129,12 @@ function search() {
 
 function reset() {
   input.value = "";
+  input.blur();
   search();
   zoom(0);
 }
 
+const legend = caption.querySelectorAll("rect[rx], rect[rx] + text");
 const legendEnd = ((box) => box.x + box.width)(status.previousElementSibling.getBBox());
 const controls = make(caption, "foreignObject", { y: data.top - 42, height: 24 });
 const bar = make(controls, "div", { style: "display: flex; gap: 6px; padding: 1px; font: 12px sans-serif" });

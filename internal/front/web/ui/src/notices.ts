@@ -64,8 +64,12 @@ export function total(context: Context, summary: Summary): HTMLElement {
 	);
 }
 
-export function caveats({ alerts }: Context, summary: Summary): Child {
-	const warnings = summary.warnings.filter((warning) => !alerts.includes(warning));
+/** An answer's warnings, less those that stand above every view. */
+export function warningsOf({ alerts }: Context, { warnings }: Summary, ...more: string[]): Child {
+	return notes([...warnings.filter((warning) => !alerts.includes(warning)), ...more]);
+}
+
+export function caveats(context: Context, summary: Summary): Child {
 	const cut = `${share(summary.cut_share, 1)} is in stacks that the profiler cut short, so outer functions show less cum than they have`;
-	return notes(summary.cut_share >= 0.005 ? [...warnings, cut] : warnings);
+	return warningsOf(context, summary, ...(summary.cut_share >= 0.005 ? [cut] : []));
 }

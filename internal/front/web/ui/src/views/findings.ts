@@ -3,7 +3,7 @@ import { ask, NotSaved, Stopped } from "../api";
 import type { Context, View } from "../context";
 import { type Child, fill, h, link, neighbour, whenChanged } from "../dom";
 import { sentence } from "../format";
-import { Nothing, notes, notice, perText } from "../notices";
+import { Nothing, notes, notice, perText, warningsOf } from "../notices";
 import { matcher } from "../search";
 import { current, go } from "../state";
 import { atStep, cardOf } from "./card";
@@ -144,7 +144,7 @@ export class FindingsView implements View {
 					h("b", { class: "place" }, `${step.file}:${step.line}`),
 					h("span", { class: "muted end" }, costs),
 				);
-				fill(this.excerpt, bar, notes(source.warnings), scroller);
+				fill(this.excerpt, bar, warningsOf(context, source), scroller);
 				centre(scroller);
 			});
 		} catch (error) {

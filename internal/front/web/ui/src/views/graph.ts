@@ -140,8 +140,8 @@ export class GraphView implements View {
 			h(
 				"span",
 				{ class: "legend" },
-				`${graph.note} ${colours}`,
-				graph.arrows.some((a) => a.dashes !== "none") && " Dotted: through frames left out.",
+				graph.note,
+				h("span", { class: "key" }, colours, graph.arrows.some((a) => a.dashes !== "none") && " Dotted: through frames left out."),
 			),
 		);
 	}

@@ -6,7 +6,17 @@ import { bytes, count, revision, when } from "../format";
 import { notice } from "../notices";
 import { opening } from "../state";
 
-const columns = ["Run", "Measured", "Kind", "When", "Commit", "Go", "Size", "Compare"];
+/** Each with its class. A narrow window leaves out those that are aside. */
+const columns = Object.entries({
+	Run: "",
+	Measured: "",
+	Kind: "aside",
+	When: "aside",
+	Commit: "aside",
+	Go: "aside",
+	Size: "figure aside",
+	Compare: "",
+});
 
 export function measuredBy({ targets }: Run): string {
 	return targets.slice(0, 2).join(", ") + (targets.length > 2 ? ` and ${targets.length - 2} more` : "");
@@ -34,8 +44,8 @@ function row(run: Run, open: Run | undefined, target: Target | undefined): HTMLE
 			link(opener, { tabindex: -1 }, measuredBy(run)),
 			tags.map((tag) => tag && h("span", { class: "kind" }, tag)),
 		),
-		[run.kind, when(run.created), h("code", {}, revision(run)), run.go_version].map((text) => h("td", {}, text)),
-		h("td", { class: "figure" }, bytes(run.bytes)),
+		[run.kind, when(run.created), h("code", {}, revision(run)), run.go_version].map((text) => h("td", { class: "aside" }, text)),
+		h("td", { class: "figure aside" }, bytes(run.bytes)),
 		h("td", {}, comparing(run, open)),
 	);
 }
@@ -48,7 +58,7 @@ export async function showRuns(context: Context | undefined): Promise<HTMLElemen
 	const head = h(
 		"tr",
 		{},
-		columns.map((title) => h("th", { scope: "col", class: title === "Size" && "figure" }, title)),
+		columns.map(([title, style]) => h("th", { scope: "col", class: style }, title)),
 	);
 	return h(
 		"div",
