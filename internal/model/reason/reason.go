@@ -6,6 +6,7 @@ import (
 	"errors"
 	"io"
 	"net/url"
+	"slices"
 	"strings"
 )
 
@@ -62,6 +63,22 @@ type Step struct {
 func (d Diagnostic) Subject() string {
 	subject, _, _ := strings.Cut(d.Message, " escapes to heap")
 	return subject
+}
+
+// Equal reports whether two diagnostics say the same of the same place.
+func (d Diagnostic) Equal(other Diagnostic) bool {
+	return d.Code == other.Code && d.Message == other.Message && slices.Equal(d.At, other.At)
+}
+
+// Places returns the diagnostic's own, and that of each step.
+func (d Diagnostic) Places() []Place {
+	places := []Place{d.At}
+	for _, flow := range d.Flows {
+		for _, step := range flow.Steps {
+			places = append(places, step.At)
+		}
+	}
+	return places
 }
 
 // Leak returns the parameter that a leak is about, and where it goes.

@@ -114,3 +114,19 @@ func ShellWord(name string) string {
 	}
 	return "'" + strings.ReplaceAll(name, "'", `'\''`) + "'"
 }
+
+// IsCollector reports whether a function is the garbage collector at work, in the
+// background or on the back of an allocation or a pointer write.
+func IsCollector(function string) bool {
+	name, isRuntime := strings.CutPrefix(function, "runtime.")
+	if !isRuntime {
+		return strings.HasPrefix(function, "gcWriteBarrier")
+	}
+	switch name {
+	case "gcBgMarkWorker", "gcAssistAlloc", "gcStart", "gcMarkDone", "gcMarkTermination", "gcDrain", "_GC",
+		"bgsweep", "bgscavenge", "sweepone", "deductSweepCredit", "(*sweepLocked).sweep", "(*mheap).reclaim",
+		"wbBufFlush", "wbBufFlush1":
+		return true
+	}
+	return strings.HasPrefix(name, "gcWriteBarrier") || strings.HasPrefix(name, "gcBgMarkWorker.")
+}

@@ -1,0 +1,133 @@
+package program
+
+import (
+	"go/ast"
+	"go/build"
+	"go/build/constraint"
+	"go/scanner"
+	"go/token"
+	"go/types"
+	"io"
+	"path/filepath"
+	"strings"
+
+	"golang.org/x/tools/go/ast/edge"
+	"golang.org/x/tools/go/ssa"
+
+	"github.com/hone/hone/internal/model/symbol"
+)
+
+// constraint tells the builds that have the file from the others. It is "" if all do.
+func (f *File) constraint() (text string) {
+	for _, group := range f.syntax.Comments {
+		for _, comment := range group.List {
+			if comment.Pos() < f.syntax.Package && constraint.IsGoBuild(comment.Text) {
+				text = comment.Text
+			}
+		}
+	}
+	// Only a name with no system and no architecture in it suits a build for none.
+	nowhere := build.Context{OpenFile: func(string) (io.ReadCloser, error) { return io.NopCloser(strings.NewReader("package p")), nil }}
+	name := filepath.Base(f.Name)
+	if matches, _ := nowhere.MatchFile("", name); !matches {
+		text += name[strings.Index(name, "_")+1:]
+	}
+	return text
+}
+
+// isBuiltWith reports whether a file is in every build that has another.
+func (f *File) isBuiltWith(other *File) bool {
+	return f == other || f.constraint() == "" || f.constraint() == other.constraint()
+}
+
+// IsUnbuiltName reports whether a name stands anywhere in the package's files for other systems and build tags, which have no types.
+func (p *Package) IsUnbuiltName(name string) bool {
+	if p.unbuilt == nil {
+		p.unbuilt = map[string]bool{}
+		for _, file := range p.Unbuilt {
+			text := p.model.open(file).text
+			var s scanner.Scanner
+			s.Init(token.NewFileSet().AddFile(file, -1, len(text)), text, nil, 0)
+			_, _, _ = s.Scan() // the keyword "package"
+			_, kind, word := s.Scan()
+			for isOfPackage := word == p.Name; isOfPackage && kind != token.EOF; _, kind, word = s.Scan() {
+				p.unbuilt[word] = p.unbuilt[word] || kind == token.IDENT
+			}
+		}
+	}
+	return p.unbuilt[name]
+}
+
+func (m *Model) isSameInEveryBuild(body *ssa.Function, call Node) Answer {
+	if decl := m.nodeAt(body.Pos()); decl.Exists() && call.Exists() && !decl.file.isBuiltWith(call.file) {
+		return call.unsure("%s may do something else on another system", body.Name())
+	}
+	return yes
+}
+
+// IsPortable asks whether an expression has the same type in every build of its file and, if it is a constant, the same value.
+func (n Node) IsPortable() Answer { return n.isPortableIn(n.file, map[Node]bool{}) }
+
+func (n Node) isPortableIn(home *File, seen map[Node]bool) Answer {
+	if !n.Exists() || seen[n] {
+		return yes
+	}
+	seen[n] = true
+	each := func(nodes ...Node) Answer {
+		return Each(nodes, func(part Node) Answer { return part.isPortableIn(home, seen) })
+	}
+	isWord := IsKind(n.Type().Underlying(), types.Uint) || IsKind(n.Type().Underlying(), types.Uintptr)
+	switch call := n.Call(); {
+	case n.IsConstant() && (call.Is("unsafe.Sizeof", "unsafe.Alignof", "unsafe.Offsetof") || n.Op() == token.XOR && isWord):
+		return n.unsure("%s depends on the size of a word", n)
+	case n.Converted().Exists() && !n.IsConstant():
+		return each(n.Child(edge.CallExpr_Fun))
+	case call.Callee != nil && call.Callee.Signature().TypeParams() == nil, call.Is("len", "cap") && !n.IsConstant():
+		return each(call.Fun())
+	case Is[*ast.StructType](n), Is[*ast.InterfaceType](n), Is[*ast.FuncLit](n):
+		return yes
+	case Is[*ast.IndexExpr](n) && !n.value().IsType(), Is[*ast.SliceExpr](n):
+		return each(n.X())
+	case !Is[*ast.Ident](n) && !Is[*ast.SelectorExpr](n):
+		return each(n.Children()...)
+	}
+	object := n.Object()
+	_, isConstant := object.(*types.Const)
+	// Go's promise of compatibility fixes the types of the standard library, apart from package syscall.
+	if object == nil || object.Pkg() == nil || !isConstant && isStandard(object) && object.Pkg().Path() != "syscall" {
+		return yes
+	}
+	name := n.Definition()
+	if !name.Exists() || !name.file.isBuiltWith(home) {
+		return n.unsure("%s may be something else on another system", n)
+	}
+	from := name.Parent()
+	// A constant with no value of its own repeats the one before.
+	for isConstant && len(from.Values()) == 0 && Is[*ast.ValueSpec](from) && from.Index() > 0 {
+		from = from.Parent().Children(edge.GenDecl_Specs)[from.Index()-1]
+	}
+	parts := from.Children(edge.ValueSpec_Type, edge.Field_Type, edge.TypeSpec_Type, edge.RangeStmt_X)
+	if isConstant || len(parts) == 0 {
+		parts = append(parts, from.Values()...)
+	}
+	if answer := each(append(parts, from.Child(edge.FuncDecl_Type).Child(edge.FuncType_Results))...); !answer.IsYes() {
+		return n.unsure("%s may be something else on another system", n)
+	}
+	return yes
+}
+
+// HasOwnBytes asks whether a string's bytes cannot be those of a slice too, so that they could change. It takes package unsafe
+// to make such a string, and hone looks for it in the user's code and in the modules that the string's package imports.
+func (n Node) HasOwnBytes() Answer {
+	p := n.file.Package()
+	if n = n.Unparen(); n.IsConstant() || n.IsCopy() {
+		return yes
+	}
+	for _, u := range p.model.listing.Units {
+		_, isImported := p.Imports[u.Path]
+		if _, usesUnsafe := u.Imports["unsafe"]; usesUnsafe && (u.Own || isImported && !symbol.IsStandard(u.Path)) {
+			return n.unsure("%s may share its bytes with a slice, since %s uses unsafe", n, u.Name)
+		}
+	}
+	return yes
+}

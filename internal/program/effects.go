@@ -1,0 +1,285 @@
+package program
+
+import (
+	"go/ast"
+	"go/token"
+	"go/types"
+	"slices"
+
+	"golang.org/x/tools/go/ast/edge"
+	"golang.org/x/tools/go/ssa"
+
+	"github.com/hone/hone/internal/program/library"
+)
+
+// Effect is something that running code may do, besides giving a value.
+type Effect int
+
+// The effects.
+const (
+	// Writes is any change that other code could see.
+	Writes Effect = iota
+	Panics
+	// SeesFrames is for code whose result depends on the functions on the stack.
+	SeesFrames
+	// Waits is for a timer, a channel, a file or the network.
+	Waits
+)
+
+// Avoids asks whether running a node cannot have an effect, in it or in anything that it calls.
+func (n Node) Avoids(effect Effect) Answer {
+	instructions, known := n.instructions()
+	if !known {
+		return n.unsure("hone does not have the types of this code")
+	}
+	s := &summary{model: n.file.model, effect: effect, region: n, seen: map[*ssa.Function]bool{}}
+	return Each(instructions, s.of)
+}
+
+// IsInert reports whether running a node changes nothing outside it. It may still panic.
+func (n Node) IsInert() bool { return n.Avoids(Writes).IsYes() }
+
+type summary struct {
+	model  *Model
+	effect Effect
+	region Node
+	seen   map[*ssa.Function]bool
+}
+
+func (s *summary) of(instruction ssa.Instruction) Answer {
+	s.model.guard.step()
+	at := func() Node { return s.model.nodeOf(instruction) }
+	switch i := instruction.(type) {
+	case *ssa.Go:
+		if s.effect == Writes {
+			return at().no("it starts a goroutine")
+		}
+	case ssa.CallInstruction:
+		return s.ofCall(i)
+	case *ssa.MakeClosure:
+		return s.ofBody(i.Fn.(*ssa.Function))
+	}
+	switch {
+	case s.effect == Panics && mayPanic(instruction):
+		return at().unsure("it may panic")
+	case (s.effect == Writes || s.effect == Waits) && usesChannel(instruction):
+		return at().no("it uses a channel")
+	// An expression itself stores only into the literal or the list of arguments that it is, or is a part of.
+	case s.effect != Writes || Is[ast.Expr](s.region) && !s.seen[instruction.Parent()]:
+		return yes
+	}
+	switch i := instruction.(type) {
+	case *ssa.Store:
+		return s.ofWrite(i, i.Addr)
+	case *ssa.MapUpdate:
+		return s.ofWrite(i, i.Map)
+	}
+	return yes
+}
+
+// ofWrite allows storage that the region makes, or that a function which it calls does.
+func (s *summary) ofWrite(at ssa.Instruction, to ssa.Value) Answer {
+	storage := storageOf(to)
+	if _, isNil := storage.(*ssa.Const); isNil || isFresh(storage) && (s.seen[storage.Parent()] || s.region.spans(storage.Pos()) || !storage.Pos().IsValid()) {
+		return yes
+	}
+	return s.model.nodeOf(at).no("it changes what other code can see")
+}
+
+func (s *summary) ofBody(fn *ssa.Function) Answer {
+	if s.seen[fn] {
+		return yes
+	}
+	s.seen[fn] = true
+	return Each(fn.Blocks, func(block *ssa.BasicBlock) Answer { return Each(block.Instrs, s.of) })
+}
+
+func (s *summary) ofCall(instruction ssa.CallInstruction) Answer {
+	common := instruction.Common()
+	target, call := s.model.calleeOf(common), s.model.nodeOf(instruction).Around().First(Is[*ast.CallExpr]).Call()
+	traits := traitsOf(target.object)
+	switch name := builtinOf(common); {
+	case name == "recover" && (s.effect == Writes || s.effect == SeesFrames && !s.seen[instruction.Parent()]):
+		return call.no("it calls recover")
+	case s.effect == Writes && slices.Contains([]string{"append", "copy", "clear", "delete", "close"}, name):
+		return s.ofWrite(instruction, common.Args[0])
+	case name != "":
+		return yes
+	case s.effect == SeesFrames && traits.Has(library.SeesFrames), s.effect == Panics && traits.Has(library.Exits), s.effect == Waits && traits.Has(library.Waits):
+		return call.no("it calls %s", call.Fun())
+	case target.body != nil && !traits.Has(library.Pure):
+		return s.model.isSameInEveryBuild(target.body, call.Node).And(s.ofBody(target.body))
+	case target.object == nil || common.IsInvoke() || !isStandard(target.object):
+		return s.model.nodeOf(instruction).unsure("hone cannot see what %s does", call.Fun())
+	}
+	// The standard library runs the user's code only if it is given some.
+	answer := Each(target.operands, func(operand ssa.Value) Answer {
+		if fn, ok := operand.(*ssa.Function); ok && len(fn.Blocks) > 0 {
+			return s.ofBody(fn)
+		}
+		return yes
+	})
+	if arg := call.Args().First(Node.mayRunCode); arg.Exists() {
+		answer = answer.And(arg.unsure("%s may call a method of %s", call.Fun(), arg))
+	}
+	switch {
+	case s.effect == SeesFrames:
+	case !traits.Has(library.Pure), s.effect == Panics && !traits.Has(library.Total):
+		return call.unsure("hone does not know all that %s does", call.Fun())
+	case s.effect == Writes && traits.Has(library.Changes|library.Fills|library.Appends):
+		return answer.And(Each(target.operands, func(operand ssa.Value) Answer {
+			if IsPlain(operand.Type()) {
+				return yes
+			}
+			return s.ofWrite(instruction, operand)
+		}))
+	}
+	return answer
+}
+
+// mayRunCode reports whether a library that is given a value could call code through it which the summary has not seen.
+func (n Node) mayRunCode() bool {
+	_, isFunction := n.Object().(*types.Func)
+	return !Is[*ast.FuncLit](n) && (!isFunction || n.IsMethod()) && !n.IsNil() && (hasForeignMethods(n.Type()) || anyPart(n.Type(), true, func(part types.Type) bool {
+		return (IsInterface(part) || IsFunc(part)) && (named(n.Type()) == nil || IsInterface(n.Type()) || !isStandard(named(n.Type()).Obj()))
+	}))
+}
+
+func usesChannel(instruction ssa.Instruction) bool {
+	switch i := instruction.(type) {
+	case *ssa.Send, *ssa.Select:
+		return true
+	case *ssa.UnOp:
+		return i.Op == token.ARROW
+	}
+	return false
+}
+
+func mayPanic(instruction ssa.Instruction) bool {
+	isConstant := func(v ssa.Value) bool { _, ok := v.(*ssa.Const); return ok || v == nil }
+	isThere := func(v ssa.Value) bool {
+		switch v.(type) {
+		case *ssa.Alloc, *ssa.Global, *ssa.FreeVar, *ssa.FieldAddr, *ssa.IndexAddr, *ssa.MakeMap:
+			return true
+		}
+		return false
+	}
+	switch i := instruction.(type) {
+	case *ssa.Panic, *ssa.Index, *ssa.Send, *ssa.SliceToArrayPointer:
+		return true
+	case *ssa.IndexAddr:
+		return !isThere(i.X) || !isConstant(i.Index)
+	case *ssa.Slice:
+		return !isThere(i.X) || !isConstant(i.Low) || !isConstant(i.High)
+	case *ssa.MakeSlice:
+		return !isConstant(i.Len) || !isConstant(i.Cap)
+	case *ssa.FieldAddr:
+		return !isThere(i.X)
+	case *ssa.UnOp:
+		return i.Op == token.MUL && !isThere(i.X)
+	case *ssa.Store:
+		return !isThere(i.Addr)
+	case *ssa.MapUpdate:
+		return !isThere(i.Map) || IsInterface(i.Key.Type())
+	case *ssa.Lookup:
+		return IsInterface(i.Index.Type())
+	case *ssa.TypeAssert:
+		return !i.CommaOk
+	case *ssa.BinOp:
+		return slices.Contains([]token.Token{token.QUO, token.REM, token.SHL, token.SHR}, i.Op) && IsInteger(i.Y.Type()) && !isConstant(i.Y) || IsInterface(i.X.Type()) && !isConstant(i.Y)
+	}
+	return false
+}
+
+// IsSettled reports whether an expression has no effects, and a value that no call can change.
+func (n Node) IsSettled() bool {
+	n = n.Unparen()
+	isBasic := func(operand Node) bool { return IsBasic(operand.Type()) && operand.IsSettled() }
+	switch call := n.Call(); {
+	case n.IsConstant():
+		return true
+	case Is[*ast.BinaryExpr](n):
+		return isBasic(n.X()) && isBasic(n.Y())
+	case Is[*ast.UnaryExpr](n):
+		return n.Op() != token.ARROW && n.X().IsSettled()
+	case n.IsField():
+		return !n.selection().Indirect() && n.X().IsSettled()
+	case call.Is("len"):
+		return (IsSlice(call.Arg(0).Type()) || IsString(call.Arg(0).Type())) && call.Arg(0).IsSettled()
+	case call.Exists():
+		return call.Has(library.Pure) && !call.Receiver().Exists() && call.Args().Every(isBasic) && n.IsInert()
+	case n.Converted().Exists():
+		return isBasic(n.Converted())
+	}
+	return n.Variable().IsStable()
+}
+
+// KeepOrder asks whether operands give the same values however they are combined. Go makes calls
+// from left to right, but when it reads a variable between them depends on the expression.
+func (all Nodes) KeepOrder() Answer {
+	if len(all) == 1 || all.Every(Node.IsInert) {
+		return yes
+	}
+	return Each(all, func(n Node) Answer {
+		if !IsBasic(n.Type()) || !n.IsSettled() && n.Call().Callee == nil {
+			return n.no("a call among its arguments might change another")
+		}
+		return yes
+	})
+}
+
+// MayMove asks whether an operand inside a node gives the same if it is evaluated at any other moment of the whole statement.
+// The arguments of a call are read before the calls that follow it; the operands of + may be read after them.
+func (n Node) MayMove(operand Node) Answer {
+	if operand.IsSettled() && operand.Avoids(Panics).IsYes() || operand.Call().Callee != nil {
+		return yes
+	}
+	whole := n.Around().First(func(outer Node) bool { return Is[ast.Stmt](outer.Parent()) || Is[*ast.ValueSpec](outer.Parent()) })
+	expressions := whole.Parent().Children().Where(Is[ast.Expr])
+	if whole.IsIn(edge.CaseClause_List) {
+		expressions = Nodes{whole}
+	}
+	return Each(expressions, func(expression Node) Answer {
+		return Each(expression.All(), func(other Node) Answer {
+			if (other.Call().Exists() || other.Op() == token.ARROW) && !other.Contains(n) && !n.Contains(other) && other.Func() == n.Func() && !other.IsInert() {
+				return other.no("%s, in the same statement, might change %s", other, operand)
+			}
+			return yes
+		})
+	})
+}
+
+// IsInvariant asks whether an expression is made from the same things on every call of its function. It is Unknown if a package variable is one of them.
+func (n Node) IsInvariant() Answer { return n.isInvariant(map[Variable]bool{}) }
+
+func (n Node) isInvariant(seen map[Variable]bool) Answer {
+	each := func(parts Nodes) Answer { return Each(parts, func(part Node) Answer { return part.isInvariant(seen) }) }
+	_, isFunction := n.Object().(*types.Func)
+	switch v, call := n.Variable(), n.Call(); {
+	case !n.Exists(), n.IsConstant(), n.IsNil(), n.value().IsType(), seen[v], isFunction && !n.IsMethod(), n.IsIn(edge.KeyValueExpr_Key) && v.Is(types.FieldVar):
+		return yes
+	case v.Is(types.PackageVar):
+		return n.unsure("%s", n)
+	case Is[*ast.FuncLit](n) && len(Func{n}.Captures()) == 0:
+		return yes
+	case Is[*ast.FuncLit](n):
+		return n.no("a function that captures %s", Func{n}.Captures()[0])
+	case v.IsFixed() && n.Declaration().Value.Exists():
+		// Whatever is done to it, or put in it, is a part of how it is made.
+		seen[v] = true
+		answer := n.Declaration().Value.isInvariant(seen)
+		for _, use := range v.Uses().Where(func(use Node) bool { return use.Pos() < n.Pos() }) {
+			if use.Parent().IsMethod() {
+				answer = answer.And(each(use.Parent().Parent().Call().Args()))
+			} else if use.Parent().IsWritten() {
+				answer = answer.And(each(use.Statement().Values()))
+			}
+		}
+		return answer
+	case call.Callee != nil && isStandard(call.Callee) && (call.Has(library.Pure) || IsNamed(call.Type(), "text/template.Template", "html/template.Template")):
+		return each(append(call.Args(), call.Receiver()))
+	case Is[*ast.CompositeLit](n), Is[*ast.KeyValueExpr](n), Is[*ast.BinaryExpr](n), Is[*ast.ParenExpr](n), n.Converted().Exists():
+		return each(n.Children())
+	}
+	return n.no("%s", n)
+}
