@@ -6,8 +6,6 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/aymanbagabas/go-udiff"
-
 	"github.com/hone/hone/internal/model/finding"
 )
 
@@ -18,29 +16,20 @@ func findingsOf(report finding.Report) (findings []finding.Finding) {
 	return findings
 }
 
-func TestEachCauseOfTimeFiresWhereItShouldAndNotOnLookAlikes(t *testing.T) {
-	const dir = "testdata/causes"
-	eachToolchain(t, func(t *testing.T, env ...string) {
-		u := in(t, dir).with(env...)
-		measured := u.hone("bench", "-benchtime=200ms", "-count=1", "-cpu=2", "-skip=Hollow|Sound", "--json")
-		for _, name := range []string{"BenchmarkMaps", "BenchmarkScratch", "BenchmarkOutput", "BenchmarkComputing"} {
-			checkAddsUp(t, measured.target(name))
-		}
-		checkExpectations(t, expectationsIn(t, dir), findingsOf(measured.report()))
-		if first := measured.target("BenchmarkLocks").Findings[0]; first.Kind != finding.LockContention || first.WaitNS == nil {
-			t.Errorf("a benchmark that mostly waits leads with %+v", first)
-		}
-		if again := u.hone("why", "--json"); again.stdout != measured.stdout {
-			t.Errorf("hone why does not repeat what hone bench said:\n%s", udiff.Unified("bench", "why", measured.stdout, again.stdout))
-		}
-		u.hone("why", "--bench", "Locks").says("Waiting, added up over goroutines", "waiting per op")
-		u.hone("top", "--bench", "Locks", "--metric", "mutex", "--sort", "cum").says("causes.restock")
-	})
+const fixtures = "../internal/rules/"
+
+func TestABenchmarkThatMostlyWaitsLeadsWithThat(t *testing.T) {
+	u := in(t, fixtures+"wait/lockcontention/testdata")
+	if first := u.hone("bench", "-benchtime=200ms", "-count=1", "-cpu=2", "--json").target("BenchmarkLocks").Findings[0]; first.Kind != finding.LockContention || first.WaitNS == nil {
+		t.Errorf("it leads with %+v", first)
+	}
+	u.hone("why").says("Waiting, added up over goroutines", "waiting per op")
+	u.hone("top", "--metric", "mutex", "--sort", "cum").says("testdata.restock")
 }
 
 func TestBenchmarksThatMeasureNothingAreCalledOut(t *testing.T) {
 	t.Parallel()
-	u := in(t, "testdata/causes")
+	u := in(t, fixtures+"bench/harness/testdata")
 	for _, target := range u.hone("bench", "--bench", "Hollow|Sound", "-benchtime=100000x", "-count=5", "--json").report().Targets {
 		want := "optimised"
 		if strings.Contains(strings.ToLower(target.Name), "ignores") {
@@ -53,18 +42,14 @@ func TestBenchmarksThatMeasureNothingAreCalledOut(t *testing.T) {
 	}
 }
 
-func TestWhatAProgramHoldsAndWaitsFor(t *testing.T) {
+func TestWhatAProgramHolds(t *testing.T) {
 	t.Parallel()
-	const dir = "testdata/held"
-	u := in(t, dir)
-	findings := findingsOf(u.hone("run", ".", "--json").report())
-	checkExpectations(t, expectationsIn(t, dir), findings)
-	for _, f := range findings {
-		if f.Kind == finding.Retained && !near(*f.RetainedBytes, 300*104<<10, 0.35) {
-			t.Errorf("%s:%d retains %v bytes, of about 30 MiB", f.File, f.Line, *f.RetainedBytes)
-		}
+	u := in(t, fixtures+"held/retained/testdata")
+	held := finding.Arrange(findingsOf(u.hone("run", ".", "--json").report()), 10).Held
+	if len(held) != 1 || !near(*held[0].RetainedBytes, 300*104<<10, 0.35) {
+		t.Errorf("about 30 MiB are held, and hone says %+v", held)
 	}
-	u.hone("why").says("Held", "in use", "300 goroutines")
+	u.hone("why").says("Held", "in use")
 }
 
 const leakyServer = `package main
@@ -124,24 +109,22 @@ func TestWhatGrowsInAServer(t *testing.T) {
 
 func TestFindingsComeFromStacksAlone(t *testing.T) {
 	t.Parallel()
-	u := in(t, "testdata/causes")
-	dir := t.TempDir()
-	args := []string{"bench", "-benchtime=100ms", "-count=1", "-cpu=2", "-outputdir=" + dir}
-	u.hone(append(args, "--bench=Maps|Output", "-cpuprofile=cpu.pprof")...)
-	u.hone(append(args, "--bench=Locks", "-blockprofile=block.pprof", "-mutexprofile=mutex.pprof")...)
-	broken := inModule(t, "go.mod", "module example.com/causes\n\ngo 1.26\n")
-	for _, name := range []string{"maps.go", "calls.go", "waits.go"} {
-		broken.write(name, strings.NewReplacer("map[", "mop[", `"sync"`, `"sunk"`, `"log"`, `"lug"`, `"os"`, `"oz"`).Replace(u.read(name)))
-	}
-	for name, elsewhere := range map[string]*user{"no source": in(t, dir), "no types": broken} {
-		kinds := map[finding.Kind]bool{}
-		computing, waiting := elsewhere.hone("why", dir+"/cpu.pprof", "--json"), elsewhere.hone("why", dir+"/block.pprof", dir+"/mutex.pprof", "--json")
-		for _, f := range append(findingsOf(computing.report()), findingsOf(waiting.report())...) {
-			kinds[f.Kind] = true
+	for fixture, kind := range map[string]finding.Kind{
+		"tables/mapaccess": finding.MapAccess, "io/logging": finding.Logging, "io/unbuffered": finding.UnbufferedIO, "wait/lockcontention": finding.LockContention,
+	} {
+		cases, dir := in(t, fixtures+fixture+"/testdata"), t.TempDir()
+		u := inModule(t, "cases.go", cases.read("cases.go"), "cases_test.go", cases.read("cases_test.go"))
+		profiles := []string{filepath.Join(dir, "cpu.pprof")}
+		flags := []string{"-cpuprofile=" + profiles[0]}
+		if kind.IsWaiting() {
+			profiles = []string{filepath.Join(dir, "block.pprof"), filepath.Join(dir, "mutex.pprof")}
+			flags = []string{"-blockprofile=" + profiles[0], "-mutexprofile=" + profiles[1]}
 		}
-		for _, kind := range []finding.Kind{finding.MapAccess, finding.Logging, finding.UnbufferedIO, finding.LockContention} {
-			if !kinds[kind] {
-				t.Errorf("with %s there is no %s among %v", name, kind, kinds)
+		u.tool("go", append([]string{"test", "-bench=.", "-benchtime=400ms", "-cpu=2"}, flags...)...)
+		broken := inModule(t, "cases.go", strings.NewReplacer("map[", "mop[", `"sync"`, `"sunk"`, `"log"`, `"lug"`, `"os"`, `"oz"`).Replace(u.read("cases.go")))
+		for name, elsewhere := range map[string]*user{"no source": in(t, dir), "no types": broken, "the checkout": u} {
+			if findings := findingsOf(elsewhere.hone(append([]string{"why", "--json"}, profiles...)...).report()); !slices.ContainsFunc(findings, func(f finding.Finding) bool { return f.Kind == kind }) {
+				t.Errorf("with %s there is no %s among %+v", name, kind, findings)
 			}
 		}
 	}

@@ -38,6 +38,10 @@ func (u *user) pprofTop(unit string, args ...string) map[string][2]float64 {
 func (u *user) agreesWithPprof(honeArgs, pprofArgs []string) {
 	u.Helper()
 	top := decode[topJSON](u.hone(append([]string{"top", "--json", "--limit=0"}, honeArgs...)...))
+	// hone gives a name to a sample type that has none, which pprof knows only by its number.
+	if strings.Contains(pprofArgs[0], "empty-sample-type") {
+		top.Metric = "0"
+	}
 	want := u.pprofTop(top.Unit, append([]string{"-sample_index=" + top.Metric}, pprofArgs...)...)
 	got := map[string][2]float64{}
 	for _, row := range top.Rows {

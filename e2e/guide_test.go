@@ -11,8 +11,8 @@ import (
 	"github.com/google/shlex"
 
 	"github.com/hone/hone/internal/analysis/compare"
-	"github.com/hone/hone/internal/analysis/lesson"
 	"github.com/hone/hone/internal/model/finding"
+	"github.com/hone/hone/internal/rules"
 	"github.com/hone/hone/internal/testenv"
 )
 
@@ -113,7 +113,7 @@ func (r *reader) measure(line, shown string, args []string) {
 	if r.last = &target; r.first == nil {
 		r.first = r.last
 	}
-	kind := regexp.MustCompile(`(?m) (` + strings.Join(lesson.Kinds(), "|") + `)\n +(\S+\.go):`).FindStringSubmatch(shown)
+	kind := regexp.MustCompile(`(?m) (` + strings.Join(rules.Kinds(), "|") + `)\n +(\S+\.go):`).FindStringSubmatch(shown)
 	// Contention needs two cores at once, which a busy machine may never give.
 	if kind == nil || kind[1] == string(finding.LockContention) && !r.asWritten {
 		return

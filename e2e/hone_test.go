@@ -14,7 +14,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/hone/hone/internal/analysis/explain"
+	"github.com/hone/hone/internal/analysis/engine"
 	"github.com/hone/hone/internal/model/finding"
 	"github.com/hone/hone/internal/testenv"
 )
@@ -98,7 +98,7 @@ func (u *user) finish(cmd *exec.Cmd, status int) outcome {
 	u.Helper()
 	_ = cmd.Wait()
 	o := outcome{u.TB, fmt.Sprint(cmd.Stdout), fmt.Sprint(cmd.Stderr), cmd.ProcessState.ExitCode()}
-	if o.status != status || strings.Contains(o.stdout+o.stderr, explain.Fault) {
+	if o.status != status || strings.Contains(o.stdout+o.stderr, engine.Fault) {
 		u.Fatalf("%v ended with status %d, want %d\n%s\n%s", cmd.Args[1:], o.status, status, o.stdout, o.stderr)
 	}
 	return o

@@ -9,19 +9,17 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/hone/hone/internal/analysis/code"
 	"github.com/hone/hone/internal/analysis/compare"
 	"github.com/hone/hone/internal/model/finding"
-	"github.com/hone/hone/internal/model/reason"
 	"github.com/hone/hone/internal/model/symbol"
 	"github.com/hone/hone/internal/model/units"
-	"github.com/hone/hone/internal/sys/source"
+	"github.com/hone/hone/internal/program"
 )
 
 // Side is one of the two measurements.
 type Side struct {
 	finding.Target
-	Code *code.Code
+	Model *program.Model
 	// Time is the nanoseconds that its CPU shares are shares of. It comes from the unprofiled
 	// samples, since the machine may have changed speed between the two profiles.
 	Time float64
@@ -193,7 +191,7 @@ func inlining(before, after Side) (reasons []compare.Reason) {
 	}
 	for _, name := range slices.Sorted(maps.Keys(paths)) {
 		pair := paths[name]
-		was, is := decisions(before.Code.File(cmp.Or(pair[0], pair[1]))), decisions(after.Code.File(cmp.Or(pair[1], pair[0])))
+		was, is := decisions(before.Model.File(cmp.Or(pair[0], pair[1]))), decisions(after.Model.File(cmp.Or(pair[1], pair[0])))
 		for _, function := range slices.Sorted(maps.Keys(is)) {
 			old, existed := was[function]
 			now := is[function]
@@ -215,20 +213,14 @@ type decision struct {
 	refusal string
 }
 
-func decisions(file *code.File) map[string]decision {
+func decisions(file *program.File) map[string]decision {
 	all := map[string]decision{}
-	for function := range file.Funcs() {
-		d := decision{line: file.LineOf(function.Pos())}
-		diagnostics, known := file.Reasons(d.line)
+	for _, function := range file.Funcs() {
+		refusal, known := function.NotInlined()
 		if !known {
 			return nil
 		}
-		for _, diagnostic := range diagnostics {
-			if diagnostic.Code == reason.CannotInline {
-				d.refusal = diagnostic.Message
-			}
-		}
-		all[source.DeclaredName(function)] = d
+		all[function.Name()] = decision{function.FirstLine(), refusal}
 	}
 	return all
 }

@@ -12,6 +12,7 @@ import (
 	"github.com/hone/hone/internal/model/finding"
 	"github.com/hone/hone/internal/model/run"
 	"github.com/hone/hone/internal/model/symbol"
+	"github.com/hone/hone/internal/program"
 )
 
 // Changes adds to a comparison why its changed rows changed, where both sides were profiled.
@@ -62,8 +63,8 @@ func sideOf(variants []results.Variant, key compare.Key) (*delta.Side, error) {
 			if t.Variant != v.Index || len(t.Profiles) == 0 || !v.Holds(t, key) {
 				continue
 			}
-			target, code, err := Target(v.Run, t)
-			return &delta.Side{Target: target, Code: code, Time: timeOf(target)}, err
+			target, model, err := Target(v.Run, t)
+			return &delta.Side{Target: target, Model: model, Time: timeOf(target)}, err
 		}
 	}
 	return nil, nil
@@ -90,7 +91,7 @@ func Since(base, report *finding.Report) (changes []compare.Explanation, err err
 		if slices.ContainsFunc(slices.Concat(before.Findings, after.Findings), func(f finding.Finding) bool { return f.File != "" && f.Source == "" }) {
 			before.Findings, after.Findings = byFunction(before.Findings), byFunction(after.Findings)
 		}
-		reasons := delta.Explain(delta.Side{Target: before, Code: noCode(), Time: timeOf(before)}, delta.Side{Target: after, Code: noCode(), Time: timeOf(after)})
+		reasons := delta.Explain(delta.Side{Target: before, Model: program.New(nil), Time: timeOf(before)}, delta.Side{Target: after, Model: program.New(nil), Time: timeOf(after)})
 		changes = append(changes, compare.Explanation{Key: compare.Key{Package: after.Package, Name: after.Name, Procs: after.Procs}, Reasons: append([]compare.Reason{}, reasons...)})
 	}
 	if changes == nil {

@@ -4,14 +4,11 @@ package diagnose
 import (
 	"cmp"
 	"context"
-	"encoding/json"
 	"fmt"
 	"maps"
 	"slices"
 	"strings"
 
-	"github.com/hone/hone/internal/analysis/code"
-	"github.com/hone/hone/internal/analysis/explain"
 	"github.com/hone/hone/internal/data/format"
 	"github.com/hone/hone/internal/data/input"
 	"github.com/hone/hone/internal/data/store"
@@ -19,6 +16,8 @@ import (
 	"github.com/hone/hone/internal/model/profile"
 	"github.com/hone/hone/internal/model/run"
 	"github.com/hone/hone/internal/model/units"
+	"github.com/hone/hone/internal/program"
+	"github.com/hone/hone/internal/program/evidence"
 )
 
 // Request says what to explain.
@@ -30,16 +29,12 @@ type Request struct {
 	NoSource bool
 }
 
-// visible is what the rules may see of the code.
-func (q Request) visible(c *code.Code) *code.Code {
+// model is what the rules may see of the code.
+func (q Request) model(from program.Evidence) *program.Model {
 	if q.NoSource {
-		return noCode()
+		return program.New(nil)
 	}
-	return c
-}
-
-func noCode() *code.Code {
-	return code.New(&code.Replay{ReadSource: func(string) ([]byte, bool) { return nil, false }})
+	return program.New(from)
 }
 
 // Sources explains the SOURCE arguments of a command.
@@ -65,29 +60,41 @@ func (q Request) Sources(ctx context.Context, specs []string) (*finding.Report, 
 	return q.Run(ctx, r)
 }
 
-// Run explains a stored run from the evidence that it holds, so that old runs gain from new rules.
+// Run explains a stored run from the evidence that it holds.
 func (q Request) Run(ctx context.Context, r *store.Run) (*finding.Report, error) {
 	targets, err := q.Loader.Targets(r)
 	if err != nil {
 		return nil, err
 	}
 	report := &finding.Report{Run: new(r.Ref()), Incomplete: r.Incomplete, Warnings: r.Caveats()}
-	local := code.NewCheckout(ctx, q.Loader.Finder(r))
+	local := evidence.NewCheckout(ctx, q.Loader.Finder(r))
 	defer local.Close()
-	codes := map[int]*code.Code{}
+	models := map[int]*program.Model{}
 	for _, t := range targets {
 		variant := &r.Variants[t.Variant]
-		if codes[t.Variant] == nil {
-			codes[t.Variant] = q.visible(storedCode(r, variant, local))
-		}
-		target, err := explain.Stored(t, variant, func(artifact run.Artifact) (*profile.Profile, error) {
-			p, err := r.Profile(artifact, q.Loader.Limit)
-			if err != nil {
-				return nil, err
+		explain := func() (finding.Target, error) {
+			if models[t.Variant] == nil {
+				models[t.Variant] = q.model(local)
+				if stored, ok := evidence.Open(ctx, r, variant); ok {
+					models[t.Variant] = q.model(stored)
+				}
 			}
-			local.Add(p)
-			return q.filtered(p, report)
-		}, codes[t.Variant])
+			return explainStored(t, variant, func(artifact run.Artifact) (*profile.Profile, error) {
+				p, err := r.Profile(artifact, q.Loader.Limit)
+				if err != nil {
+					return nil, err
+				}
+				local.Add(p)
+				return q.filtered(p, report)
+			}, models[t.Variant])
+		}
+		// A run that was exported without its source falls back on the checkout, which may change.
+		var target finding.Target
+		if q.Filter.IsZero() && !q.NoSource && r.Has(variant.Evidence) {
+			target, err = cached([]any{r.ID, t, variant}, explain)
+		} else {
+			target, err = explain()
+		}
 		if err != nil {
 			return nil, err
 		}
@@ -100,20 +107,12 @@ func (q Request) Run(ctx context.Context, r *store.Run) (*finding.Report, error)
 }
 
 // Target explains one target of a stored run, and also returns its code as it was.
-func Target(r *store.Run, t *run.Target) (finding.Target, *code.Code, error) {
+func Target(r *store.Run, t *run.Target) (finding.Target, *program.Model, error) {
 	variant := &r.Variants[t.Variant]
-	c := storedCode(r, variant, &code.Replay{ReadSource: r.Source})
-	target, err := explain.Stored(t, variant, func(artifact run.Artifact) (*profile.Profile, error) { return r.Profile(artifact, format.DefaultLimit) }, c)
-	return target, c, err
-}
-
-// storedCode falls back on the checkout for a run that was exported without its source.
-func storedCode(r *store.Run, variant *run.Variant, local code.Evidence) *code.Code {
-	replay := &code.Replay{ReadSource: func(file string) ([]byte, bool) { return r.Object(variant.Sources[file]) }}
-	if encoded, ok := r.Object(variant.Evidence); ok && json.Unmarshal(encoded, &replay.Recording) == nil {
-		return code.New(replay)
-	}
-	return code.New(local)
+	stored, _ := evidence.Open(context.Background(), r, variant)
+	model := program.New(stored)
+	target, err := explainStored(t, variant, func(artifact run.Artifact) (*profile.Profile, error) { return r.Profile(artifact, format.DefaultLimit) }, model)
+	return target, model, err
 }
 
 // Unmeasured reports targets that failed before anything could be stored.
@@ -121,7 +120,7 @@ func Unmeasured(targets []run.Target) *finding.Report {
 	report := &finding.Report{Targets: []finding.Target{}, Warnings: []string{}}
 	for i := range targets {
 		// With no profiles, nothing is loaded and nothing can fail.
-		target, _ := explain.Stored(&targets[i], &run.Variant{}, nil, nil)
+		target, _ := explainStored(&targets[i], &run.Variant{}, nil, program.New(nil))
 		report.Targets = append(report.Targets, target)
 	}
 	return report
@@ -140,13 +139,13 @@ func (q Request) files(ctx context.Context, specs []string) (*finding.Report, er
 			return nil, fmt.Errorf("%s is the difference of two profiles, and findings need a whole one; hone top shows it", from[i])
 		case p.AddsUpSnapshots:
 			return nil, fmt.Errorf("%s adds up many snapshots, so it cannot say how much is held; hone top shows the shares", from[i])
-		case explain.CPUMetric(p) >= 0:
+		case p.CPUMetric() >= 0:
 			cpu = append(cpu, p)
-		case explain.HasAllocations(p):
+		case p.HasAllocations():
 			heap = append(heap, p)
-		case explain.IsGoroutineProfile(p):
+		case p.HasGoroutines():
 			goroutines = append(goroutines, p)
-		case explain.IsWaitProfile(p):
+		case p.HasWaits():
 			waits = append(waits, p)
 		default:
 			return nil, fmt.Errorf("findings need a CPU profile, or one of Go's heap, block, mutex or goroutine profiles, and %s has only %q; hone top shows it", from[i], p.MetricNames())
@@ -158,7 +157,7 @@ func (q Request) files(ctx context.Context, specs []string) (*finding.Report, er
 	}
 	report.Warnings = slices.Compact(report.Warnings)
 	finder := q.Loader.Finder()
-	local := code.NewCheckout(ctx, finder)
+	local := evidence.NewCheckout(ctx, finder)
 	defer local.Close()
 	var merged [4]*profile.Profile
 	for i, kind := range [][]*profile.Profile{cpu, heap, goroutines, waits} {
@@ -181,11 +180,11 @@ func (q Request) files(ctx context.Context, specs []string) (*finding.Report, er
 	if len(specs) > 3 {
 		name = fmt.Sprintf("%d profiles", len(specs))
 	}
-	given := explain.Profiles{CPU: merged[0], Heap: merged[1], Goroutines: merged[2]}
+	given := bareProfiles{CPU: merged[0], Heap: merged[1], Goroutines: merged[2]}
 	if merged[3] != nil {
 		given.Waits = merged[3:]
 	}
-	target := explain.Bare(name, given, modules, q.visible(code.New(local)), local.Shorten)
+	target := explainBare(name, given, modules, q.model(local), local.Shorten)
 	target.Warnings = append(target.Warnings, local.Doubts...)
 	report.Targets = []finding.Target{q.ranked(target)}
 	return report, nil

@@ -10,8 +10,9 @@ import (
 	"strings"
 
 	"github.com/hone/hone/internal/app/experiment"
+	"github.com/hone/hone/internal/model/finding"
+	"github.com/hone/hone/internal/refactor"
 	"github.com/hone/hone/internal/refactor/edit"
-	"github.com/hone/hone/internal/refactor/rewrite"
 )
 
 // A fix is measured on the few benchmarks in which its line costs most, and the whole set on all that it may affect.
@@ -31,19 +32,19 @@ type attempt struct {
 // tryAll tries each proposal for a line, until there is none left.
 func (j *job) tryAll(ctx context.Context, c *candidate) error {
 	for {
-		hint, file := c.hint, c.hint.File
+		claim, file := c.claim, c.claim.Path
 		// A line that a fix has changed waits for the next profile.
-		if hint.Line = edit.Follow(j.content(j.latest.edited, file), j.workspace.Current(file), hint.Line); hint.Line == 0 {
+		if claim.Line = edit.Follow(j.content(j.latest.edited, file), j.workspace.Current(file), claim.Line); claim.Line == 0 {
 			return nil
 		}
-		proposal, found := j.nextProposal(c, hint)
+		proposal, found := j.nextProposal(c, claim)
 		if !found {
 			return nil
 		}
 		a := &attempt{before: j.workspace.Edited(), share: c.share, Fix: Fix{
 			Kind: c.Kind, File: c.File, Function: c.Function, Rule: proposal.Rule, Summary: proposal.Summary, Verdict: Rejected, Reason: proposal.Refusal, Rows: noRows(),
 		}}
-		if a.Line = j.originalLine(a.before, file, hint.Line); file != c.Path {
+		if a.Line = j.originalLine(a.before, file, claim.Line); file != c.Path {
 			a.File = relative(strings.TrimSuffix(c.Path, c.File), file)
 		}
 		if proposal.Refusal == "" {
@@ -68,10 +69,10 @@ func (j *job) tryAll(ctx context.Context, c *candidate) error {
 	}
 }
 
-func (j *job) nextProposal(c *candidate, hint rewrite.Hint) (rewrite.Proposal, bool) {
-	for proposal := range j.propose(j.workspace, hint) {
+func (j *job) nextProposal(c *candidate, claim finding.Claim) (refactor.Proposal, bool) {
+	for proposal := range j.propose(j.workspace, claim) {
 		earlier := j.attempts[proposal.Key]
-		isOwnCode := edit.Follow(j.workspace.Current(hint.File), j.workspace.Original(hint.File), hint.Line) == 0
+		isOwnCode := edit.Follow(j.workspace.Current(claim.Path), j.workspace.Original(claim.Path), claim.Line) == 0
 		if proposal.Refusal != "" && (earlier != nil || isOwnCode) || proposal.OnlyAllocation && !c.allocates {
 			continue
 		}
@@ -81,11 +82,11 @@ func (j *job) nextProposal(c *candidate, hint rewrite.Hint) (rewrite.Proposal, b
 			return proposal, true
 		}
 	}
-	return rewrite.Proposal{}, false
+	return refactor.Proposal{}, false
 }
 
 // prove tests and measures a proposal, and gives the attempt its verdict.
-func (j *job) prove(ctx context.Context, a *attempt, c *candidate, proposal rewrite.Proposal) error {
+func (j *job) prove(ctx context.Context, a *attempt, c *candidate, proposal refactor.Proposal) error {
 	ctx, cancel := j.beforeConfirming(ctx)
 	defer cancel()
 	a.after = map[string]string{}
@@ -94,7 +95,7 @@ func (j *job) prove(ctx context.Context, a *attempt, c *candidate, proposal rewr
 	a.Patch = j.diff(a.before, a.after)
 	name := fmt.Sprintf("%s:%d, %s", a.File, a.Line, a.Summary)
 	j.Progress(name+": testing", 0)
-	owner := j.graph.PackageOf(c.hint.File).Path()
+	owner := j.graph.PackageOf(c.claim.Path).Path()
 	targets := costliest(j.latest.targets, func(t *target) float64 { return c.shares[t] })
 	a.targets = targets
 	packages := []string{owner}
@@ -106,7 +107,7 @@ func (j *job) prove(ctx context.Context, a *attempt, c *candidate, proposal rewr
 	if a.Reason, err = j.test(ctx, packages, a.after); err != nil || a.Reason != "" {
 		return err
 	}
-	a.Tested = j.reaches(packages, c.hint.File, a.Line)
+	a.Tested = j.reaches(packages, c.claim.Path, a.Line)
 	m, err := j.measure(ctx, comparison{
 		name: name, store: j.scratch, targets: targets[:min(len(targets), mostCompared)], onlyAllocation: proposal.OnlyAllocation,
 		sides: []experiment.Side{{Label: "before", Files: j.overlay(a.before, a.after)}, {Label: "after", Files: j.overlay(a.after, a.after)}},

@@ -14,8 +14,9 @@ import (
 
 	"github.com/hone/hone/internal/app/experiment"
 	"github.com/hone/hone/internal/data/store"
+	"github.com/hone/hone/internal/model/finding"
+	"github.com/hone/hone/internal/refactor"
 	"github.com/hone/hone/internal/refactor/edit"
-	"github.com/hone/hone/internal/refactor/rewrite"
 	"github.com/hone/hone/internal/sys/toolchain"
 )
 
@@ -28,7 +29,7 @@ type Options struct {
 	Concluded func(Fix)
 
 	// propose stands in for the rules, so that a test can supply a broken one.
-	propose func(*rewrite.Workspace, rewrite.Hint) iter.Seq[rewrite.Proposal]
+	propose func(*refactor.Workspace, finding.Claim) iter.Seq[refactor.Proposal]
 }
 
 // Result is what came of a call of Run.
@@ -44,7 +45,7 @@ type job struct {
 	Result
 	g         *toolchain.Go
 	graph     *toolchain.Graph
-	workspace *rewrite.Workspace
+	workspace *refactor.Workspace
 	// scratch takes the runs of code that exists only in an overlay.
 	scratch  *store.Store
 	deadline time.Time
@@ -76,7 +77,7 @@ func Run(ctx context.Context, options Options) (*Result, error) {
 	}
 	j.Report = Report{Fixes: []Fix{}, Rows: noRows(), Written: []string{}, Offers: []Offer{}, Warnings: []string{}}
 	if j.propose == nil {
-		j.propose = (*rewrite.Workspace).Propose
+		j.propose = (*refactor.Workspace).Propose
 	}
 	ctx, cancel := context.WithDeadline(ctx, j.deadline)
 	defer cancel()
@@ -144,7 +145,7 @@ func (j *job) load(ctx context.Context) (err error) {
 		}
 	}
 	j.PatchDir = patchDir(j.Dir, j.graph)
-	j.workspace, err = rewrite.Open(ctx, j.g, j.graph)
+	j.workspace, err = refactor.Open(ctx, j.g, j.graph)
 	return err
 }
 

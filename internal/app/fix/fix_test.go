@@ -8,7 +8,8 @@ import (
 
 	"github.com/hone/hone/internal/analysis/compare"
 	"github.com/hone/hone/internal/data/store"
-	"github.com/hone/hone/internal/refactor/rewrite"
+	"github.com/hone/hone/internal/model/finding"
+	"github.com/hone/hone/internal/refactor"
 	"github.com/hone/hone/internal/testenv"
 )
 
@@ -19,11 +20,11 @@ func withRewrites(t *testing.T, options Options, files []string, rewrites ...[3]
 	// Counts of allocations do not vary, so one short round settles them.
 	options.Count, options.Iterations, options.Threshold, options.Budget = 1, 100, compare.DefaultThreshold, 10*time.Minute
 	options.Progress, options.Announce, options.Concluded = func(string, time.Duration) {}, func(string) {}, func(Fix) {}
-	options.propose = func(w *rewrite.Workspace, hint rewrite.Hint) iter.Seq[rewrite.Proposal] {
-		return func(yield func(rewrite.Proposal) bool) {
+	options.propose = func(w *refactor.Workspace, claim finding.Claim) iter.Seq[refactor.Proposal] {
+		return func(yield func(refactor.Proposal) bool) {
 			for _, r := range rewrites {
-				content := w.Current(hint.File)
-				if strings.Contains(content, r[1]) && !yield(rewrite.Proposal{Rule: r[0], Key: r[0], Files: map[string]string{hint.File: strings.Replace(content, r[1], r[2], 1)}}) {
+				content := w.Current(claim.Path)
+				if strings.Contains(content, r[1]) && !yield(refactor.Proposal{Rule: r[0], Key: r[0], Files: map[string]string{claim.Path: strings.Replace(content, r[1], r[2], 1)}}) {
 					return
 				}
 			}

@@ -5,20 +5,16 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"path"
-	"path/filepath"
 	"slices"
 	"time"
 
-	"github.com/hone/hone/internal/analysis/code"
 	"github.com/hone/hone/internal/app/diagnose"
 	"github.com/hone/hone/internal/app/experiment"
 	"github.com/hone/hone/internal/data/store"
 	"github.com/hone/hone/internal/measure/bench"
 	"github.com/hone/hone/internal/model/finding"
-	"github.com/hone/hone/internal/model/reason"
 	"github.com/hone/hone/internal/model/run"
-	"github.com/hone/hone/internal/refactor/rewrite"
+	"github.com/hone/hone/internal/program"
 )
 
 // survey is the findings of one version of the code.
@@ -28,11 +24,8 @@ type survey struct {
 	targets []*target
 }
 
-// target is a benchmark or the program.
-type target struct {
-	finding.Target
-	code *code.Code
-}
+// target is a benchmark or the program. Its findings are one for each line.
+type target struct{ finding.Target }
 
 // survey profiles the current code: all of it at first, and later only some targets. It returns nil if nothing ran.
 func (j *job) survey(ctx context.Context, only []*target) (*survey, error) {
@@ -64,12 +57,12 @@ func (j *job) survey(ctx context.Context, only []*target) (*survey, error) {
 		if status := t.Measured[run.UnitExitCode]; status != 0 && j.Load == nil {
 			j.Failures = append(j.Failures, fmt.Errorf("%s exits with status %.0f, so there is nothing to compare with; hone run shows its output", t.Name, status))
 		} else if t.Status == run.StatusOK {
-			explained, c, err := diagnose.Target(s.stored, t)
+			explained, _, err := diagnose.Target(s.stored, t)
 			if err != nil {
 				return nil, err
 			}
 			explained.Findings = finding.ByLine(explained.Findings)
-			s.targets = append(s.targets, &target{explained, c})
+			s.targets = append(s.targets, &target{explained})
 			j.newest = append(slices.DeleteFunc(j.newest, func(old *target) bool {
 				return old.Package == t.Package && old.Name == t.Name && old.Procs == explained.Procs
 			}), s.targets[len(s.targets)-1])
@@ -133,7 +126,7 @@ func (t *target) share(f finding.Finding) float64 {
 // candidate is a line that is worth trying the rules on.
 type candidate struct {
 	finding.Finding
-	hint rewrite.Hint
+	claim finding.Claim
 	// cpu and share are the line's largest in any target, and shares has each target's.
 	cpu, share float64
 	shares     map[*target]float64
@@ -142,28 +135,39 @@ type candidate struct {
 
 // candidates returns the lines of the latest findings, costliest first, without those too cheap for a gain to be proved.
 func (j *job) candidates() (all []*candidate) {
-	byPlace := map[rewrite.Hint]*candidate{}
-	add := func(t *target, f finding.Finding, at rewrite.Hint) *candidate {
+	type key struct {
+		program.Place
+		kind    finding.Kind
+		onTrail bool
+	}
+	byPlace := map[key]*candidate{}
+	add := func(t *target, f finding.Finding, claim finding.Claim) {
+		at := key{program.Place{File: claim.Path, Line: claim.Line}, claim.Kind, claim.OnTrail}
 		if byPlace[at] == nil {
-			byPlace[at] = &candidate{Finding: f, hint: at, shares: map[*target]float64{}}
+			byPlace[at] = &candidate{Finding: f, claim: claim, shares: map[*target]float64{}}
 			all = append(all, byPlace[at])
 		}
 		c := byPlace[at]
-		c.shares[t] += t.share(f)
-		c.allocates = c.allocates || finding.Value(f.Bytes) > 0
-		c.cpu, c.share = max(c.cpu, finding.Value(f.CPUShare)), max(c.share, c.shares[t])
-		return c
+		c.claim.Largest, c.claim.Escapes = max(c.claim.Largest, claim.Largest), c.claim.Escapes || claim.Escapes
+		c.allocates, c.cpu = c.allocates || finding.Value(f.Bytes) > 0, max(c.cpu, finding.Value(f.CPUShare))
+		// One rewrite may remove all that a line costs.
+		c.shares[t] = 0
+		for _, other := range t.Findings {
+			if other.Path == f.Path && other.Line == f.Line {
+				c.shares[t] += t.share(other)
+			}
+		}
+		c.share = max(c.share, c.shares[t])
 	}
 	for _, t := range j.latest.targets {
 		for _, f := range t.Findings {
-			if f.Path == "" || f.Kind == finding.Harness || j.baselines[t.Package].fails {
-				continue
-			}
-			c := add(t, f, rewrite.Hint{Place: rewrite.Place{File: f.Path, Line: f.Line}})
-			c.hint.Largest, c.hint.Escapes = max(c.hint.Largest, f.LargestBytes), c.hint.Escapes || t.escapes(f)
-			for i := 0; t.escapes(f) && i < len(f.Evidence); i++ {
-				if file := j.findFile(f, f.Evidence[i].File); file != "" {
-					add(t, f, rewrite.Hint{Place: rewrite.Place{File: file, Line: f.Evidence[i].Line}, OnTrail: true})
+			for _, claim := range f.Claims {
+				if claim.Path != f.Path || claim.Line != f.Line || j.baselines[t.Package].fails {
+					continue
+				}
+				add(t, f, claim)
+				for _, step := range claim.Trail {
+					add(t, f, finding.Claim{Kind: claim.Kind, Path: step.File, Line: step.Line, OnTrail: true})
 				}
 			}
 		}
@@ -171,29 +175,6 @@ func (j *job) candidates() (all []*candidate) {
 	all = slices.DeleteFunc(all, func(c *candidate) bool { return c.share < j.Threshold*2/3 })
 	slices.SortStableFunc(all, func(a, b *candidate) int { return cmp.Or(cmp.Compare(b.cpu, a.cpu), cmp.Compare(b.share, a.share)) })
 	return all
-}
-
-// escapes is false for a size that older compilers report as an escape.
-func (t *target) escapes(f finding.Finding) bool {
-	reasons, _ := t.code.File(f.Path).Reasons(f.Line)
-	return slices.ContainsFunc(reasons, func(d reason.Diagnostic) bool { return d.Code == reason.Escapes && !d.Has("non-constant size") })
-}
-
-// findFile turns the name that evidence gives a file into its path, or into "" if it is not the user's.
-func (j *job) findFile(f finding.Finding, name string) string {
-	paths := []string{name, path.Join(path.Dir(f.Path), path.Base(name))}
-	if path.Dir(name) != path.Dir(f.File) {
-		paths = paths[:1]
-	}
-	for _, m := range j.graph.MainModules() {
-		paths = append(paths, filepath.ToSlash(filepath.Join(m.Dir, name)))
-	}
-	for _, file := range paths {
-		if j.workspace.Original(file) != "" {
-			return file
-		}
-	}
-	return ""
 }
 
 // costliest returns the targets that score above zero, highest first.

@@ -6,13 +6,17 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/hone/hone/internal/analysis/code"
-	"github.com/hone/hone/internal/analysis/explain"
+	"github.com/hone/hone/internal/analysis/attribute"
+	"github.com/hone/hone/internal/analysis/engine"
 	"github.com/hone/hone/internal/analysis/view"
 	"github.com/hone/hone/internal/data/format"
 	"github.com/hone/hone/internal/data/format/pprof"
 	"github.com/hone/hone/internal/front/render"
 	"github.com/hone/hone/internal/model/profile"
+	"github.com/hone/hone/internal/model/run"
+	"github.com/hone/hone/internal/model/symbol"
+	"github.com/hone/hone/internal/program"
+	"github.com/hone/hone/internal/rules"
 )
 
 // checkUsable holds whatever a reader accepts to the promise that every view can show it.
@@ -45,21 +49,23 @@ func checkUsable(t *testing.T, data []byte) {
 	_, err = pprof.Read(bytes.NewReader(pprof.Encode(p)), 0)
 	check("reading back what hone wrote", err)
 
-	var given explain.Profiles
+	given := attribute.Subject{Model: program.New(nil), HeapRate: 1, Owns: func(function, _ string) bool { return !symbol.IsRuntime(function) }}
 	switch {
-	case explain.CPUMetric(p) >= 0:
+	case p.CPUMetric() >= 0:
 		given.CPU = p
-	case explain.HasAllocations(p):
+	case p.HasAllocations():
 		given.Heap = p
-	case explain.IsGoroutineProfile(p):
-		given.Goroutines = p
-	case explain.IsWaitProfile(p):
+	case p.HasGoroutines():
+		given.Goroutines = map[string]*profile.Profile{run.RoleEnd: p}
+	case p.HasWaits():
 		given.Waits = []*profile.Profile{p}
 	}
-	nowhere := code.New(&code.Replay{ReadSource: func(string) ([]byte, bool) { return nil, false }})
+	if p.HasMemoryInUse() {
+		given.InUse = map[string]*profile.Profile{run.RoleEnd: p}
+	}
 	var report strings.Builder
-	check("why", render.JSON(&report, explain.Bare("", given, nil, nowhere, strings.TrimSpace)))
-	if strings.Contains(report.String(), "hone failed to explain") {
+	check("why", render.JSON(&report, engine.Run(attribute.Charge(given), rules.All, strings.TrimSpace)))
+	if strings.Contains(report.String(), "Please report this") {
 		t.Fatal(report.String())
 	}
 }

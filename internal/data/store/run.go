@@ -55,6 +55,12 @@ func (r *Run) Object(hash string) ([]byte, bool) {
 	return readObject(file, hash)
 }
 
+// Has reports whether content is stored, without reading it.
+func (r *Run) Has(hash string) bool {
+	_, err := os.Stat(filepath.Join(r.store.Dir, objectsDir, hash))
+	return isHash(hash) && err == nil
+}
+
 func readObject(zipped io.Reader, hash string) ([]byte, bool) {
 	zip, err := gzip.NewReader(zipped)
 	if err != nil {
@@ -108,6 +114,7 @@ func shared(r *run.Run) (objects, binaries []string) {
 	}
 	for _, variant := range r.Variants {
 		add(&objects, objectsDir, variant.Evidence)
+		add(&objects, objectsDir, variant.Program)
 		for _, hash := range variant.Sources {
 			add(&objects, objectsDir, hash)
 		}

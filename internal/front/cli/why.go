@@ -4,10 +4,10 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/hone/hone/internal/analysis/compare"
-	"github.com/hone/hone/internal/analysis/lesson"
 	"github.com/hone/hone/internal/app/diagnose"
 	"github.com/hone/hone/internal/front/render"
 	"github.com/hone/hone/internal/model/finding"
+	"github.com/hone/hone/internal/rules"
 )
 
 const usualFindings = 10
@@ -26,13 +26,13 @@ Run it in the program's checkout, where hone can add the compiler's reasons.`,
 	limitCounts(cmd, "findings for each target")
 	refuse(cmd, "hone top takes it", "by", "sort")
 	kind := cmd.Flags().String("explain", "", "give a short lesson on this `kind` of finding, with a before and after")
-	_ = cmd.RegisterFlagCompletionFunc("explain", cobra.FixedCompletions(lesson.Kinds(), cobra.ShellCompDirectiveNoFileComp))
+	_ = cmd.RegisterFlagCompletionFunc("explain", cobra.FixedCompletions(rules.Kinds(), cobra.ShellCompDirectiveNoFileComp))
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		if err := flags.check(); err != nil {
 			return err
 		}
 		if cmd.Flags().Changed("explain") {
-			l, err := lesson.On(*kind)
+			l, err := rules.Lesson(*kind)
 			if err != nil {
 				return err
 			}

@@ -3,11 +3,11 @@ package render
 import (
 	"strings"
 
-	"github.com/hone/hone/internal/analysis/lesson"
+	"github.com/hone/hone/internal/model/finding"
 )
 
 // Lesson writes a lesson on a kind of finding.
-func (p *Printer) Lesson(l lesson.Lesson) {
+func (p *Printer) Lesson(l finding.Lesson) {
 	p.Line("%s", p.bold(l.Kind))
 	for paragraph := range strings.SplitSeq(l.Text, "\n\n") {
 		p.Line("")

@@ -5,8 +5,10 @@ import (
 	"encoding/json"
 	"fmt"
 	"io"
+	"regexp"
 	"strconv"
 	"strings"
+	"sync"
 	"unicode"
 	"unicode/utf8"
 )
@@ -50,7 +52,7 @@ func (p *Printer) Line(format string, args ...any) {
 // prose writes a wrapped paragraph after an indent and an optional label.
 func (p *Printer) prose(indent string, label styled, text string) {
 	line, used := styled(indent)+label, len(indent)+width(label)
-	for i, word := range strings.Split(Clean(text), " ") {
+	for i, word := range unbreakable().FindAllString(Clean(text), -1) {
 		length := utf8.RuneCountInString(word)
 		switch {
 		case i > 0 && used+1+length > p.Width:
@@ -63,6 +65,11 @@ func (p *Printer) prose(indent string, label styled, text string) {
 	}
 	p.Line("%s", line)
 }
+
+// unbreakable matches a word. A string literal is one with its spaces, so that suggested code can be pasted.
+var unbreakable = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`(?:"(?:\\.|[^"\\]){0,60}"|` + "`[^`]{0,60}`" + `|[^ ])+`)
+})
 
 // Warn writes a warning.
 func (p *Printer) Warn(text string) { p.prose("", p.caution("warning: "), text) }

@@ -99,7 +99,10 @@ func cost(f finding.Finding, per string) string {
 		if finding.Value(f.CPUShareError) >= 0.005 {
 			share += fmt.Sprintf(" ±%.0f", 100**f.CPUShareError)
 		}
-		parts = append(parts, share+" of CPU")
+		if share += " of CPU"; f.IsWithinError() && *f.CPUShare > 0 {
+			share += ", within its error"
+		}
+		parts = append(parts, share)
 	}
 	if finding.Value(f.Allocs) >= 0.0005 || finding.Value(f.Bytes) >= 0.05 {
 		memory := units.Bytes(finding.Value(f.Bytes)) + ", " + units.Count(finding.Value(f.Allocs), "alloc")

@@ -7,8 +7,8 @@ import (
 	"slices"
 	"strconv"
 
-	"github.com/hone/hone/internal/analysis/lesson"
 	"github.com/hone/hone/internal/analysis/view"
+	"github.com/hone/hone/internal/rules"
 )
 
 // A file has no server to ask for more, so it holds finer trees and longer tables than a first answer does.
@@ -39,7 +39,7 @@ func (s *Site) Export(w io.Writer) error {
 	e := &export{s, newPacked()}
 	state, profiles := with(s.start, "fn", "", "by", "", "q", "", "target", "", "metric", ""), 0
 	e.ask("outline", state)
-	for _, kind := range lesson.Kinds() {
+	for _, kind := range rules.Kinds() {
 		e.ask("lesson", with(state, "kind", kind))
 	}
 	if state.Get("base") != "" {

@@ -6,12 +6,12 @@ import (
 	"net/url"
 	"slices"
 
-	"github.com/hone/hone/internal/analysis/lesson"
 	"github.com/hone/hone/internal/app/diagnose"
 	"github.com/hone/hone/internal/front/render"
 	"github.com/hone/hone/internal/model/finding"
 	"github.com/hone/hone/internal/model/run"
 	"github.com/hone/hone/internal/model/units"
+	"github.com/hone/hone/internal/rules"
 )
 
 const usualFindings = 10
@@ -150,4 +150,4 @@ func (s *Site) cardAt(params url.Values) (card, error) {
 	return card{}, errors.New("there is no such finding here")
 }
 
-func (*Site) lesson(params url.Values) (any, error) { return lesson.On(params.Get("kind")) }
+func (*Site) lesson(params url.Values) (any, error) { return rules.Lesson(params.Get("kind")) }

@@ -1,21 +1,20 @@
 // Package capture holds what every way of measuring shares: assembling a run, and
-// storing the evidence that its findings need. Its folders hold the ways themselves.
+// storing the evidence that its findings need. It explains nothing.
 package capture
 
 import (
 	"context"
-	"encoding/json"
 	"fmt"
 	"maps"
 	"path/filepath"
 	"slices"
 	"time"
 
-	"github.com/hone/hone/internal/analysis/code"
-	"github.com/hone/hone/internal/analysis/explain"
 	"github.com/hone/hone/internal/data/store"
 	"github.com/hone/hone/internal/model/profile"
 	"github.com/hone/hone/internal/model/run"
+	"github.com/hone/hone/internal/program"
+	"github.com/hone/hone/internal/program/evidence"
 	"github.com/hone/hone/internal/sys/git"
 	"github.com/hone/hone/internal/sys/proc"
 	"github.com/hone/hone/internal/sys/source"
@@ -45,7 +44,7 @@ type Recording struct {
 	options Options
 	// variant is the one that builds, binaries and targets are added to.
 	variant  int
-	evidence map[int]code.Evidence
+	evidence map[int]program.Evidence
 	profiles map[string]*profile.Profile
 }
 
@@ -64,7 +63,7 @@ func Begin(ctx context.Context, kind string, options Options) (*Recording, error
 		Kind: kind, Created: time.Now().UTC().Truncate(time.Second), Hone: options.Version, Machine: proc.Machine(),
 		Variants: []run.Variant{newVariant()},
 	}
-	return &Recording{Draft: draft, Run: r, ctx: ctx, options: options, evidence: map[int]code.Evidence{}, profiles: map[string]*profile.Profile{}}, nil
+	return &Recording{Draft: draft, Run: r, ctx: ctx, options: options, evidence: map[int]program.Evidence{}, profiles: map[string]*profile.Profile{}}, nil
 }
 
 func newVariant() run.Variant {
@@ -118,13 +117,13 @@ func (r *Recording) UseBuild(g *toolchain.Go, graph *toolchain.Graph) *toolchain
 	}
 	compiler := toolchain.NewCompiler(g, graph)
 	compiler.OnCompile = func(pkg string) { r.options.Progress("asking the compiler about "+pkg, 0) }
-	r.evidence[r.variant] = code.NewBuild(r.ctx, compiler)
+	r.evidence[r.variant] = evidence.NewBuild(r.ctx, compiler)
 	return compiler
 }
 
 // UseCheckout notes that the program was built elsewhere. Its evidence comes from the
 // source around the working folder, as far as that matches the profiles.
-func (r *Recording) UseCheckout(finder *source.Finder, checkout *code.Checkout) {
+func (r *Recording) UseCheckout(finder *source.Finder, checkout *evidence.Checkout) {
 	v, roots := r.Variant(), finder.Roots()
 	v.Foreign, v.GoRoot, v.ModCache = true, filepath.ToSlash(roots.GoRoot), filepath.ToSlash(roots.ModCache)
 	for _, m := range roots.Main {
@@ -171,45 +170,28 @@ func (r *Recording) Commit() (*store.Run, error) {
 	return r.Draft.Commit(r.Run, r.options.Name)
 }
 
-// addEvidence explains each target once, and stores what the explanation had to look up.
+// addEvidence stores the code that the profiles run through, and the compiler's reasons about it.
 func (r *Recording) addEvidence() error {
-	r.options.Progress("finding causes", 0)
-	recorder := code.NewRecorder(r.evidence[r.variant])
-	recorded := code.New(recorder)
-	load := func(artifact run.Artifact) (*profile.Profile, error) { return r.profiles[artifact.File], nil }
-	variant := r.Variant()
-	for i, target := range r.Run.Targets {
+	r.options.Progress("reading the code", 0)
+	model := program.New(r.evidence[r.variant])
+	for _, target := range r.Run.Targets {
 		if target.Variant != r.variant {
 			continue
 		}
-		explained, err := explain.Stored(&r.Run.Targets[i], variant, load, recorded)
-		if err != nil {
-			return err
-		}
-		// A later comparison looks here for inlining decisions that changed.
-		for _, f := range explained.Findings {
-			if f.Path != "" && f.CPUShare != nil && *f.CPUShare >= 0.02 {
-				recorded.File(f.Path).Reasons(f.Line)
-			}
+		if target.File != "" {
+			model.File(target.File)
 		}
 		for _, artifact := range target.Profiles {
-			for _, function := range r.profiles[artifact.File].Functions {
-				recorder.Source(function.File)
+			p := r.profiles[artifact.File]
+			for _, function := range p.Functions {
+				model.File(function.File)
+			}
+			if err := model.Guard(func() { model.Gather(p) }); err != nil {
+				r.Run.Warnings = append(r.Run.Warnings, fmt.Sprintf("hone failed to gather the compiler's reasons for %s: %v. Please report this as a bug.", target.Name, err))
 			}
 		}
 	}
-	for file, content := range recorder.Sources {
-		hash, err := r.AddObject(content)
-		if err != nil {
-			return err
-		}
-		variant.Sources[file] = hash
-	}
-	encoded, err := json.Marshal(recorder.Recording)
-	if err == nil {
-		variant.Evidence, err = r.AddObject(encoded)
-	}
-	return err
+	return evidence.Store(model.Snapshot(), r.Variant(), r.AddObject)
 }
 
 func notSaved(err error) error {
@@ -222,7 +204,7 @@ func notSaved(err error) error {
 // Adopt makes the variant a copy of one in a stored run, with its source and evidence.
 func (r *Recording) Adopt(stored *store.Run, variant run.Variant) error {
 	*r.Variant() = variant
-	for _, hash := range append(slices.Collect(maps.Values(variant.Sources)), variant.Evidence) {
+	for _, hash := range append(slices.Collect(maps.Values(variant.Sources)), variant.Evidence, variant.Program) {
 		if content, ok := stored.Object(hash); ok {
 			if _, err := r.AddObject(content); err != nil {
 				return notSaved(err)

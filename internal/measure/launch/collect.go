@@ -9,7 +9,6 @@ import (
 	"slices"
 	"time"
 
-	"github.com/hone/hone/internal/analysis/explain"
 	"github.com/hone/hone/internal/data/format"
 	"github.com/hone/hone/internal/measure/capture"
 	"github.com/hone/hone/internal/model/profile"
@@ -146,7 +145,7 @@ func (c *collector) addCPU() {
 		cpu = cpu.Scaled(float64(to.own-from.own)/float64(sampled), "cpu")
 		cpu.TimeNanos, cpu.DurationNanos = from.at.UnixNano(), int64(to.at.Sub(from.at))
 	}
-	if share, ok := explain.CollectionShare(cpu); ok {
+	if share, ok := cpu.CollectionShare(); ok {
 		c.target.Measured[run.UnitGCShare] = share
 	}
 	c.add(run.ProfileCPU, run.RoleWindow, cpu)

@@ -13,14 +13,13 @@ import (
 	"sync"
 	"time"
 
-	"github.com/hone/hone/internal/analysis/code"
-	"github.com/hone/hone/internal/analysis/explain"
 	"github.com/hone/hone/internal/data/remote"
 	"github.com/hone/hone/internal/data/store"
 	"github.com/hone/hone/internal/measure/capture"
 	"github.com/hone/hone/internal/measure/load"
 	"github.com/hone/hone/internal/model/profile"
 	"github.com/hone/hone/internal/model/run"
+	"github.com/hone/hone/internal/program/evidence"
 	"github.com/hone/hone/internal/sys/source"
 )
 
@@ -108,7 +107,7 @@ func Attach(ctx context.Context, options Options) (*store.Run, error) {
 		}
 	}
 	finder := source.NewFinder(j.Dir, j.SourcePath)
-	checkout := code.NewCheckout(recording.Context(), finder)
+	checkout := evidence.NewCheckout(recording.Context(), finder)
 	defer checkout.Close()
 	recording.UseCheckout(finder, checkout)
 	if err := j.addProfiles(recording, checkout, instances, &target); err != nil {
@@ -179,7 +178,7 @@ var slots = []slot{
 	{run.ProfileBlock, run.RoleWindow}, {run.ProfileMutex, run.RoleWindow}, {run.ProfileGoroutine, run.RoleEnd}, {run.ProfileGoroutine, run.RoleStart},
 }
 
-func (j *job) addProfiles(recording *capture.Recording, checkout *code.Checkout, instances []*instance, target *run.Target) error {
+func (j *job) addProfiles(recording *capture.Recording, checkout *evidence.Checkout, instances []*instance, target *run.Target) error {
 	merged := map[slot]*gathered{}
 	perRequest := j.generator != nil
 	for _, s := range slots {
@@ -249,7 +248,7 @@ func measure(target *run.Target, s slot, p *profile.Profile, divisor float64) {
 		set("goroutine", run.UnitGoroutines, "")
 		set("inuse_space", run.UnitLiveHeap, "")
 	}
-	if share, ok := explain.CollectionShare(p); ok {
+	if share, ok := p.CollectionShare(); ok {
 		target.Measured[run.UnitGCShare] = share
 	}
 }

@@ -77,8 +77,40 @@ type Finding struct {
 	Cause    string     `json:"cause"`
 	Evidence []Evidence `json:"evidence"`
 	Advice   string     `json:"advice"`
+	// Assumes lists what the advice takes on trust.
+	Assumes []string `json:"assumes"`
 	// Related are the other lines with the same cause, costliest first. The figures above include theirs.
 	Related []Site `json:"related,omitempty"`
+	// Claims are what a rewrite starts from, for the finding's own line and the related ones.
+	Claims []Claim `json:"-"`
+}
+
+// Claim is what a finding says of one line, as data.
+type Claim struct {
+	Kind Kind
+	// Path is the file as the profile has it.
+	Path string
+	Line int
+	// Largest is the largest allocation seen, in bytes.
+	Largest int64
+	// Escapes is set if the compiler says that what the line allocates escapes, and Trail then has the steps of its way.
+	Escapes bool
+	Trail   []Evidence
+	// OnTrail is set for the claim on such a step, which has no cost of its own.
+	OnTrail bool
+}
+
+// IsWithinError reports whether the finding's share of CPU could be nothing.
+func (f Finding) IsWithinError() bool {
+	return f.CPUShareError != nil && Value(f.CPUShare) <= *f.CPUShareError
+}
+
+// Lesson says why a kind of cost arises, and shows the same code with and without it.
+type Lesson struct {
+	Kind   string `json:"kind"`
+	Text   string `json:"text"`
+	Before string `json:"before"`
+	After  string `json:"after"`
 }
 
 // Site is one more line of a finding, with its own part of the cost.

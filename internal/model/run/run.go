@@ -13,7 +13,7 @@ import (
 )
 
 // Format is the version of the stored format that this release writes.
-const Format = 1
+const Format = 2
 
 // KindInterleaved is the kind of run whose variants were measured in turn, so that their samples pair.
 const KindInterleaved = "ab"
@@ -78,8 +78,10 @@ type Variant struct {
 	// a package. The content itself may be gone, after an export or a prune.
 	Sources  map[string]string `json:"sources,omitempty"`
 	Binaries map[string]string `json:"binaries,omitempty"`
-	// Evidence is the hash of the compiler's reasons and the types of the hot code.
+	// Evidence is the hash of the compiler's reasons. Program is that of the list of packages, with
+	// the declarations that the source needs; format 1 has none.
 	Evidence string `json:"evidence,omitempty"`
+	Program  string `json:"program,omitempty"`
 }
 
 // Module is a Go module and its folder.

@@ -5,6 +5,7 @@ import (
 	"context"
 	"encoding/json"
 	"fmt"
+	"maps"
 	"path"
 	"path/filepath"
 	"slices"
@@ -17,6 +18,7 @@ type Package struct {
 	ImportPath, Name, Dir, ForTest string
 	Standard, DepOnly              bool
 	GoFiles, CgoFiles              []string
+	IgnoredGoFiles                 []string
 	TestGoFiles, XTestGoFiles      []string
 	Imports                        []string
 	ImportMap                      map[string]string
@@ -39,6 +41,12 @@ func (p *Package) Path() string {
 
 // Files returns the paths of the Go files that are compiled.
 func (p *Package) Files() []string { return p.inDir(p.GoFiles, p.CgoFiles) }
+
+// IgnoredFiles returns the paths of the Go files for other systems and build tags.
+func (p *Package) IgnoredFiles() []string { return p.inDir(p.IgnoredGoFiles) }
+
+// IsEditable reports whether the package is a root, or in one of the user's modules.
+func (p *Package) IsEditable() bool { return !p.DepOnly || p.Module != nil && p.Module.Main }
 
 // TestFiles returns the paths of the package's test files, external ones included.
 func (p *Package) TestFiles() []string { return p.inDir(p.TestGoFiles, p.XTestGoFiles) }
@@ -70,7 +78,7 @@ type Graph struct {
 // List loads the packages that the patterns match, with their tests if asked.
 func (g *Go) List(ctx context.Context, tests bool, patterns ...string) (*Graph, error) {
 	args := []string{"-e", "-deps", fmt.Sprint("-test=", tests),
-		"-json=ImportPath,Name,Dir,ForTest,Standard,DepOnly,GoFiles,CgoFiles,TestGoFiles,XTestGoFiles,Imports,ImportMap,Module,Error"}
+		"-json=ImportPath,Name,Dir,ForTest,Standard,DepOnly,GoFiles,CgoFiles,IgnoredGoFiles,TestGoFiles,XTestGoFiles,Imports,ImportMap,Module,Error"}
 	out, err := g.build(ctx, "list", append(args, patterns...)...)
 	if err != nil {
 		return nil, err
@@ -118,16 +126,13 @@ func (g *Graph) Resolve(file string) string {
 	return file
 }
 
+// Packages returns all, in a fixed order.
+func (g *Graph) Packages() []*Package {
+	return slices.SortedFunc(maps.Values(g.byID), func(a, b *Package) int { return strings.Compare(a.ImportPath, b.ImportPath) })
+}
+
 // PackageOf returns the package that compiles a file, or nil.
 func (g *Graph) PackageOf(file string) *Package { return g.byFile[file] }
-
-// Import returns the package that an import in from refers to, or nil.
-func (g *Graph) Import(from *Package, importPath string) *Package {
-	if mapped, ok := from.ImportMap[importPath]; ok {
-		importPath = mapped
-	}
-	return g.byID[importPath]
-}
 
 // MainModules returns the modules that the user works in, apart from Go's own.
 func (g *Graph) MainModules() []Module {
@@ -180,7 +185,7 @@ func (g *Graph) OwnPackagesUnderTest(importPath string) []string {
 func (g *Graph) EditableFiles() []string {
 	var files []string
 	for file, p := range g.byFile {
-		if !p.DepOnly || p.Module != nil && p.Module.Main {
+		if p.IsEditable() {
 			files = append(files, file)
 		}
 	}

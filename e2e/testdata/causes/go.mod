@@ -1,3 +1,0 @@
-module example.com/causes
-
-go 1.26

@@ -1,3 +1,0 @@
-module example.com/held
-
-go 1.26

@@ -1,8 +1,0 @@
-// Package other has a file with the same name as one in package kinds. The compiler
-// logs generic code under the package that uses it, by the file's base name.
-package other
-
-//go:noinline
-func Box[T any](v T) *T { // want escape allocs=1 "Box returns it"
-	return &v
-}

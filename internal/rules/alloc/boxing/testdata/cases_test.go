@@ -1,0 +1,15 @@
+package fixture
+
+import (
+	"io"
+	"testing"
+)
+
+func BenchmarkCases(b *testing.B) {
+	for i := range b.N {
+		boxed(i)
+		boxedSmall(i)
+		boxedStruct(i)
+		boxedForFmt(io.Discard, "name", i)
+	}
+}

@@ -1,0 +1,20 @@
+// fixture: bench -benchtime=200x
+// fixture: every allocation is marked
+
+package fixture
+
+import (
+	"strconv"
+	"strings"
+)
+
+var (
+	sinkInt int
+	sinkStr string
+)
+
+func library(line string, i int) {
+	sinkInt = len(strings.Split(line, ",")) // want library-alloc allocs=1 "strings.Split" "SplitSeq"
+	sinkStr = strconv.Itoa(i + 1000)        // want library-alloc allocs=1 "strconv.Append"
+	sinkInt = cap(make(chan int, i&1))      // want library-alloc allocs=1 "channel"
+}

@@ -1,0 +1,19 @@
+package fixture
+
+import (
+	"slices"
+	"testing"
+)
+
+func BenchmarkCases(b *testing.B) {
+	words := slices.Repeat([]string{"word"}, 100)
+	for b.Loop() {
+		growSlice(words)
+		growBuilder(words)
+		growsOnSeveralLines()
+		sinkInt = len(returnedList(words))
+		allocatedOnce(words)
+		outgrowsItsArray(words)
+		toldHowMany(100, words)
+	}
+}

@@ -1,0 +1,11 @@
+package fixture
+
+import "testing"
+
+func BenchmarkCases(b *testing.B) {
+	for b.Loop() {
+		variableSize(100)
+		variableSizeThatFits(32)
+		hasABufferAlready(100)
+	}
+}

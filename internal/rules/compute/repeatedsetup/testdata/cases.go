@@ -1,0 +1,47 @@
+// fixture: bench -benchtime=200x
+
+package fixture
+
+import (
+	"net"
+	"regexp"
+	"sync"
+	"text/template"
+)
+
+var sinkAny any
+
+const greeting = "Hello, {{.}}"
+
+func constantSetup(name string) {
+	sinkAny = regexp.MustCompile(`^[a-z]+$`)       // want repeated-setup "pattern is constant"
+	t := template.New("greeting")                  // want library-alloc "template.New allocates inside"
+	sinkAny, _ = t.Parse(greeting)                 // want repeated-setup "template is constant"
+	sinkAny, _ = regexp.MatchString(`^\w+$`, name) // want repeated-setup "pattern is constant" // not escape
+}
+
+//go:noinline
+func variableSetup(pattern string) {
+	sinkAny = regexp.MustCompile(pattern) // want library-alloc "not a constant"
+}
+
+var compileOnce = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^a+$`) })
+
+func setupOnce() { sinkAny = compileOnce() }
+
+func capturing(user string) {
+	functions := template.FuncMap{"user": func() string { return user }}
+	sinkAny, _ = template.New("").Funcs(functions).Parse("{{user}}") // want library-alloc "captures user" // not repeated-setup
+}
+
+func changed(n byte) {
+	_, network, _ := net.ParseCIDR("10.0.0.0/24") // want library-alloc "then changed" // not repeated-setup
+	network.IP[2] = n
+	sinkAny = network
+}
+
+var Setting = "a+"
+
+func fromASetting() {
+	sinkAny = regexp.MustCompile(Setting) // want repeated-setup "assumes that Setting never changes"
+}

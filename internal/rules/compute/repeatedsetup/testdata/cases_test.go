@@ -1,0 +1,14 @@
+package fixture
+
+import "testing"
+
+func BenchmarkCases(b *testing.B) {
+	for b.Loop() {
+		constantSetup("name")
+		variableSetup("a|b")
+		setupOnce()
+		capturing("name")
+		changed(7)
+		fromASetting()
+	}
+}

@@ -1,0 +1,67 @@
+// Package rules lists the kinds of finding. Each is a folder below, with its rule, its lesson and its fixture.
+package rules
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/hone/hone/internal/analysis/engine"
+	"github.com/hone/hone/internal/model/finding"
+	"github.com/hone/hone/internal/model/units"
+	"github.com/hone/hone/internal/rules/alloc/boxing"
+	"github.com/hone/hone/internal/rules/alloc/closure"
+	"github.com/hone/hone/internal/rules/alloc/conversion"
+	"github.com/hone/hone/internal/rules/alloc/escape"
+	"github.com/hone/hone/internal/rules/alloc/formatting"
+	"github.com/hone/hone/internal/rules/alloc/libraryalloc"
+	"github.com/hone/hone/internal/rules/alloc/scratch"
+	"github.com/hone/hone/internal/rules/alloc/slicegrowth"
+	"github.com/hone/hone/internal/rules/alloc/stringbuild"
+	"github.com/hone/hone/internal/rules/alloc/toolarge"
+	"github.com/hone/hone/internal/rules/alloc/variablesize"
+	"github.com/hone/hone/internal/rules/bench/harness"
+	"github.com/hone/hone/internal/rules/compute/hotspot"
+	"github.com/hone/hone/internal/rules/compute/reflection"
+	"github.com/hone/hone/internal/rules/compute/repeatedsetup"
+	"github.com/hone/hone/internal/rules/held/pileup"
+	"github.com/hone/hone/internal/rules/held/retained"
+	"github.com/hone/hone/internal/rules/io/logging"
+	"github.com/hone/hone/internal/rules/io/unbuffered"
+	"github.com/hone/hone/internal/rules/tables/mapaccess"
+	"github.com/hone/hone/internal/rules/tables/mapgrowth"
+	"github.com/hone/hone/internal/rules/wait/channelwait"
+	"github.com/hone/hone/internal/rules/wait/lockcontention"
+)
+
+// All has the rules in the order in which a cost is offered to them.
+var All = []engine.Rule{
+	harness.Rule,
+	// These find a larger cause behind costs that the later ones would explain one by one.
+	logging.Rule, mapaccess.Rule, scratch.Rule, reflection.Rule,
+
+	toolarge.Rule, boxing.Rule, conversion.Rule, closure.Rule, variablesize.Rule, escape.Rule, libraryalloc.Rule,
+	stringbuild.Rule, slicegrowth.Rule, mapgrowth.Rule, formatting.Rule, repeatedsetup.Rule,
+	unbuffered.Rule, lockcontention.Rule, channelwait.Rule, retained.Rule, pileup.Rule,
+
+	// This claims all that is left.
+	hotspot.Rule,
+}
+
+// Kinds lists the kinds of finding, by name.
+func Kinds() (kinds []string) {
+	for _, rule := range All {
+		kinds = append(kinds, string(rule.Kind))
+	}
+	slices.Sort(kinds)
+	return kinds
+}
+
+// Lesson returns the lesson on a kind.
+func Lesson(kind string) (finding.Lesson, error) {
+	for _, rule := range All {
+		if string(rule.Kind) == kind {
+			return rule.Taught(), nil
+		}
+	}
+	return finding.Lesson{}, fmt.Errorf("there is no kind of finding called %q; choose one of %s", kind, units.List(Kinds(), "or"))
+}
