@@ -30,6 +30,12 @@ func (c Call) Operands() Nodes {
 	return c.Args()[min(c.Callee.Signature().Params().Len()-1, len(c.Args())):]
 }
 
+// PrintedUpTo returns an operand, and those that may be printed before it.
+func (c Call) PrintedUpTo(operand Node) Nodes {
+	isReordered := slices.ContainsFunc(c.verbs(), func(verb string) bool { return verb[0] == '%' && strings.Contains(verb, "[") })
+	return c.Operands().Where(func(other Node) bool { return isReordered || other.Pos() <= operand.Pos() })
+}
+
 // Format returns the format of such a call, if it has one.
 func (c Call) Format() Node {
 	if !c.Has(library.Prints) || !c.Has(library.Formats) {

@@ -138,8 +138,8 @@ func copyOperand(p *patch.Patch, n, operand program.Node, v program.Variable) bo
 		p.Replace(operand, p.Import("strings")+".Clone("+operand.Text()+")")
 	case program.IsKind(t, types.String):
 		p.Replace(operand, "string([]byte("+operand.Text()+"))")
-	// A method of another operand might change it meanwhile.
-	case !n.Call().Has(library.Prints) || !program.Each(n.Call().Operands(), program.Node.PrintsPlainly).IsYes():
+	// A method of an operand that is printed before it might change it.
+	case !n.Call().Has(library.Prints) || !program.Each(n.Call().PrintedUpTo(operand), program.Node.PrintsPlainly).IsYes():
 		return false
 	case isSlice && ofBasic:
 		p.Replace(operand, fmt.Sprintf("append(%s{}, %s...)", t, operand.Text()))
