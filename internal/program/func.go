@@ -4,6 +4,7 @@ import (
 	"go/ast"
 	"go/token"
 	"go/types"
+	"slices"
 	"strings"
 
 	"golang.org/x/tools/go/ast/edge"
@@ -72,6 +73,23 @@ func (f Func) NotInlined() (why string, known bool) {
 		}
 	}
 	return why, known
+}
+
+// CanBeInlined asks whether the compiler has nothing against inlining the function. A run seldom holds its reasons for a library.
+func (f Func) CanBeInlined() Answer {
+	if f.Exists() {
+		if why, known := f.NotInlined(); why != "" {
+			return f.no("%s", why)
+		} else if known {
+			return yes
+		}
+	}
+	return Answer{}
+}
+
+// IsInBLoop reports whether the node is written in the body of a for b.Loop() statement.
+func (n Node) IsInBLoop() bool {
+	return slices.ContainsFunc(n.Loops(), func(loop Loop) bool { return loop.Child(edge.ForStmt_Cond).Call().Is("testing.(*B).Loop") })
 }
 
 // Captures returns the variables of the functions around a literal that it uses.

@@ -36,6 +36,12 @@ type Subject struct {
 	IsProgram bool
 	// Connections is how many of hone's requests could be in flight.
 	Connections int
+	// PeakMemory is the most bytes that the process had in memory, or 0.
+	PeakMemory float64
+	// UninlinedLoop is where the benchmark is, if its toolchain inlines no call in a b.Loop loop.
+	UninlinedLoop program.Place
+	// Selector is the flag, after a space, that picks this target out of its run.
+	Selector string
 
 	Model *program.Model
 	// Owns reports whether the user can edit a function.

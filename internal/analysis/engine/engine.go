@@ -126,8 +126,9 @@ func (s *session) tell(rule Rule, story Story) {
 	for _, other := range s.rules {
 		if other.Revise != nil && !s.stuck[other.Kind] && story[0].Moments == nil {
 			if revised, ok := s.guarded(other, story, func() (Claim, bool) { return other.Revise(s.pass, story, claim) }); ok {
-				revised.Kind = other.Kind
-				claim = revised
+				if claim = revised; !claim.IsArtefact {
+					claim.Kind = other.Kind
+				}
 			}
 		}
 	}

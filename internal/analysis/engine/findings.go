@@ -59,7 +59,9 @@ func (s *session) add(story Story, claim Claim) {
 	}
 	for i, c := range story {
 		s.claimed[c.Cost] = true
-		f.Claims = append(f.Claims, claimOf(c, claim))
+		if !claim.IsArtefact {
+			f.Claims = append(f.Claims, claimOf(c, claim))
+		}
 		if c.Site == whole.Site || slices.ContainsFunc(story[:i], func(earlier Claimed) bool { return earlier.Site == c.Site }) {
 			continue
 		}

@@ -43,6 +43,8 @@ type Claim struct {
 	// At gives the finding its column. With IsMoved, it gives the line too.
 	At      program.Node
 	IsMoved bool
+	// IsArtefact is set for a cost that only the toolchain's way of running a benchmark causes. No rewrite starts from it.
+	IsArtefact bool
 	// Chain is the way to the heap of what the cost allocates.
 	Chain program.Chain
 

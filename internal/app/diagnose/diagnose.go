@@ -79,7 +79,7 @@ func (q Request) Run(ctx context.Context, r *store.Run) (*finding.Report, error)
 					models[t.Variant] = q.model(stored)
 				}
 			}
-			return explainStored(t, variant, func(artifact run.Artifact) (*profile.Profile, error) {
+			return explainStored(t, r.Targets, variant, func(artifact run.Artifact) (*profile.Profile, error) {
 				p, err := r.Profile(artifact, q.Loader.Limit)
 				if err != nil {
 					return nil, err
@@ -111,7 +111,7 @@ func Target(r *store.Run, t *run.Target) (finding.Target, *program.Model, error)
 	variant := &r.Variants[t.Variant]
 	stored, _ := evidence.Open(context.Background(), r, variant)
 	model := program.New(stored)
-	target, err := explainStored(t, variant, func(artifact run.Artifact) (*profile.Profile, error) { return r.Profile(artifact, format.DefaultLimit) }, model)
+	target, err := explainStored(t, r.Targets, variant, func(artifact run.Artifact) (*profile.Profile, error) { return r.Profile(artifact, format.DefaultLimit) }, model)
 	return target, model, err
 }
 
@@ -120,7 +120,7 @@ func Unmeasured(targets []run.Target) *finding.Report {
 	report := &finding.Report{Targets: []finding.Target{}, Warnings: []string{}}
 	for i := range targets {
 		// With no profiles, nothing is loaded and nothing can fail.
-		target, _ := explainStored(&targets[i], &run.Variant{}, nil, program.New(nil))
+		target, _ := explainStored(&targets[i], nil, &run.Variant{}, nil, program.New(nil))
 		report.Targets = append(report.Targets, target)
 	}
 	return report

@@ -13,6 +13,7 @@ import (
 	"github.com/hone/hone/internal/model/finding"
 	"github.com/hone/hone/internal/model/profile"
 	"github.com/hone/hone/internal/model/run"
+	"github.com/hone/hone/internal/model/symbol"
 	"github.com/hone/hone/internal/model/units"
 	"github.com/hone/hone/internal/program"
 	"github.com/hone/hone/internal/program/evidence"
@@ -30,8 +31,8 @@ func explain(subject attribute.Subject, shorten func(file string) string, report
 	report.Findings, report.CPUSamples, report.Warnings = result.Findings, ledger.CPUSamples, append([]string{}, result.Warnings...)
 }
 
-// explainStored explains one target of a run. load reads one of its profiles.
-func explainStored(t *run.Target, v *run.Variant, load func(run.Artifact) (*profile.Profile, error), model *program.Model) (finding.Target, error) {
+// explainStored explains one of all the targets of a run. load reads one of its profiles.
+func explainStored(t *run.Target, all []run.Target, v *run.Variant, load func(run.Artifact) (*profile.Profile, error), model *program.Model) (finding.Target, error) {
 	report := finding.Target{
 		Name: t.Name, Package: t.Package, Procs: t.Procs, Per: t.Per, Status: t.Status, Output: t.Output,
 		Measured: map[string]*float64{}, Samples: len(t.Samples), Spread: spread(t.Values(run.UnitTime)), WaitShare: t.WaitShare, Load: t.Load,
@@ -64,6 +65,10 @@ func explainStored(t *run.Target, v *run.Variant, load func(run.Artifact) (*prof
 		Owns:  func(_, file string) bool { return evidence.Owns(t, v, file) },
 	}
 	subject.PerUnit, subject.IsProgram, subject.Elapsed = t.Per != run.PerTotal, !v.Foreign && t.Load == nil, elapsed(t)
+	subject.PeakMemory, subject.Selector = t.Measured[run.UnitPeakMemory], selector(t, all)
+	if t.LoopNotInlined {
+		subject.UninlinedLoop = program.Place{File: t.File, Line: t.Line}
+	}
 	if t.Load != nil {
 		subject.Connections = t.Load.Connections
 	}
@@ -105,6 +110,20 @@ func explainStored(t *run.Target, v *run.Variant, load func(run.Artifact) (*prof
 		qualifyForeign(&report)
 	}
 	return report, nil
+}
+
+// selector is the flag that tells a benchmark from the others of its variant, if there are any.
+func selector(t *run.Target, all []run.Target) string {
+	var others []*run.Target
+	for i, other := range all {
+		if other.Variant == t.Variant && (other.Package != t.Package || other.Name != t.Name || other.Procs != t.Procs) {
+			others = append(others, &all[i])
+		}
+	}
+	if others == nil || t.Per != run.PerOp {
+		return ""
+	}
+	return " --bench " + symbol.ShellWord(run.PatternFor(t, others))
 }
 
 // elapsed is the time that one operation, one request or the whole run took.

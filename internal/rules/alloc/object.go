@@ -20,6 +20,9 @@ import (
 // StackBuffer is the room that the compiler keeps on the stack for a value whose size it does not know.
 const StackBuffer = 32
 
+// The compiler's limits for a variable, and for what new, make or &T{} makes.
+const LargestStackVariable, LargestStackObject = 128 << 10, 64 << 10
+
 // LargestAdvisedBuffer keeps advice from making every call clear a huge array.
 const LargestAdvisedBuffer = 4 << 10
 

@@ -19,17 +19,14 @@ var lesson string
 // Rule is the kind too-large.
 var Rule = engine.Rule{Kind: finding.TooLarge, Lesson: lesson, Needs: alloc.Making, Run: run}
 
-// The compiler's limits for a variable, and for what new, make or &T{} makes.
-const largestStackVariable, largestStackObject = 128 << 10, 64 << 10
-
 func run(pass *engine.Pass, cost *attribute.Cost) (claim engine.Claim, ok bool) {
 	o := alloc.Made(cost)
 	if o.Kind != finding.TooLarge {
 		return claim, false
 	}
-	limit, size := largestStackObject, ""
+	limit, size := alloc.LargestStackObject, ""
 	if o.Shape == program.ShapeVariable {
-		limit = largestStackVariable
+		limit = alloc.LargestStackVariable
 	}
 	if cost.Largest() > 0 {
 		size = "at " + units.Bytes(float64(cost.Largest())) + " "

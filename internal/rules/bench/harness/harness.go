@@ -34,9 +34,13 @@ func claimOn(_ *engine.Pass, cost *attribute.Cost) (engine.Claim, bool) {
 func revise(pass *engine.Pass, story engine.Story, claim engine.Claim) (engine.Claim, bool) {
 	lead, callee := story[0].Cost, story[0].MainCallee()
 	isSubject := func(file string) bool { return !program.IsTest(file) && pass.Owns("", file) }
-	switch {
-	case claim.Kind == finding.Harness || claim.Kind.IsWaiting() || lead.File == "":
+	switch call := uninlinedCall(pass, lead, claim.Chain); {
+	case claim.Kind == finding.Harness || claim.Kind.IsWaiting() || lead.File == "" || claim.IsArtefact:
 		return claim, false
+	case call.Exists():
+		blame := NotInlined(call, "This is on the heap")
+		blame.Kind, blame.At = claim.Kind, claim.At
+		return blame, true
 	case symbol.Package(callee) == "net/http/httptest":
 		claim.Cause = symbol.Brief(callee) + " stands in for a real connection. Its cost is timed here, but a server would not have it in this form."
 		claim.Advice = "Make the request once, before the loop, and use a small ResponseWriter of your own that discards what it is given."

@@ -105,7 +105,7 @@ func insideLibrary(cost *attribute.Cost, callee string, claim *engine.Claim) {
 	}
 }
 
-func callAdvice(callee string, cost *attribute.Cost) string {
+func callAdvice(pass *engine.Pass, callee string, cost *attribute.Cost) string {
 	is := func(patterns ...string) bool { return library.Matches(callee, patterns...) }
 	share := func(test func(attribute.Part) bool) float64 { return cost.Where(test).CPU / cost.CPU }
 	system := share(func(p attribute.Part) bool { return attribute.IsSystemCall(p.Inner.Function) })
@@ -136,5 +136,5 @@ func callAdvice(callee string, cost *attribute.Cost) string {
 	case share(func(p attribute.Part) bool { return p.Callee == callee && p.Inner.Function != callee }) < worthNaming:
 		return fmt.Sprintf("Call %s less often, or on less data.", name)
 	}
-	return fmt.Sprintf("Call it less often, or see where its time goes: hone top --focus %s", symbol.ShellWord(strings.TrimSuffix(symbol.Short(callee), "[...]")))
+	return "Call it less often, or see where its time goes: " + topCommand(pass, callee)
 }

@@ -11,6 +11,7 @@ import (
 	"github.com/hone/hone/internal/model/symbol"
 	"github.com/hone/hone/internal/model/units"
 	"github.com/hone/hone/internal/program"
+	"github.com/hone/hone/internal/rules/bench/harness"
 )
 
 // worthTuning is the least share of CPU at which a call or a bounds check, a small part of it, is worth a word.
@@ -26,7 +27,7 @@ func computation(pass *engine.Pass, story engine.Story) engine.Claim {
 	if depth > 1 {
 		where = fmt.Sprintf(", inside %d nested loops", depth)
 	}
-	claim := engine.Claim{Cause: "Plain computation in " + symbol.Brief(lead.Function) + where + ".", Advice: noSpecificFix(lead.Function)}
+	claim := engine.Claim{Cause: "Plain computation in " + symbol.Brief(lead.Function) + where + ".", Advice: noSpecificFix(pass, lead.Function)}
 	if pass.Share(story) < worthTuning {
 		return claim
 	}
@@ -40,8 +41,12 @@ func computation(pass *engine.Pass, story engine.Story) engine.Claim {
 	if callers := sum.MainCallers(); len(callers) > 0 && sum.Callers[callers[0]].CPU >= sum.CPU/2 && callers[0].Function != lead.Function {
 		caller = callers[0]
 	}
-	advice := ""
-	for _, found := range []engine.Claim{failedInlining(pass, lead.Cost, caller), boundsChecks(pass, story)} {
+	advice, inlining := "", failedInlining(pass, lead.Cost, caller)
+	if inlining.IsArtefact {
+		inlining.Cause = claim.Cause + " " + inlining.Cause
+		return inlining
+	}
+	for _, found := range []engine.Claim{inlining, boundsChecks(pass, story)} {
 		if found.Advice != "" {
 			claim.Cause, advice = claim.Cause+" "+found.Cause, advice+found.Advice+" "
 			claim.Evidence, claim.Assumes = append(claim.Evidence, found.Evidence...), append(claim.Assumes, found.Assumes...)
@@ -59,9 +64,14 @@ func computation(pass *engine.Pass, story engine.Story) engine.Claim {
 func failedInlining(pass *engine.Pass, cost *attribute.Cost, caller attribute.Site) (claim engine.Claim) {
 	const nearBudget, shortFunction = 2, 15
 	fn := cost.Code().FuncOn(cost.Line)
-	if fn.Name() == "" || caller.File == "" || fn.HasLoop() || !slices.ContainsFunc(pass.Model.File(caller.File).On(caller.Line).Calls(), func(call program.Call) bool {
-		return call.Target() == fn && len(call.Loops()) > 0 && !call.Loops()[0].IsBenchmark()
-	}) {
+	if fn.Name() == "" || caller.File == "" || fn.HasLoop() {
+		return claim
+	}
+	call := pass.Model.File(caller.File).On(caller.Line).First(func(n program.Node) bool { return n.Call().Target() == fn && len(n.Loops()) > 0 }).Call()
+	isHeldBack := pass.UninlinedLoop.File != "" && call.IsInBLoop()
+	if isHeldBack && fn.CanBeInlined().IsYes() {
+		return harness.NotInlined(call, "Part of this time is the call itself")
+	} else if isHeldBack || !call.Exists() || call.Loops()[0].IsBenchmark() {
 		return claim
 	}
 	why, _ := fn.NotInlined()

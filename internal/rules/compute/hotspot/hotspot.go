@@ -46,7 +46,7 @@ func run(pass *engine.Pass, cost *attribute.Cost) (claim engine.Claim, ok bool) 
 	switch callee := main.Main.Callee; {
 	case callee != "":
 		insideLibrary(cost, callee, &claim)
-		advice = callAdvice(callee, cost)
+		advice = callAdvice(pass, callee, cost)
 	case isOwnWork(main.Main):
 		claim.Subject = "computation in " + cost.Function
 	case routineOf(main.Main).activity == copying:
@@ -55,7 +55,7 @@ func run(pass *engine.Pass, cost *attribute.Cost) (claim engine.Claim, ok bool) 
 	if cost.Op == attribute.OpMapAccess {
 		claim.Subject = engine.About("use of", cost.Nodes().First(program.Node.IsMapUse).X())
 	}
-	claim.Advice = cmp.Or(advice, noSpecificFix(cost.Function))
+	claim.Advice = cmp.Or(advice, noSpecificFix(pass, cost.Function))
 	return claim, true
 }
 
@@ -66,8 +66,8 @@ func join(pass *engine.Pass, story engine.Story) (engine.Claim, bool) {
 	return story[0].Claim, true
 }
 
-func noSpecificFix(function string) string {
-	return fmt.Sprintf("hone knows no specific fix: do this less often, or on less data. hone list %s shows the cost of each line.", symbol.ShellWord(symbol.Brief(function)))
+func noSpecificFix(pass *engine.Pass, function string) string {
+	return fmt.Sprintf("hone knows no specific fix: do this less often, or on less data. %s shows the cost of each line.", listCommand(pass, function))
 }
 
 // unexplained is for an allocation whose cause is not known.
@@ -97,9 +97,9 @@ func unexplained(pass *engine.Pass, cost *attribute.Cost) (claim engine.Claim) {
 
 // ownerless is for the stacks that have no line of the user's.
 func ownerless(pass *engine.Pass, cost *attribute.Cost) (claim engine.Claim) {
-	verb := "runs"
+	verb, metric := "runs", ""
 	if claim.Evidence = cost.InnerSteps(); cost.Op != attribute.OpCompute {
-		claim.Kind, verb = finding.LibraryAlloc, "allocates"
+		claim.Kind, verb, metric = finding.LibraryAlloc, "allocates", " --metric alloc_space"
 	}
 	switch cost.Callee {
 	case attribute.CollectorWork:
@@ -112,13 +112,13 @@ func ownerless(pass *engine.Pass, cost *attribute.Cost) (claim engine.Claim) {
 			claim.Advice = "If this is large, hand work between goroutines in bigger batches, or use fewer of them."
 		}
 	case attribute.CutStack:
-		claim.Cause, claim.Advice = "These stacks were so deep that the runtime cut off their outer frames, and your line with them.", "hone top shows the library functions that were running."
+		claim.Cause, claim.Advice = "These stacks were so deep that the runtime cut off their outer frames, and your line with them.", "hone top"+pass.Selector+metric+" shows the library functions that were running."
 	case "net/http.(*conn).serve":
 		claim.Cause = "This is net/http's own work outside your handlers: reading and parsing each request, and sending the reply."
 		claim.Advice = "It is the price of a request, so only fewer requests or smaller headers will lower it."
 	default:
 		claim.Cause = fmt.Sprintf("No line of yours is in these stacks: this %s under %s.", verb, symbol.Brief(cost.Callee))
-		claim.Advice = fmt.Sprintf("hone top --focus %s shows what it does.", symbol.ShellWord(symbol.Short(cost.Callee)))
+		claim.Advice = topCommand(pass, cost.Callee) + metric + " shows what it does."
 	}
 	return claim
 }

@@ -71,6 +71,11 @@ func claimOn(pass *engine.Pass, cost *attribute.Cost) (claim engine.Claim, ok bo
 	default:
 		claim.Cause += "."
 	}
+	if most := pass.PeakMemory; most > 0 && held.Value*(1-claim.RetainedError) > most {
+		claim.Cause += fmt.Sprintf(" That is more than the process's peak memory, %s: a profile counts an object whole, but pages that were never written take none.", units.Bytes(most))
+	} else if most > 0 {
+		claim.RetainedBytes = min(held.Value, most)
+	}
 	if holder, steps := keeper(cost); holder != "" {
 		claim.Cause, claim.Evidence = claim.Cause+" It is kept in "+holder+".", steps
 	}
