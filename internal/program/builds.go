@@ -17,8 +17,7 @@ import (
 	"github.com/hone/hone/internal/model/symbol"
 )
 
-// constraint tells the builds that have the file from the others. It is "" if all do.
-func (f *File) constraint() (text string) {
+func (f *File) buildLine() (text string) {
 	for _, group := range f.syntax.Comments {
 		for _, comment := range group.List {
 			if comment.Pos() < f.syntax.Package && constraint.IsGoBuild(comment.Text) {
@@ -26,6 +25,12 @@ func (f *File) constraint() (text string) {
 			}
 		}
 	}
+	return text
+}
+
+// constraint tells the builds that have the file from the others. It is "" if all do.
+func (f *File) constraint() string {
+	text := f.buildLine()
 	// Only a name with no system and no architecture in it suits a build for none.
 	nowhere := build.Context{OpenFile: func(string) (io.ReadCloser, error) { return io.NopCloser(strings.NewReader("package p")), nil }}
 	name := filepath.Base(f.Name)

@@ -12,7 +12,7 @@ import (
 var ErrEndless = errors.New("it did not come to an end")
 
 // Patience is how long Guard waits, apart from the time in which the model loads code.
-var Patience = 5 * time.Second
+var Patience = 15 * time.Second
 
 // guard stops code that asks the model questions without end.
 type guard struct {

@@ -9,7 +9,6 @@ import (
 	"cmp"
 	"go/token"
 	"go/types"
-	"slices"
 
 	"github.com/hone/hone/internal/model/reason"
 )
@@ -56,7 +55,8 @@ type Model struct {
 	units    map[string]*Unit
 	unitOf   map[string]*Unit
 	imported map[*Unit]*types.Package
-	packages map[*Unit]*Package
+	// packages is keyed by the Unit for the user's own, and by the File for a library.
+	packages map[any]*Package
 
 	guard guard
 }
@@ -65,7 +65,7 @@ type Model struct {
 func New(evidence Evidence) *Model {
 	return &Model{
 		evidence: cmp.Or[Evidence](evidence, nothing{}), fset: token.NewFileSet(), files: map[string]*File{},
-		units: map[string]*Unit{}, unitOf: map[string]*Unit{}, imported: map[*Unit]*types.Package{}, packages: map[*Unit]*Package{},
+		units: map[string]*Unit{}, unitOf: map[string]*Unit{}, imported: map[*Unit]*types.Package{}, packages: map[any]*Package{},
 	}
 }
 
@@ -84,7 +84,7 @@ func (m *Model) unit(file string) *Unit {
 	m.listing = cmp.Or(m.evidence.Listing(), &Listing{})
 	m.sizes = cmp.Or(types.SizesFor("gc", m.listing.Arch), types.SizesFor("gc", "amd64"))
 	for _, u := range m.listing.Units {
-		if u == nil {
+		if u == nil || len(u.Files) == 0 {
 			continue
 		}
 		m.units[u.ID] = u
@@ -101,13 +101,13 @@ func (m *Model) unit(file string) *Unit {
 // Owns reports whether a file is compiled into one of the user's packages.
 func (m *Model) Owns(file string) bool { return m.unit(file) != nil && m.unit(file).Own }
 
-// Revise tells the model that files have changed. What it knows of other people's packages is kept.
+// Revise tells the model that files of the user's have changed. What it knows of other people's packages is kept.
 func (m *Model) Revise(files ...string) {
 	for _, name := range files {
 		delete(m.files, name)
 	}
 	for _, u := range m.units {
-		if u.Own || slices.ContainsFunc(u.Files, func(name string) bool { return slices.Contains(files, name) }) {
+		if u.Own {
 			delete(m.imported, u)
 			delete(m.packages, u)
 		}

@@ -9,6 +9,7 @@ import (
 	"go/types"
 	"go/version"
 	"runtime"
+	"slices"
 	"strconv"
 	"sync"
 )
@@ -36,19 +37,24 @@ func (f *File) Package() *Package {
 	m := f.model
 	m.guard.step()
 	u := m.unit(f.Name)
-	if m.packages[u] == nil {
+	// Of a library, only the bodies of one file are checked, since all that is asked of those is where an escape leads.
+	var key any = u
+	if u != nil && !u.Own {
+		key = f
+	}
+	if m.packages[key] == nil {
 		p := &Package{Unit: cmp.Or(u, &Unit{}), model: m, uses: map[types.Object]Nodes{}, Info: &types.Info{
 			Types: map[ast.Expr]types.TypeAndValue{}, Defs: map[*ast.Ident]types.Object{}, Uses: map[*ast.Ident]types.Object{},
 			Implicits: map[ast.Node]types.Object{}, Selections: map[*ast.SelectorExpr]*types.Selection{}, Scopes: map[ast.Node]*types.Scope{},
 			Instances: map[*ast.Ident]types.Instance{}, FileVersions: map[*ast.File]string{},
 		}}
-		if m.packages[u] = p; u == nil {
+		if m.packages[key] = p; u == nil {
 			p.Err = errors.New("its package is not known")
 		} else {
-			p.check()
+			p.check(f)
 		}
 	}
-	return m.packages[u]
+	return m.packages[key]
 }
 
 // Roots returns the node of each of the package's files.
@@ -85,7 +91,7 @@ func (m *Model) load(u *Unit) (files []*File) {
 
 // check works from source. Export data would be quicker to read, but its format changes
 // with each release of Go, and hone must work with later ones and keep old runs open.
-func (p *Package) check() {
+func (p *Package) check(asked *File) {
 	defer p.model.guard.loading()()
 	// The checker is that of the Go which built hone, and code for a later one may make it panic.
 	defer func() {
@@ -97,7 +103,18 @@ func (p *Package) check() {
 	for _, f := range p.files {
 		p.Err = cmp.Or(p.Err, f.syntaxErr)
 	}
-	config := p.model.config(p.Unit, nil)
+	config, syntax := p.model.config(p.Unit, nil), syntaxOf(p.files)
+	if !p.Own {
+		needed := p.model.neededBy(p.Unit, p.files)
+		for i, f := range p.files {
+			syntax[i] = withoutBodies(f.syntax, func(*ast.FuncDecl) bool { return f != asked })
+			for _, spec := range f.syntax.Imports {
+				path, _ := strconv.Unquote(spec.Path.Value)
+				needed[path] = needed[path] || f == asked
+			}
+		}
+		config = p.model.config(p.Unit, needed)
+	}
 	config.Error = func(err error) {
 		p.Err = cmp.Or(p.Err, err)
 		if failure, ok := errors.AsType[types.Error](err); ok && !failure.Soft {
@@ -107,7 +124,19 @@ func (p *Package) check() {
 	if version.Compare(version.Lang(p.GoVersion), version.Lang(runtime.Version())) <= 0 {
 		config.GoVersion = p.GoVersion
 	}
-	p.Types, _ = config.Check(p.Path, p.model.fset, syntaxOf(p.files), p.Info)
+	p.Types, _ = config.Check(p.Path, p.model.fset, syntax, p.Info)
+}
+
+// withoutBodies returns a copy of a file in which some functions are only declared.
+func withoutBodies(file *ast.File, drops func(*ast.FuncDecl) bool) *ast.File {
+	copied := *file
+	copied.Decls = slices.Clone(file.Decls)
+	for i, decl := range file.Decls {
+		if fn, ok := decl.(*ast.FuncDecl); ok && drops(fn) {
+			copied.Decls[i] = &ast.FuncDecl{Recv: fn.Recv, Name: fn.Name, Type: fn.Type}
+		}
+	}
+	return &copied
 }
 
 func syntaxOf(files []*File) (syntax []*ast.File) {
@@ -161,8 +190,8 @@ func (m *Model) neededBy(u *Unit, files []*File) map[string]bool {
 					used[qualifier.Name] = true
 				}
 			}
-			from, _ := omitted(node)
-			return !from.IsValid()
+			_, isBody := node.(*ast.BlockStmt)
+			return !isBody
 		})
 		for _, spec := range f.syntax.Imports {
 			path, _ := strconv.Unquote(spec.Path.Value)

@@ -1,10 +1,7 @@
 package program
 
 import (
-	"bytes"
 	"go/ast"
-	"go/build/constraint"
-	"go/token"
 	"maps"
 	"slices"
 	"strings"
@@ -57,20 +54,7 @@ func (m *Model) Gather(p *profile.Profile) {
 // Snapshot keeps the files that have been asked for, and the compiler's reasons likewise. It keeps all of the source of the
 // user's packages among those, and of the user's own that they import. Of the rest it keeps the declarations that these need.
 func (m *Model) Snapshot() Snapshot {
-	seen := map[*Unit]bool{}
-	var need func(u *Unit, withBodies bool)
-	need = func(u *Unit, withBodies bool) {
-		if had, ok := seen[u]; u == nil || ok && (had || !withBodies) {
-			return
-		}
-		seen[u] = withBodies
-		needed := m.neededBy(u, m.load(u))
-		for path, id := range u.Imports {
-			if withBodies || needed[path] {
-				need(m.units[id], false)
-			}
-		}
-	}
+	m.unit("")
 	whole := map[*Unit]bool{}
 	for name, f := range m.files {
 		if f.isRead && m.Owns(name) {
@@ -82,29 +66,32 @@ func (m *Model) Snapshot() Snapshot {
 			}
 		}
 	}
+	n := &needs{model: m, packages: map[*Unit]declarations{}, kept: map[ast.Node]bool{}}
 	for u := range whole {
 		for _, name := range slices.Concat(u.Files, u.Unbuilt) {
 			m.File(name)
 		}
-		need(u, true)
 	}
-	for u := range m.packages {
-		need(u, true)
-	}
-	m.unit("")
-	s := Snapshot{map[string][]byte{}, &Listing{Arch: m.listing.Arch, Declarations: map[string]string{}}, map[string][]reason.Diagnostic{}}
-	for _, u := range m.listing.Units {
-		if _, ok := seen[u]; ok || u.Own {
-			s.Listing.Units = append(s.Listing.Units, u)
+	// A fault here costs some of the types, and never the run.
+	_ = m.Guard(func() {
+		defer m.guard.loading()()
+		for u := range whole {
+			for _, f := range m.load(u) {
+				n.walk(u, declared{f.syntax, f})
+			}
 		}
-	}
+		for key, p := range m.packages {
+			if f, isLibrary := key.(*File); isLibrary && f.isRead && f.syntax != nil {
+				n.walk(p.Unit, declared{f.syntax, f})
+			}
+		}
+	})
+	s := Snapshot{map[string][]byte{}, &Listing{Arch: m.listing.Arch, Declarations: map[string]string{}}, map[string][]reason.Diagnostic{}}
 	for name, f := range m.files {
 		if f.isRead && f.isWhole {
 			s.Sources[name] = f.text
-		}
-		// Also for a file that is kept whole, so that runs of the same build share one listing.
-		if u := m.unitOf[name]; f.syntax != nil && u != nil && (!u.Own || !f.isRead) {
-			s.Listing.Declarations[name] = f.declarations()
+		} else if text := n.textOf(f); text != "" {
+			s.Listing.Declarations[name] = text
 		}
 		if f.hasReasons {
 			s.Reasons[name] = []reason.Diagnostic{}
@@ -113,55 +100,12 @@ func (m *Model) Snapshot() Snapshot {
 			}
 		}
 	}
+	for _, u := range m.listing.Units {
+		kept := *u
+		kept.Files = slices.DeleteFunc(slices.Clone(u.Files), func(name string) bool { return s.Sources[name] == nil && s.Listing.Declarations[name] == "" })
+		if len(kept.Files) > 0 && (whole[u] || n.packages[u] != nil) {
+			s.Listing.Units = append(s.Listing.Units, &kept)
+		}
+	}
 	return s
-}
-
-// omitted returns the part of a node that no declaration's type depends on: the inside of a body or of a literal.
-func omitted(node ast.Node) (from, to token.Pos) {
-	switch node := node.(type) {
-	case *ast.BlockStmt:
-		return node.Lbrace + 1, node.Rbrace
-	case *ast.CompositeLit:
-		// The elements of [...]T decide its length, and a literal's type may name an import.
-		if array, ok := node.Type.(*ast.ArrayType); ok {
-			if _, isCounted := array.Len.(*ast.Ellipsis); isCounted {
-				break
-			}
-		}
-		if _, isLocal := node.Type.(*ast.Ident); isLocal {
-			return node.Lbrace + 1, node.Rbrace
-		}
-	case *ast.Comment:
-		if !constraint.IsGoBuild(node.Text) {
-			return node.Pos(), node.End()
-		}
-	}
-	return token.NoPos, token.NoPos
-}
-
-// declarations returns the file without what is omitted. Every declaration stays on its line.
-func (f *File) declarations() string {
-	var cuts [][2]token.Pos
-	note := func(node ast.Node) bool {
-		from, to := omitted(node)
-		if from.IsValid() && from <= to {
-			cuts = append(cuts, [2]token.Pos{from, to})
-		}
-		return !from.IsValid()
-	}
-	ast.Inspect(f.syntax, note)
-	for _, group := range f.syntax.Comments {
-		ast.Inspect(group, note)
-	}
-	slices.SortFunc(cuts, func(a, b [2]token.Pos) int { return int(a[0] - b[0]) })
-	var text strings.Builder
-	done := 0
-	for _, cut := range cuts {
-		if from, to := f.Offset(cut[0]), f.Offset(cut[1]); from >= done {
-			text.Write(f.text[done:from])
-			text.WriteString(strings.Repeat("\n", bytes.Count(f.text[from:to], []byte("\n"))))
-			done = to
-		}
-	}
-	return text.String() + string(f.text[done:])
 }

@@ -23,7 +23,7 @@ func (p *Package) ssa() (c *code) {
 		return p.code
 	}
 	c = &code{}
-	if p.code = c; p.Types == nil {
+	if p.code = c; p.Types == nil || !p.Own {
 		return c
 	}
 	defer p.model.guard.loading()()
@@ -38,14 +38,8 @@ func (p *Package) ssa() (c *code) {
 	}
 	var files []*ast.File
 	for _, f := range p.files {
-		sound := *f.syntax
-		sound.Decls = slices.Clone(sound.Decls)
-		for i, decl := range sound.Decls {
-			if fn, ok := decl.(*ast.FuncDecl); ok && (!f.isWhole || !p.isSound(f, fn)) {
-				sound.Decls[i] = &ast.FuncDecl{Recv: fn.Recv, Name: fn.Name, Type: fn.Type}
-			}
-		}
-		files, p.Info.FileVersions[&sound] = append(files, &sound), p.Info.FileVersions[f.syntax]
+		sound := withoutBodies(f.syntax, func(fn *ast.FuncDecl) bool { return !f.isWhole || !p.isSound(f, fn) })
+		files, p.Info.FileVersions[sound] = append(files, sound), p.Info.FileVersions[f.syntax]
 	}
 	info := *p.Info
 	info.InitOrder = slices.DeleteFunc(slices.Clone(info.InitOrder), func(i *types.Initializer) bool { return !p.isSound(p.model.nodeAt(i.Rhs.Pos()).file, i.Rhs) })

@@ -66,42 +66,46 @@ func (q Request) Run(ctx context.Context, r *store.Run) (*finding.Report, error)
 	if err != nil {
 		return nil, err
 	}
+	explain := func() (*finding.Report, error) { return q.explainRun(ctx, r, targets) }
+	// A run that was exported without its source falls back on the checkout, which may change.
+	if state, isWhole := r.State(); isWhole && q.Filter.IsZero() && !q.NoSource {
+		explain = cached([]any{state, r.Ref(), targets}, explain)
+	}
+	report, err := explain()
+	for i := 0; err == nil && i < len(report.Targets); i++ {
+		report.Targets[i] = q.ranked(report.Targets[i])
+	}
+	return report, err
+}
+
+func (q Request) explainRun(ctx context.Context, r *store.Run, targets []*run.Target) (*finding.Report, error) {
 	report := &finding.Report{Run: new(r.Ref()), Incomplete: r.Incomplete, Warnings: r.Caveats()}
 	local := evidence.NewCheckout(ctx, q.Loader.Finder(r))
 	defer local.Close()
 	models := map[int]*program.Model{}
 	for _, t := range targets {
 		variant := &r.Variants[t.Variant]
-		explain := func() (finding.Target, error) {
-			if models[t.Variant] == nil {
-				models[t.Variant] = q.model(local)
-				if stored, ok := evidence.Open(ctx, r, variant); ok {
-					models[t.Variant] = q.model(stored)
-				}
+		if models[t.Variant] == nil {
+			models[t.Variant] = q.model(local)
+			if stored, ok := evidence.Open(ctx, r, variant); ok {
+				models[t.Variant] = q.model(stored)
 			}
-			return explainStored(t, r.Targets, variant, func(artifact run.Artifact) (*profile.Profile, error) {
-				p, err := r.Profile(artifact, q.Loader.Limit)
-				if err != nil {
-					return nil, err
-				}
-				local.Add(p)
-				return q.filtered(p, report)
-			}, models[t.Variant])
 		}
-		// A run that was exported without its source falls back on the checkout, which may change.
-		var target finding.Target
-		if q.Filter.IsZero() && !q.NoSource && r.Has(variant.Evidence) {
-			target, err = cached([]any{r.ID, t, variant}, explain)
-		} else {
-			target, err = explain()
-		}
+		target, err := explainStored(t, r.Targets, variant, func(artifact run.Artifact) (*profile.Profile, error) {
+			p, err := r.Profile(artifact, q.Loader.Limit)
+			if err != nil {
+				return nil, err
+			}
+			local.Add(p)
+			return q.filtered(p, report)
+		}, models[t.Variant])
 		if err != nil {
 			return nil, err
 		}
 		if len(r.Variants) > 1 {
 			target.Variant = variant.Label
 		}
-		report.Targets = append(report.Targets, q.ranked(target))
+		report.Targets = append(report.Targets, target)
 	}
 	return report, nil
 }

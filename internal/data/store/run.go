@@ -55,10 +55,22 @@ func (r *Run) Object(hash string) ([]byte, bool) {
 	return readObject(file, hash)
 }
 
-// Has reports whether content is stored, without reading it.
-func (r *Run) Has(hash string) bool {
-	_, err := os.Stat(filepath.Join(r.store.Dir, objectsDir, hash))
-	return isHash(hash) && err == nil
+// State changes when any of the run's files does, without reading them. isWhole is false if some of its source was left out.
+func (r *Run) State() (state string, isWhole bool) {
+	objects, _ := shared(r.Run)
+	files, _ := filepath.Glob(filepath.Join(r.dir(), "*"))
+	for _, name := range slices.Sorted(slices.Values(objects)) {
+		files = append(files, filepath.Join(r.store.Dir, name))
+	}
+	text := []byte(r.ID)
+	for _, file := range files {
+		info, err := os.Stat(file)
+		if err != nil {
+			return "", false
+		}
+		text = fmt.Append(text, file, info.Size(), info.ModTime().UnixNano())
+	}
+	return Hash(text), len(objects) > 0
 }
 
 func readObject(zipped io.Reader, hash string) ([]byte, bool) {
