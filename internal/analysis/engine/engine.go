@@ -93,7 +93,7 @@ func (s *session) guarded(rule Rule, story Story, call func() (Claim, bool)) (Cl
 	if warning := fmt.Sprintf("hone's rule for %s failed: %v. The figures are sound. Please report this as a bug.", rule.Kind, err); !slices.Contains(s.Warnings, warning) {
 		s.Warnings = append(s.Warnings, warning)
 	}
-	if s.pass.Sum(story).IsSampled() && story[0].Moments == nil {
+	if sum := s.pass.Sum(story); sum.CPU+sum.GC+sum.Allocs+sum.Bytes > 0 {
 		s.add(story, failure(err))
 	}
 	return Claim{}, false

@@ -1,0 +1,5 @@
+//go:build !never
+
+package questions
+
+const onThisSystem = 1
