@@ -22,11 +22,12 @@ func (a *app) fix() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "fix [packages] [-- test binary's or program's arguments]",
 		Short: "Try rewrites, and offer those that are proved to help",
-		Long: `Profile benchmarks or a program, and try rewrites that keep behaviour on the costliest lines.
+		Long: `Profile benchmarks or a program, and try rewrites on the costliest lines.
 
-Each is built in an overlay, tested, and compared as by hone ab. It is proved if the tests
-pass, time or allocation is better, and nothing is worse. The output ends in a patch, and
-git apply takes it whole. Only --write edits your files.`,
+Each is built in an overlay, tested, and compared as by hone ab. It is proved if the code
+meets its rule's conditions, the tests pass, time or allocation is better, and nothing is
+worse. That does not cover every input, so read the patch. The output ends in it, and git
+apply takes the output whole. Only --write edits your files.`,
 		Example: `  hone fix ./parser --bench Parse
   hone fix -o fixes.patch && git apply fixes.patch
   hone fix --write --budget 2m
