@@ -26,6 +26,8 @@ type Chain struct {
 	IsInterface bool
 	// Branch is the first step that runs only sometimes.
 	Branch Node
+	// Ways are all the calls that would each put it on the heap, though it may not outlive them. The compiler reports only one.
+	Ways []Use
 	// InStruct is set if the value is put in a struct, and goes on as a part of that.
 	InStruct bool
 	// Depth is the least depth of inlining on the way: 1 if it reaches the function that was compiled.
@@ -48,6 +50,7 @@ const (
 	EndGoroutine
 	EndOuterVariable
 	EndRecursiveCall
+	EndDeferred
 	EndInterfaceCall
 	EndFuncValue
 	EndIterator
@@ -73,13 +76,32 @@ type chainer struct {
 // Chain follows an escape through inlined calls, other objects and callees, to where it ends.
 func (e Escape) Chain() Chain {
 	c := e.trace()
+	last := e.model.escapeOf(c.seen[len(c.seen)-1]).Expr.Statement()
+	if c.End == EndUnknown && Is[*ast.DeferStmt](last) && len(last.Loops()) > 0 {
+		c.end(last.position(), EndDeferred, "", "deferred in a loop")
+	}
 	// What holds the value may have a second way too.
 	for _, d := range c.seen {
 		if c.End.IsAssumed() && d.Code == reason.Escapes {
 			c.addCertainWay(e.model.escapeOf(d), !slices.Equal(d.At, e.At))
 		}
 	}
+	if c.End.IsAssumed() {
+		c.Ways = e.Flow().where(func(use Use) bool {
+			return use.Event&(Lent|Boxed) != 0 || use.Event == Lost && use.At.Call().IsDynamic()
+		}).Uses
+	}
 	return c.Chain
+}
+
+// OtherWay returns a call that would still put the value on the heap if the one in the chain did not.
+func (c Chain) OtherWay() Call {
+	for _, way := range c.Ways {
+		if call := way.At.Call(); call.Exists() && !call.Fun().IsSame(c.Last.Call().Fun()) && !call.Fun().IsSame(c.Via.Fun()) {
+			return call
+		}
+	}
+	return Call{}
 }
 
 func (e Escape) trace() *chainer {
@@ -313,7 +335,12 @@ func (c *chainer) addCertainWay(e Escape, isHolder bool) {
 			// What an inlined function returns is the value of its call.
 			flow = Escape{Expr: c.model.At(e.At[depth])}.Flow()
 		}
-		use, found := flow.where(func(use Use) bool { return use.Event == Stored || use.Event == Returned && depth == 0 }).First(Kept)
+		use, found := flow.where(func(use Use) bool {
+			// What a library's method returns, such as a buffer's bytes, need not point at the receiver itself.
+			from := use.From.Call()
+			isGuess := from.Receiver().Exists() && !from.Target().IsOwn() && !IsPointer(from.Type()) && use.At != use.From && !IsSlice(e.Expr.Type()) && !IsArray(e.Expr.Type())
+			return !isGuess && (use.Event == Stored || use.Event == Returned && depth == 0)
+		}).First(Kept)
 		if _, isReturned := flow.First(Returned); !found && (isReturned || !c.model.At(e.At[depth]).IsOwn()) {
 			continue
 		} else if !found {

@@ -133,3 +133,15 @@ func dereferences(leak reason.Diagnostic) int {
 	n, _ := strconv.Atoi(text)
 	return n
 }
+
+// LetsEscape reports whether the code shows that a function keeps an argument, or hands it to what the compiler cannot see into.
+func (f Func) LetsEscape() bool {
+	return f.Params().Any(func(param Node) bool {
+		if len(param.Uses()) == 0 || IsPlain(param.Type()) {
+			return false
+		}
+		flow := param.Variable().Flow()
+		_, isGiven := flow.First(Kept | Lent | Boxed)
+		return isGiven || slices.ContainsFunc(flow.Uses, func(use Use) bool { return use.Event == Lost && use.At.Call().IsDynamic() })
+	})
+}

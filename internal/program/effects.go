@@ -258,6 +258,8 @@ func (n Node) isInvariant(seen map[Variable]bool) Answer {
 	switch v, call := n.Variable(), n.Call(); {
 	case !n.Exists(), n.IsConstant(), n.IsNil(), n.value().IsType(), seen[v], isFunction && !n.IsMethod(), n.IsIn(edge.KeyValueExpr_Key) && v.Is(types.FieldVar):
 		return yes
+	case v.Is(types.PackageVar) && v.Uses().Any(func(use Node) bool { return use.IsWritten() && !IsTest(use.file.Name) }):
+		return n.no("%s", n)
 	case v.Is(types.PackageVar):
 		return n.unsure("%s", n)
 	case Is[*ast.FuncLit](n) && len(Func{n}.Captures()) == 0:
@@ -273,6 +275,17 @@ func (n Node) isInvariant(seen map[Variable]bool) Answer {
 				answer = answer.And(each(use.Parent().Parent().Call().Args()))
 			} else if use.Parent().IsWritten() {
 				answer = answer.And(each(use.Statement().Values()))
+			}
+		}
+		if IsPlain(v.Type()) {
+			return answer
+		}
+		// So is what is done to it under another name, or later.
+		for _, use := range v.DeepFlow().Uses {
+			if at := use.From.Around().First(func(outer Node) bool { return outer.Call().Exists() || Is[ast.Stmt](outer) }); use.Event == Changed && !n.Declaration().Statement.Contains(at) {
+				if answer = answer.And(each(append(at.Call().Args(), at.Values()...))); len(at.Branches(Node{})) > len(n.Branches(Node{})) {
+					answer = answer.And(at.no("%s", n))
+				}
 			}
 		}
 		return answer

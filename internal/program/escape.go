@@ -8,6 +8,8 @@ import (
 	"slices"
 	"strings"
 
+	"golang.org/x/tools/go/ast/edge"
+
 	"github.com/hone/hone/internal/model/profile"
 	"github.com/hone/hone/internal/model/reason"
 )
@@ -194,4 +196,62 @@ func (n Node) IsChecked(frame []profile.Call) bool {
 		at := d.At.Innermost()
 		return d.Code == reason.BoundsCheck && isSameFrame(d.At, frame) && at.Line == frame[0].Line && at.Column == n.Column()
 	})
+}
+
+// OutlivesItsPass reports whether storage that a loop makes, or a variable that it declares, gets into a variable from outside that loop.
+func (n Node) OutlivesItsPass() bool {
+	if v := n.Variable(); v.Exists() {
+		n = v.Definition()
+	}
+	if len(n.Loops()) == 0 {
+		return false
+	}
+	flow := n.DeepFlow()
+	if n.Variable().Exists() {
+		flow = n.Variable().DeepFlow()
+	}
+	return flow.Aliases().Any(func(name Node) bool { return name.Func() == n.Func() && len(name.Variable().LoopsAround(n)) > 0 })
+}
+
+// PutAway returns where a reference is stored or returned, or is assigned to something that hone does not follow.
+func (f Flow) PutAway() (Use, bool) {
+	return f.where(func(use Use) bool {
+		return use.Event != Lost || use.At.Statement().Targets().Any(func(target Node) bool { return target.Contains(use.At) && !Is[*ast.Ident](target) })
+	}).First(Kept | Lost)
+}
+
+// hasFixedTwin reports whether the function also has storage of a make's type and of a fixed size, and chooses between the two by the make's size.
+func (c Call) hasFixedTwin() bool {
+	isChosenBySize := func(branch Node) bool {
+		return append(branch.Children(edge.CaseClause_List), branch.Parent().Child(edge.IfStmt_Cond)).Any(func(test Node) bool {
+			return test.All().Any(Node.isOrdering) && c.Args().Last().All().Any(func(part Node) bool { return part.Variable().IsIn(test) })
+		})
+	}
+	return c.Func().All().Any(func(n Node) bool {
+		isFixed := Is[*ast.SliceExpr](n) && IsArray(n.X().Type()) || n.Call().Is("make") && n.Call().Args().Last().IsConstant() && !n.Call().Args().Last().IsZero()
+		return isFixed && n != c.Node && types.Identical(n.Type(), c.Type()) &&
+			(n.Assignee().IsSame(c.Assignee()) && len(c.Branches(Node{})) > 0 || n.Branches(Node{}).Any(func(branch Node) bool { return !branch.Contains(c.Node) && isChosenBySize(branch) }))
+	})
+}
+
+// Onward adds what the package then does with what is returned or stored: in the function's callers, or where it reads that variable or field.
+func (f Flow) Onward() Flow {
+	for _, use := range f.Uses {
+		var readers Nodes
+		if name := use.At.Func().Child(edge.FuncDecl_Name); use.Event == Returned && name.Exists() {
+			for _, mention := range name.Uses() {
+				readers = append(readers, mention.Whole().Parent().Call().Node)
+			}
+		} else if use.Event == Stored {
+			for _, target := range use.At.Statement().Targets() {
+				for _, mention := range target.Variable().Uses().Where(func(n Node) bool { return !n.IsWritten() }) {
+					readers = append(readers, mention.Whole())
+				}
+			}
+		}
+		for _, reader := range readers.Where(Node.Exists) {
+			f.Uses = append(slices.Clip(f.Uses), reader.DeepFlow().Uses...)
+		}
+	}
+	return f
 }

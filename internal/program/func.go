@@ -102,3 +102,34 @@ func (f Func) Captures() (names []string) {
 	}
 	return names
 }
+
+// GrowsIn returns the loop around an expression if that names the same storage in each pass, and the value carries over.
+func (n Node) GrowsIn() Loop {
+	loop := append(n.Loops(), Loop{})[0]
+	moves := n.All().Any(func(part Node) bool {
+		v := part.Variable()
+		return v.IsLocal() && (!slices.Contains(v.LoopsAround(n), loop) ||
+			part != n && v.UsesIn(loop.Node).Any(func(use Node) bool {
+				return use.IsIn(edge.AssignStmt_Lhs, edge.IncDecStmt_X, edge.RangeStmt_Key, edge.RangeStmt_Value)
+			}))
+	})
+	startsAnew := loop.Body().Statements().Any(func(s Node) bool {
+		return s.Op() == token.ASSIGN && s.End() < n.Pos() && s.Targets().Any(n.IsSame) && !s.Values().Any(func(value Node) bool { return value.All().Any(n.IsSame) })
+	})
+	if moves || startsAnew {
+		return Loop{}
+	}
+	return loop
+}
+
+// ReturnsSeveralTypes reports whether values of different concrete types are returned as the function's first result.
+func (f Func) ReturnsSeveralTypes() bool {
+	returns, _ := f.Body().Jumps()
+	var seen []types.Type
+	for _, exit := range returns {
+		if value := exit.Values().At(0); value.Exists() && !value.IsNil() && !IsInterface(value.Type()) && !IsTuple(value.Type()) {
+			seen = append(seen, value.Type())
+		}
+	}
+	return len(slices.CompactFunc(seen, types.Identical)) > 1
+}

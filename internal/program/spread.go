@@ -25,7 +25,7 @@ const (
 	// Bounded values are small, but may repeat.
 	Bounded
 	Unseen
-	// Sparse values are hashes, times, or several numbers packed into one.
+	// Sparse values are hashes, times, negated, or several numbers packed into one.
 	Sparse
 )
 
@@ -186,6 +186,10 @@ func (t tracer) of(value ssa.Value) Spread {
 		return t.of(v.X)
 	case *ssa.ChangeType:
 		return t.of(v.X)
+	case *ssa.UnOp:
+		if v.Op == token.SUB || v.Op == token.XOR {
+			return Sparse
+		}
 	case *ssa.BinOp:
 		switch {
 		case (v.Op == token.REM || v.Op == token.AND) && !atLeast(v.Y, denseLimit+1):

@@ -212,7 +212,9 @@ func (v Variable) IsUnshared(region Node) Answer {
 func (c Call) IsFallback() bool {
 	target, size := c.Assignee(), c.Args().Last()
 	branch := c.Branches(Node{}).At(0)
-	if !target.Exists() || branch.Contains(target.Definition()) {
+	if c.Exists() && c.hasFixedTwin() {
+		return true
+	} else if !target.Exists() || branch.Contains(target.Definition()) {
 		return false
 	}
 	return branch.Parent().Child(edge.IfStmt_Cond).All().Any(func(test Node) bool {

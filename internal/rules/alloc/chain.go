@@ -32,6 +32,8 @@ func Because(c program.Chain) string {
 		return "it is kept in " + c.Name + ", which is declared outside the loop or closure that makes it"
 	case program.EndRecursiveCall:
 		return "it is made in a loop and passed to a recursive call, and the compiler cannot tell that call's variables from this one's"
+	case program.EndDeferred:
+		return "a call that is deferred in a loop holds it until the function returns"
 	case program.EndIterator:
 		return "a loop's body is handed to the iterator " + c.Name + ", which the compiler must assume keeps it"
 	case program.EndInterfaceCall:
@@ -50,6 +52,9 @@ func Because(c program.Chain) string {
 // Remedy is advice that follows from how a chain ends.
 func Remedy(c program.Chain) string {
 	const reuse = "if nothing keeps it, make it once and reuse it, in a field or a sync.Pool"
+	if other := c.OtherWay(); other.Exists() && (c.End == program.EndInterfaceCall || c.End == program.EndFuncValue || c.End == program.EndFormatted) {
+		return fmt.Sprintf("It is also passed to %s, at line %d, so closing one way is not enough. I%s.", other.Fun(), other.FirstLine(), reuse[1:])
+	}
 	switch c.End {
 	case program.EndReturned:
 		return fmt.Sprintf("If callers need it only briefly, let the caller of %s pass in the storage to fill, or return it by value if nothing else points to it. "+
@@ -65,6 +70,8 @@ func Remedy(c program.Chain) string {
 			"If only one is ever made, make it before the loop.", c.Name)
 	case program.EndRecursiveCall:
 		return "If the call does not keep it, declare its storage before the loop, and fill that in each pass."
+	case program.EndDeferred:
+		return "If the call can be made at the end of each pass, move the loop's body into a function of its own. Otherwise defer once, before the loop."
 	case program.EndIterator:
 		return "Range over the data itself, or call the iterator's function in the range clause, where the compiler can inline it if it is short."
 	case program.EndFuncValue:
@@ -87,16 +94,13 @@ func Remedy(c program.Chain) string {
 // directCall advises going round the interface, unless the code shows that this cannot be done or would remove nothing.
 func directCall(c program.Chain) string {
 	call := c.Last.Call()
-	keeps := func(method program.Func) bool {
-		return method.Params().Any(func(p program.Node) bool {
-			return len(p.Uses()) > 0 && !program.IsPlain(p.Type()) && p.Variable().Flow().Stays().IsNo()
-		})
-	}
 	switch methods := call.Implementations(); {
-	case call.IsOwn() && (len(methods) > 1 && !c.IsInterface || slices.ContainsFunc(methods, keeps)):
+	case call.IsOwn() && (len(methods) > 1 && !c.IsInterface || slices.ContainsFunc(methods, program.Func.LetsEscape)):
 		return ""
-	case !call.IsOwn() && !c.Via.Has(library.Lends):
+	case !call.IsOwn() && (!c.Via.Has(library.Lends) || c.Via.Receiver().Exists()):
 		return "" // the call is a part of what the library does
+	case !c.IsInterface && c.Via.Args().Any(func(stream program.Node) bool { return program.IsNamed(stream.Type(), "bufio.Reader", "bufio.Writer") }):
+		return "" // these pass a large piece straight on
 	case !c.Via.Exists():
 		return fmt.Sprintf("Call %s on the concrete type, if %s always has the same", c.Name, call.Receiver())
 	case !c.IsInterface:

@@ -136,23 +136,42 @@ func ExplainCopy(pass *engine.Pass, cost *attribute.Cost, claim *engine.Claim, c
 
 // OrReuse ends advice with reuse as a second way, unless the code shows that a variable's contents are kept.
 func OrReuse(variable program.Node, how string) string {
-	if v := variable.Variable(); v.IsLocal() && v.Flow().Stays().IsNo() || v.IsEmptyBuffer() && v.DeepFlow().Stays().IsNo() {
+	var flow program.Flow
+	switch v := variable.Variable(); {
+	case program.IsNamed(variable.Type(), "strings.Builder"):
+		return "." // its Reset drops the array
+	case v.IsEmptyBuffer():
+		flow = v.DeepFlow()
+	case v.IsLocal():
+		flow = v.Flow()
+	case v.Exists():
+		// A field or a package variable is stored by nature.
+		flow = v.FlowIn(variable.Func()).Trusting(program.Stored | program.Lost)
+	}
+	if _, isKept := flow.PutAway(); isKept || variable.Variable().IsLocal() && variable.OutlivesItsPass() {
 		return "."
 	}
 	return "; or keep it between uses, and " + how + "." + engine.WhenReusing
 }
 
 // Alternative is the advice on a library function that allocates.
-func Alternative(function string) string {
-	return cmp.Or(strings.ReplaceAll(library.Alternative(function), "{reuse}", engine.WhenReusing),
-		fmt.Sprintf("Call %s less often, or look for a form of it that fills storage which you provide.", symbol.Brief(function)))
+func Alternative(cost *attribute.Cost) string {
+	known, call := library.Alternative(cost.Callee), cost.Call()
+	advice := strings.NewReplacer("{reuse}", engine.WhenReusing, "{brief}", "").Replace(known)
+	if advice != known && call.Exists() && !call.Has(library.Resets) && call.IsOwn() {
+		if use, isKept := call.DeepFlow().Trusting(program.Returned).PutAway(); isKept && use.Holder().Exists() {
+			return fmt.Sprintf("The result is kept in %s, so it needs storage of its own. Only if that can change: %s", use.Holder(), advice)
+		}
+	}
+	return cmp.Or(advice, fmt.Sprintf("Call %s less often, or look for a form of it that fills storage which you provide.", symbol.Brief(cost.Callee)))
 }
 
-// Filling returns the one loop that decides how often a node runs in a local variable's life, and its count.
+// Filling returns the one loop that decides how often a node runs in a local variable's life, and its count. The loop must only add to the variable.
 func Filling(v program.Variable, n program.Node) (loop program.Loop, count program.Count, ok bool) {
-	if loops := v.LoopsAround(n); v.Is(types.LocalVar, types.ResultVar) && len(loops) == 1 {
+	if loops := v.LoopsAround(n); v.Is(types.LocalVar, types.ResultVar) && len(loops) == 1 &&
+		!v.UsesIn(loops[0].Node).Any(func(use program.Node) bool { return use.IsWritten() && !use.Statement().Grown().Exists() }) {
 		count, known := loops[0].Passes()
-		return loops[0], count, known.IsYes() && !count.Over.Call().Exists()
+		return loops[0], count, known.IsYes() && !count.Over.Call().Exists() && (!count.High.Exists() || !count.High.Avoids(program.Writes).IsNo())
 	}
 	return loop, count, false
 }

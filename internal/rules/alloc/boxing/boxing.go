@@ -56,7 +56,7 @@ func run(pass *engine.Pass, cost *attribute.Cost) (claim engine.Claim, ok bool) 
 		engine.Agree(len(names), "is converted to an interface. That needs", "are converted to interfaces. Each needs"), alloc.Because(chain))
 	switch {
 	case chain.End == program.EndFormatted:
-		claim.Advice = "Build the text with strconv and append, or a strings.Builder, which take concrete types."
+		claim.Advice = "Build the text with strconv and append, which take concrete types."
 	case chain.Via.Is("sync.(*Pool).Put") && program.IsSlice(boxed[0].Expr.Type()):
 		claim.Advice = "Pool a pointer to the slice, and put back the same pointer that Get returned."
 	case chain.Via.Is("sort.Slice", "sort.SliceStable", "sort.Sort"):
@@ -65,6 +65,8 @@ func run(pass *engine.Pass, cost *attribute.Cost) (claim engine.Claim, ok bool) 
 		claim.Advice = "Push pointers that already exist, or use a heap written for the concrete type."
 	case chain.Via.Is("log/slog.Info", "log/slog.Debug", "log/slog.Warn", "log/slog.Error"):
 		claim.Advice = "Use slog.LogAttrs with typed attributes such as slog.Int and slog.String."
+	case chain.End == program.EndReturned && chain.Last.Func().ReturnsSeveralTypes():
+		claim.Advice = fmt.Sprintf("%s returns several types. For the commonest values, return ones that were converted once; or return one struct that says which kind it holds.", chain.Name)
 	case chain.End == program.EndReturned:
 		claim.Advice = fmt.Sprintf("Have %s return the concrete type, if its callers allow; or, for the commonest values, return ones that were converted once.", chain.Name)
 	}

@@ -37,7 +37,7 @@ func run(pass *engine.Pass, cost *attribute.Cost) (claim engine.Claim, ok bool) 
 		cause = fmt.Sprintf("The method value %s is a closure over its receiver. It is allocated because %s.", o.Expr, because)
 		advice = "Take the method value once and keep it, or pass the receiver itself."
 	}
-	if o.Chain.End == program.EndGoroutine || o.Chain.End == program.EndIterator {
+	if o.Chain.End == program.EndGoroutine || o.Chain.End == program.EndIterator || o.Chain.End == program.EndDeferred {
 		advice = alloc.Remedy(o.Chain)
 	}
 	return o.Claim(pass, cost, cause, advice), true

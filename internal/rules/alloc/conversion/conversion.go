@@ -35,6 +35,9 @@ func run(pass *engine.Pass, cost *attribute.Cost) (claim engine.Claim, ok bool) 
 	}
 	claim.Cause = what + " copies the bytes."
 	switch {
+	case copied.Exists() && !toString && copied.Flow().Avoids(program.Changed).IsNo():
+		claim.Cause += " The code then changes the copy, so it needs one."
+		claim.Advice = "Copy less often" + alloc.OrReuse(copied.Assignee(), "fill it again from [:0]")
 	case ofRunes:
 		claim.Cause, claim.Advice = what+" converts every character into a new copy.", "Range over the string, or use package utf8, to work on it in place."
 		if toString {
@@ -45,12 +48,15 @@ func run(pass *engine.Pass, cost *attribute.Cost) (claim engine.Claim, ok bool) 
 		claim.Advice = "Use WriteRune, WriteByte or utf8.AppendRune to add the character to a buffer."
 	case copied.Converted().IsConstant() && !copied.Flow().Avoids(program.Changed|program.Appended).IsNo():
 		claim.Advice, claim.Assumes = "The string is constant: convert it once, into a package-level variable.", []string{"nothing changes the bytes"}
-	case copied.Parent().Call().Has(library.Writes):
+	case copied.Parent().Call().Has(library.Writes) && len(copied.Parent().Call().Args()) == 1:
 		claim.Advice = "Use io.WriteString or the writer's WriteString method, which most writers do without a copy."
 	case toString:
 		claim.Advice = "Keep working on the []byte: package bytes mirrors strings, and m[string(b)] and string(b) == s make no copy."
 	default:
 		claim.Advice = "Keep working on the string, or append it to a buffer that is reused." + engine.WhenReusing
+		if _, isKept := copied.Flow().Trusting(program.Returned).PutAway(); isKept {
+			claim.Advice = "The bytes are kept, so they need storage of their own. Keep the string itself, if nothing changes them."
+		}
 	}
 	if alloc.ExplainCopy(pass, cost, &claim, "The copy", program.ShapeConversion); routine == "runtime.slicebytetostring" && !claim.Chain.End.IsAssumed() {
 		claim.Advice = "A string that is kept needs bytes of its own. If the same ones repeat, look them up in a map of those already made. If many come from one input, convert that once and slice it."

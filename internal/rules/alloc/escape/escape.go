@@ -4,6 +4,7 @@ package escape
 import (
 	_ "embed"
 	"fmt"
+	"slices"
 
 	"github.com/hone/hone/internal/analysis/attribute"
 	"github.com/hone/hone/internal/analysis/engine"
@@ -46,7 +47,8 @@ func run(pass *engine.Pass, cost *attribute.Cost) (claim engine.Claim, ok bool) 
 	if chain.InStruct && chain.End != program.EndReturned && chain.Via.Exists() && cost.Callee == "" {
 		cause += " The compiler does not tell a struct's fields apart, so the last steps may be about another field."
 	}
-	if o.Shape == program.ShapeVariable && cost.Callee == "" && chain.Branch.Exists() && chain.End.IsAssumed() {
+	if o.Shape == program.ShapeVariable && cost.Callee == "" && chain.Branch.Exists() && chain.End.IsAssumed() &&
+		!slices.ContainsFunc(chain.Ways, func(way program.Use) bool { return !chain.Branch.Contains(way.From) }) {
 		if onlyRead := o.Flow().Within(chain.Branch).Avoids(program.Kept | program.Changed); !onlyRead.IsNo() && program.IsCopyable(o.Expr.Type()) {
 			claim = o.Claim(pass, cost, cause, fmt.Sprintf("It escapes in a branch, at line %d, but is allocated whether or not that runs. Copy it there, and use the copy.", chain.Branch.FirstLine()))
 			claim.Assume(onlyRead, "the branch only reads it")
@@ -60,12 +62,14 @@ func advise(cost *attribute.Cost, o alloc.Object) string {
 	end, isSlice := o.Chain.End, cost.Op == attribute.OpMakeSlice || o.Shape == program.ShapeMake
 	switch size := cost.Nodes().CallOf("make").Args().Last(); {
 	case library.Alternative(cost.Callee) != "" && (end != program.EndInterfaceCall || library.Of(cost.Callee).Has(library.Resets)):
-		return alloc.Alternative(cost.Callee)
+		return alloc.Alternative(cost)
 	case cost.Callee != "" && end.OutlivesCall():
 		return fmt.Sprintf("It has to outlive the call, so call %s less often, or share one result where that is safe.", symbol.Brief(cost.Callee))
 	case cost.Op == attribute.OpMakeMap && end.OutlivesCall():
 		return "It has to outlive the call. Make it only once it is needed; or, if it holds only a few entries, use a slice."
-	case isSlice && end == program.EndReturned:
+	case isSlice && cost.Nodes().CallOf("make").IsFallback() && end == program.EndReturned:
+		return "This is the branch for sizes that the existing buffer has no room for. If they are common, give that buffer more room."
+	case isSlice && end == program.EndReturned && !o.Chain.InStruct:
 		return fmt.Sprintf("Let the caller of %s pass in a slice to append to, and reuse that between calls.", o.Chain.Name) + engine.WhenReusing
 	case isSlice && end.IsStore():
 		return "If an earlier slice is no longer in use, reuse its capacity; otherwise cut these from one larger allocation."

@@ -24,7 +24,7 @@ func run(_ *engine.Pass, cost *attribute.Cost) (claim engine.Claim, ok bool) {
 	case cost.File == "" && cost.Function == "", slices.Contains(alloc.Making, cost.Op) && alloc.Made(cost).Kind != finding.LibraryAlloc:
 		return claim, false
 	case cost.Callee != "":
-		return engine.Claim{Cause: symbol.Brief(cost.Callee) + " allocates inside.", Advice: alloc.Alternative(cost.Callee), Evidence: cost.InnerSteps(), At: cost.Call().Node}, true
+		return engine.Claim{Cause: symbol.Brief(cost.Callee) + " allocates inside.", Advice: alloc.Alternative(cost), Evidence: cost.InnerSteps(), At: cost.Call().Node}, true
 	}
 	switch routine := cost.Routine(); {
 	case attribute.HasAnyPrefix(routine, "runtime.makechan"):

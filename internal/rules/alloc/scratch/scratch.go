@@ -47,9 +47,13 @@ func run(pass *engine.Pass, cost *attribute.Cost) (claim engine.Claim, ok bool) 
 		claim.At, flow = call.Node, call.DeepFlow()
 	case cost.Callee != "" || !made.Exists():
 		return claim, false
+	// The profile does not tell the makes of one line apart.
+	case len(makesOn(cost)) > 1 && !makesOn(cost).Every(func(n program.Node) bool { return n.Flow().Trusting(program.Lent).Stays().IsYes() }):
+		return claim, false
 	case o.Kind == finding.VariableSize && (cost.Op == attribute.OpMakeMap || cost.Largest() > alloc.LargestAdvisedBuffer):
 		claim.At = made.Node
-		return claim, true // the compiler has shown that it stays
+		// The compiler has shown that it stays, but perhaps only in the caller that this function is inlined into.
+		return claim, !made.Flow().Stays().IsNo()
 	case o.Kind == finding.Escape && o.At != nil && cost.Largest() >= leastScratch && o.Chain.End != program.EndOuterVariable && o.Chain.End != program.EndRecursiveCall:
 		claim.At, flow = made.Node, made.Flow()
 	default:
@@ -63,18 +67,24 @@ func run(pass *engine.Pass, cost *attribute.Cost) (claim engine.Claim, ok bool) 
 	return claim, true
 }
 
+func makesOn(cost *attribute.Cost) program.Nodes {
+	return cost.Nodes().Where(func(n program.Node) bool { return program.Is[*ast.CallExpr](n) && n.Call().Is("make") })
+}
+
 func isOutsideBytes(p attribute.Part) bool { return symbol.Package(p.Inner.Function) != "bytes" }
 
 func join(pass *engine.Pass, story engine.Story) (engine.Claim, bool) {
 	claim, sum, reset := engine.Claim{At: story[0].Claim.At}, pass.Sum(story), ""
+	isGathered := false
 	names, count := story.Names(func(c engine.Claimed) (names []string) {
 		storage := program.Nodes{c.Claim.At}
 		if c.Claim.At.Call().Is("make") {
-			storage = c.Nodes().Where(func(n program.Node) bool { return program.Is[*ast.CallExpr](n) && n.Call().Is("make") })
+			storage = makesOn(c.Cost)
 		} else {
 			reset = " or Reset"
 		}
 		for _, n := range storage {
+			isGathered = isGathered || n.OutlivesItsPass()
 			names = append(names, cmp.Or(n.Assignee(), n.Parent().Child(edge.KeyValueExpr_Key), n).String())
 		}
 		if c.Claim.Assumes != nil {
@@ -85,6 +95,9 @@ func join(pass *engine.Pass, story engine.Story) (engine.Claim, bool) {
 	claim.Cause = fmt.Sprintf("%s %s working storage, made on every call of %s and dropped by its end. The largest allocation took %s.",
 		names, engine.Agree(count, "is", "are"), symbol.Brief(story[0].Function), units.Bytes(float64(sum.Largest())))
 	claim.Advice = fmt.Sprintf("Keep %s between calls, in a struct that the caller reuses or in a sync.Pool, and clear%s %[1]s before each use.", engine.Agree(count, "it", "them"), reset)
+	if isGathered {
+		claim.Advice += " What the loop makes is in use all at once, so each pass needs a part of its own: cut them from one array."
+	}
 	if pass.Total.CPU > 0 && sum.GC/pass.Total.CPU >= 0.005 {
 		claim.Advice += fmt.Sprintf(" That would also spare the collection that %s, %s of CPU.", engine.Agree(count, "it causes", "they cause"), units.Percent(sum.GC/pass.Total.CPU))
 	}

@@ -8,6 +8,8 @@ import (
 	"go/ast"
 	"go/types"
 
+	"golang.org/x/tools/go/ast/edge"
+
 	"github.com/hone/hone/internal/analysis/attribute"
 	"github.com/hone/hone/internal/analysis/engine"
 	"github.com/hone/hone/internal/model/finding"
@@ -39,7 +41,19 @@ func run(pass *engine.Pass, cost *attribute.Cost) (claim engine.Claim, ok bool) 
 	case !target.Base().Variable().Exists() || program.Is[*ast.SliceExpr](target):
 		claim.Cause = fmt.Sprintf("%s has no room, so append copies it into a new slice%s", target, size)
 		claim.Advice = "Append to a slice that already has the capacity."
+		if call.IsSpread() && call.Assignee().IsSame(call.Arg(1)) {
+			claim.Advice = fmt.Sprintf("This copies all of %s to put something in front. If that is done many times, append at the end and reverse it once.", call.Arg(1))
+		} else if call.IsSpread() && !program.Is[*ast.SliceExpr](target) {
+			claim.Advice = "This makes a copy, in one allocation. Copy less often, or share the original if nothing changes it."
+		}
 		return claim, true
+	// Where the result does not take the slice's place, spare room would be shared by all results.
+	case !call.Assignee().IsSame(target) && (!v.IsLocal() || len(v.LoopsAround(call.Node)) > 0 && !call.Statement().EndsTheCall()):
+		claim.Cause = fmt.Sprintf("%s has no room, so append copies it into a new slice%s", target, size)
+		claim.Advice = fmt.Sprintf("With spare room in %s, all these results would share one array. If each is dropped before the next is made, build them in one buffer; otherwise make fewer.", target)
+		return claim, true
+	case !call.Assignee().IsSame(target) && v.Is(types.ParamVar, types.RecvVar) && !call.IsIn(edge.ReturnStmt_Results):
+		claim.Assumes = []string{fmt.Sprintf("no two slices that are made from %s are in use at once", target)}
 	}
 	claim.Subject = engine.About("growth of", target)
 	claim.Cause = fmt.Sprintf("%s runs out of room, and append copies it into a larger array%s", target, size)
@@ -57,12 +71,19 @@ func run(pass *engine.Pass, cost *attribute.Cost) (claim engine.Claim, ok bool) 
 	} else if v.IsLocal() && program.Is[*ast.SliceExpr](start) && program.IsArray(start.X().Type()) {
 		claim.Advice = fmt.Sprintf("It has outgrown %s. If that is common, make that larger%s", start.X(), reuse)
 	} else if loop, count, ok := alloc.Filling(v, call.Node); ok && len(call.Args()) == 2 && !call.IsSpread() {
-		claim.Advice = fmt.Sprintf("Reserve room before the loop: %s = slices.Grow(%[1]s, %s), or make it with that capacity.", target, count)
+		room := count.String()
+		if count.High.Exists() && !program.IsKind(count.High.Type(), types.Int) {
+			room = "int(" + room + ")"
+		}
+		claim.Advice = fmt.Sprintf("Reserve room before the loop: %s = slices.Grow(%[1]s, %s), or make it with that capacity.", target, room)
 		if _, same := loop.AppendsPerPass(v); !same.IsYes() {
 			claim.Advice += " That is an upper bound, and worth it only if most passes add one."
 		}
 		if !count.IsAffordable(pass.Model.ElemSize(target.Type())) && !loop.RunsToItsEnd().IsYes() {
 			claim.Assumes = []string{fmt.Sprintf("%s is never far more than the loop gets through, as it could be if it comes from input", count)}
+		}
+		if count.Low.Exists() || count.High.Exists() && !count.High.IsConstant() && !count.High.Call().Is("len") && !program.Has(count.High.Type(), types.IsUnsigned) {
+			claim.Assumes = append(claim.Assumes, fmt.Sprintf("%s is never negative", count))
 		}
 	}
 	return claim, true
@@ -93,8 +114,10 @@ func join(pass *engine.Pass, story engine.Story) (engine.Claim, bool) {
 	target := cmp.Or(lead.Nodes().CallOf("append").Arg(0), lead.Call().Receiver())
 	v := target.Variable()
 	_, startsEmpty := v.StartsEmpty()
-	if d := v.Declaration(); len(pass.Sum(story).Sizes) == 1 && pass.HeapRate == 1 && lead.Largest() > alloc.StackBuffer*2 && v.IsLocal() &&
-		(startsEmpty || v.IsEmptyBuffer() || d.Statement.Exists() && !d.Value.Exists()) {
+	d := v.Declaration()
+	isFirst := lead.Largest() > alloc.StackBuffer*2 && v.IsLocal() && (startsEmpty || v.IsEmptyBuffer() || d.Statement.Exists() && !d.Value.Exists())
+	holdsOne := program.IsSlice(target.Type()) && lead.Largest() < 2*pass.Model.ElemSize(target.Type())
+	if len(pass.Sum(story).Sizes) == 1 && pass.HeapRate == 1 && (isFirst || holdsOne) {
 		claim.Cause = fmt.Sprintf("%s starts with no room, so the first addition allocates its array%s It is never copied, so a size up front would save nothing.", target, finalSize(lead, 0))
 		claim.Advice, claim.Assumes = "Make fewer of them"+alloc.OrReuse(target, "empty it"), nil
 	}

@@ -35,23 +35,53 @@ func run(pass *engine.Pass, cost *attribute.Cost) (claim engine.Claim, ok bool) 
 	if cost.Largest() > 0 {
 		upTo = ", of up to " + units.Bytes(float64(cost.Largest()))
 	}
-	claim.Subject = engine.About("adding to", target)
-	loops := v.LoopsAround(join)
-	if len(loops) == 0 {
+	loop, isInFront := target.GrowsIn(), statement.Added() == nil
+	if claim.Subject = engine.About("adding to", target); isInFront {
+		claim.Subject = engine.About("putting before", target)
+	}
+	if !loop.Exists() {
 		claim.Cause = fmt.Sprintf("Adding to %s copies all of it into a new string%s.", target, upTo)
-		claim.Advice = "Join all the parts in one expression."
+		if claim.Advice = "Join all the parts in one expression."; !v.IsPrivate() && !isInFront {
+			claim.Advice = "If the same string is added to many times, keep it as a []byte, and append to that. Otherwise join all the parts in one expression."
+		}
 		return claim, true
 	}
 	claim.Cause = fmt.Sprintf("Each pass of the loop copies all of %s into a new, longer string%s.", target, upTo)
 	claim.Advice = fmt.Sprintf("Write the pieces to a strings.Builder, and set %s once, after the loop.", target)
-	putsInFront := func(use program.Node) bool {
-		value := use.Statement().Values().At(0)
-		return use.IsWritten() && use.Statement().Added() == nil && isAmongOperands(target, value)
+	var front, rewrite, other program.Node
+	// An outer loop or a closure may come between two passes too.
+	outermost := slices.Concat([]program.Loop{loop}, v.LoopsAround(join))
+	for _, use := range join.Top().All().Where(func(n program.Node) bool {
+		return target.IsSame(n) && n != v.Definition() && (loop.Contains(n) || n.IsWritten() && (n.Func() != join.Func() || outermost[len(outermost)-1].Contains(n) && !n.Statement().Values().At(0).IsConstant()))
+	}) {
+		switch at := use.Statement(); {
+		case !use.IsWritten():
+			if at.Added() == nil || !at.Targets()[0].IsSame(target) || at.Added().Any(func(added program.Node) bool { return added.Contains(use) }) {
+				other = use
+			}
+		case at.Added() != nil:
+		case isAmongOperands(target, at.Values().At(0).Unparen()):
+			front = at
+		case at.Values().At(0).IsConstant():
+			other = use
+		default:
+			rewrite = at
+		}
 	}
-	if statement.Added() == nil || v.UsesIn(loops[0].Node).Any(putsInFront) {
-		claim.Cause += " The new text goes in front."
+	switch {
+	case isInFront, front.Exists():
+		if isInFront {
+			claim.Cause += " The new text goes in front."
+		} else {
+			claim.Cause += fmt.Sprintf(" Line %d puts text in front.", front.FirstLine())
+		}
 		claim.Advice = "Gather the pieces in a slice, and join them once after the loop, in the order in which they should stand."
-	} else if !v.IsPrivate() {
+	case rewrite.Exists():
+		claim.Advice = fmt.Sprintf("The loop also rewrites %s, at line %d. Keep it as a []byte, append to that, and make the same change there.", target, rewrite.FirstLine())
+	case other.Exists():
+		claim.Advice = fmt.Sprintf("Write the pieces to a strings.Builder. Where the loop reads %s, use its String, which makes no copy; where it starts again, Reset.", target)
+	}
+	if !v.IsPrivate() {
 		claim.Assumes = []string{fmt.Sprintf("nothing else looks at %s while the loop runs", target)}
 	}
 	return claim, true

@@ -34,7 +34,7 @@ func run(pass *engine.Pass, cost *attribute.Cost) (claim engine.Claim, ok bool) 
 	cause := fmt.Sprintf("%s is on the heap for its size: %sit is over the stack's limit of %s.", o, size, units.Bytes(float64(limit)))
 	advice := "Make it smaller than that; or, if nothing keeps it, reuse one between calls and clear it before each use. Concurrent calls must not share it: give each its own, as a sync.Pool does."
 	// The compiler looks no further than the size.
-	if use, isKept := o.Flow().First(program.Kept); isKept {
+	if use, isKept := o.Flow().PutAway(); isKept {
 		verb := "stores"
 		if use.Event == program.Returned {
 			verb = "returns"
@@ -43,7 +43,7 @@ func run(pass *engine.Pass, cost *attribute.Cost) (claim engine.Claim, ok bool) 
 		advice = "Let callers keep one and reset it, or pass in the storage to fill." + engine.WhenReusing
 	}
 	if cost.Callee != "" {
-		advice = alloc.Alternative(cost.Callee)
+		advice = alloc.Alternative(cost)
 	}
 	return o.Claim(pass, cost, cause, advice), true
 }

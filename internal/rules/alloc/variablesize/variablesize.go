@@ -25,13 +25,21 @@ func run(pass *engine.Pass, cost *attribute.Cost) (claim engine.Claim, ok bool) 
 	}
 	made := cost.Nodes().CallOf("make")
 	size, largest, element := made.Args().Last(), cost.Largest(), pass.Model.ElemSize(made.Type())
+	// It may be returned and still not escape, where its function is inlined.
+	const letCallers = "The function returns it, so let its callers pass in one that they reuse." + engine.WhenReusing
+	isReturned := made.Flow().Stays().IsNo()
 	if claim.At = made.Node; cost.Op == attribute.OpMakeMap {
 		claim.Cause = fmt.Sprintf("The map does not escape, but only a map of up to 8 entries fits on the stack, and this one is sized for %s.", size)
-		claim.Advice = "Keep one map and clear it between uses, if no two uses overlap."
+		if claim.Advice = "Keep one map and clear it between uses, if no two uses overlap."; isReturned {
+			claim.Advice = letCallers
+		}
 		return claim, true
 	}
 	claim.Cause = fmt.Sprintf("The slice does not escape, but its size, %s, is not known when compiling. Above %d bytes such a slice goes on the heap.", size, alloc.StackBuffer)
 	claim.Advice = "Keep one buffer and reuse it between calls, if no two overlap."
+	if isReturned {
+		claim.Advice = letCallers
+	}
 	if largest > 0 {
 		claim.Cause += fmt.Sprintf(" The largest seen took %s.", units.Bytes(float64(largest)))
 	}

@@ -22,8 +22,8 @@ type routine struct{ prefixes, activity, advice string }
 // routines says in words what the runtime functions that the compiler calls are for.
 var routines = []routine{
 	{"mapaccess1_faststr mapaccess2_faststr", "hashing and looking up strings in a map",
-		"Look each key up once and keep the result. For a few fixed keys a switch is quicker."},
-	{"mapaccess", "looking up keys in a map", "Look each key up once and keep the result."},
+		"Look up less often: keep a value that is needed again, or pass it along with its key. For a few fixed keys a switch is quicker."},
+	{"mapaccess", "looking up keys in a map", "Look up less often: keep a value that is needed again, or pass it along with its key."},
 	{"mapassign", "storing keys in a map", "Write to the map less often. To change an entry many times, store a pointer and change what it points to."},
 	{"mapdelete mapclear", "removing keys from a map", "Remove entries less often. If all of them go, clear does that at once."},
 	{"mapIter mapiter", "iterating over a map", "If this is done often, keep the entries in a slice as well, and range over that."},
@@ -75,8 +75,11 @@ func copyAdvice(nodes program.Nodes) string {
 		return fmt.Sprintf("This shifts the elements of %s. If it is done for each insertion or removal, gather the changes and make them in one pass.", copied.Arg(0).X())
 	case isWithinOne(appended) && appended.Arg(0).Child(edge.SliceExpr_High).Exists():
 		return "Removing from the middle of a slice moves all that follows. Remove many in one pass, with slices.DeleteFunc or by appending what stays to another slice."
-	case appended.IsSpread() && appended.Arg(1).Exists():
+	case appended.IsSpread() && appended.Arg(1).Variable().Uses().Any(func(use program.Node) bool { return use.Statement().Grown().Arg(0) == use.Whole() }),
+		appended.IsSpread() && appended.Arg(1).Call().Target().IsOwn():
 		return fmt.Sprintf("Build %s in place at the end of %s, if nothing else needs it apart.", appended.Arg(1), appended.Arg(0))
+	case appended.IsSpread():
+		return fmt.Sprintf("The copying is the work of this line. Only less data will help, or keeping the pieces apart instead of joining them in %s.", appended.Arg(0))
 	}
 	return ""
 }
@@ -113,7 +116,7 @@ func callAdvice(pass *engine.Pass, callee string, cost *attribute.Cost) string {
 	case system > 0.5 && share(func(p attribute.Part) bool { return p.Traits.Buffered }) > 0.5:
 		return "This is buffered already. The system calls get fewer only if the buffer is flushed less often, is larger, or finds more data waiting."
 	case system > 0.5:
-		return "Make fewer system calls, by moving more data with each, where the data allows."
+		return "Make fewer system calls: call it less often, or move more data with each, where the data allows."
 	case is("io.ReadFull", "io.ReadAtLeast") && program.IsNamed(cost.Nodes().CallOf(callee).Arg(0).Type(), "bytes.Reader", "bytes.Buffer", "strings.Reader") &&
 		share(func(p attribute.Part) bool { return symbol.Package(p.Inner.Function) == "io" }) >= worthNaming:
 		return "The data is in memory already. Call Read on the concrete type, or slice the data, instead of going through " + name + "; then check for a short read yourself."

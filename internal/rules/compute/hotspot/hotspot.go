@@ -125,7 +125,12 @@ func ownerless(pass *engine.Pass, cost *attribute.Cost) (claim engine.Claim) {
 
 // handsOver reports whether a line was seen to start a goroutine, or to wait for another.
 func handsOver(cost *attribute.Cost) bool {
-	return cost.Function != "" && (cost.Blocked > 0 || cost.Where(func(p attribute.Part) bool {
+	var exchanges []program.Exchange
+	if cost.Blocked > 0 {
+		exchanges = cost.Nodes().Exchanges()
+	}
+	awaitsTimer := len(exchanges) > 0 && !slices.ContainsFunc(exchanges, func(x program.Exchange) bool { return !program.IsNamed(program.Elem(x.Channel.Type()), "time.Time") })
+	return cost.Function != "" && (cost.Blocked > 0 && !awaitsTimer || cost.Where(func(p attribute.Part) bool {
 		return attribute.HasAnyPrefix(p.Routine, "runtime.newproc") || attribute.HasAnyPrefix(p.Callee, "sync.(*WaitGroup).", "sync.(*Cond).")
 	}) != attribute.Weight{})
 }

@@ -28,7 +28,7 @@ func run(pass *engine.Pass, cost *attribute.Cost) (claim engine.Claim, ok bool) 
 		// A replacer is built on its first use, which may be far from where it was made.
 		inputs = program.Nodes{cmp.Or(call.Receiver(), call.Arg(0))}
 	}
-	if call.Callee == nil || setup.Within != "" && call.Receiver().Exists() && !call.Receiver().IsInvariant().IsYes() {
+	if call.Callee == nil || setup.Within != "" && call.Receiver().Exists() && !cmp.Or(call.Receiver().Declaration().Value, call.Receiver()).Call().Is("strings.NewReplacer") {
 		claim.Cause = fmt.Sprintf("The %s is %s each time that %s runs here. hone cannot see whether it is always the same.", setup.Input, setup.Done, symbol.Brief(cost.Callee))
 		claim.Advice, claim.Assumes = once, []string{"it is"}
 		return claim, true
@@ -39,7 +39,7 @@ func run(pass *engine.Pass, cost *attribute.Cost) (claim engine.Claim, ok bool) 
 	if setup.Within == "" && !program.IsPlain(call.Callee.Signature().Results().At(0).Type()) {
 		result = call.DeepFlow()
 	}
-	switch unchanged := result.Avoids(program.Changed | program.Appended); {
+	switch unchanged := result.Onward().Avoids(program.Changed | program.Appended); {
 	case same.IsNo():
 		claim.Cause = fmt.Sprintf("The %s is %s on every call. It comes from %s, which is not a constant.", setup.Input, setup.Done, same.Witness.Text)
 		claim.Advice = "If the same few values come up again and again, keep the results in a map, or have the caller pass one in."
@@ -53,6 +53,9 @@ func run(pass *engine.Pass, cost *attribute.Cost) (claim engine.Claim, ok bool) 
 		if !same.IsYes() {
 			claim.Cause = fmt.Sprintf("The %s comes from the package-level variable %s, but it is %s on every call.", setup.Input, same.Witness.Text, setup.Done)
 			claim.Assumes = []string{same.Witness.Text + " never changes"}
+		}
+		if library.Of(cost.Callee).Has(library.Waits) {
+			claim.Assumes = append(claim.Assumes, "the files do not change while the program runs")
 		}
 		claim.Assume(result.Stays(), "whatever gets the result does not change it")
 		return claim, true

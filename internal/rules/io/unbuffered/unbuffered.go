@@ -9,6 +9,8 @@ import (
 	"slices"
 	"strings"
 
+	"golang.org/x/tools/go/ast/edge"
+
 	"github.com/hone/hone/internal/analysis/attribute"
 	"github.com/hone/hone/internal/analysis/engine"
 	"github.com/hone/hone/internal/model/finding"
@@ -71,6 +73,21 @@ func pieceSize(pass *engine.Pass, cost *attribute.Cost) (size int64, known bool)
 	return data.MostBytes()
 }
 
+// isSpoiled reports whether a buffer could gather nothing: each piece goes with a seek or a sync, or is the only one for a file that is opened for it.
+func isSpoiled(stream program.Node, call program.Call, isOnlyLine bool) bool {
+	v := stream.Variable()
+	if opened := v.Definition().Statement().Values().At(0).Call(); isOnlyLine && v.Is(types.LocalVar) && v.Owner() == call.Func() &&
+		opened.Is("os.Open", "os.OpenFile", "os.Create", "os.CreateTemp") && !call.Around().Any(func(n program.Node) bool { return n.Loop().Exists() && !n.Contains(v.Definition()) }) {
+		return true
+	}
+	block := call.Around().First(func(n program.Node) bool {
+		return n.IsIn(edge.ForStmt_Body, edge.RangeStmt_Body, edge.FuncDecl_Body, edge.FuncLit_Body)
+	})
+	return slices.ContainsFunc(block.All().Calls(), func(other program.Call) bool {
+		return other.Is("os.(*File).Seek", "io.Seeker.Seek", "os.(*File).Sync") && other.Receiver().IsSame(stream) && len(other.Branches(block)) == 0 && len(other.Loops()) == len(call.Loops())
+	})
+}
+
 func join(pass *engine.Pass, story engine.Story) (claim engine.Claim, ok bool) {
 	lead, sum := story[0].Cost, pass.Sum(story)
 	if story[0].Claim.Subject == "" {
@@ -89,6 +106,9 @@ func join(pass *engine.Pass, story engine.Story) (claim engine.Claim, ok bool) {
 	})
 	// On a connection, one message for each exchange is as few as there can be.
 	if !known && (around < leastAround || around*sum.Samples < fewestSamples) || isConnection && (isSingle || len(story) == 1 && answers) {
+		return claim, false
+	}
+	if name, _ := streamAndData(call); isSpoiled(name, call, len(story) == 1) {
 		return claim, false
 	}
 	stream, verb, piece := "the "+map[bool]string{true: "connection", false: "file"}[isConnection], "write", ""

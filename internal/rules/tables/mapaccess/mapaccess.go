@@ -123,6 +123,9 @@ func join(pass *engine.Pass, story engine.Story) (claim engine.Claim, ok bool) {
 		claim.Assumes = []string{"no key is nil", "each has its own " + key.Numbering(), "those run from 0 with few gaps"}
 	case sliceByKey:
 		claim = ofDenseKeys(pass, key)
+		if pass.Model.SizeOf(key.Type()) > 1 && uses[0].X().Variable().Uses().Any(func(use program.Node) bool { return use.Whole().Parent().Call().Is("delete") }) {
+			claim.Assumes = append(claim.Assumes, "new keys do not keep climbing as old ones are deleted")
+		}
 		claim.Cause = fmt.Sprintf("%s %s keyed by %s, so every use hashes the key and probes a table.", names, engine.Agree(count, "is a map", "are maps"), key.TypeName()) + claim.Cause
 	default:
 		claim.Cause = "The time goes to a map whose keys are integers or pointers. Without the code's types, hone cannot tell more."

@@ -35,8 +35,11 @@ func run(pass *engine.Pass, cost *attribute.Cost) (claim engine.Claim, ok bool) 
 		if cost.Largest() > 0 {
 			claim.Cause += " The largest table took " + units.Bytes(float64(cost.Largest())) + "."
 		}
-		if cost.Nodes().Any(program.Is[*ast.KeyValueExpr]) {
+		if entry := cost.Nodes().First(func(n program.Node) bool { return program.Is[*ast.KeyValueExpr](n) && program.IsMap(n.Parent().Type()) }); entry.Exists() {
 			claim.Cause, claim.Advice = "Filling in the map literal allocates its table.", "If the entries never change, build the map once, at package level."
+			if literal := entry.Parent(); literal.IsInvariant().IsNo() || literal.Flow().Avoids(program.Changed).IsNo() {
+				claim.Advice = "Its entries differ from call to call. If its keys are fixed, a struct needs no table."
+			}
 		}
 		return claim, true
 	}
@@ -44,7 +47,12 @@ func run(pass *engine.Pass, cost *attribute.Cost) (claim engine.Claim, ok bool) 
 	claim.At, claim.Subject = write, engine.About("growth of", table)
 	claim.Cause = table.String() + " outgrows its table, and moves its entries to a larger one."
 	claim.Advice = "Give make the expected number of entries" + alloc.OrReuse(table, "clear it")
-	switch entries, value := capacity(cost, pass.Model.ElemSize(table.Type())), pass.Model.SizeOf(program.Elem(table.Type())); {
+	entries, value, key := capacity(cost, pass.Model.ElemSize(table.Type())), pass.Model.SizeOf(program.Elem(table.Type())), pass.Model.SizeOf(write.Y().Type())
+	switch {
+	case key > largestInline && float64(key)*cost.Allocs > cost.Bytes/2:
+		claim.Cause = fmt.Sprintf("Each key of %s takes %s. Above %d bytes a map allocates every key by itself, whatever its size up front.", table, units.Bytes(float64(key)), largestInline)
+		claim.Advice = "Use a smaller key, such as an ID or the part that tells the entries apart."
+		return claim, true
 	case value > largestInline && float64(value)*cost.Allocs > cost.Bytes/2:
 		claim.Cause = fmt.Sprintf("Each value of %s takes %s. Above %d bytes a map allocates every value by itself, whatever its size up front.", table, units.Bytes(float64(value)), largestInline)
 		claim.Advice = "Keep the values in a slice, and their indexes in the map."
@@ -67,7 +75,13 @@ func run(pass *engine.Pass, cost *attribute.Cost) (claim engine.Claim, ok bool) 
 	if v.Is(types.LocalVar) {
 		claim.Evidence = []program.Step{v.Definition().Step("%s starts here", table)}
 	}
-	if _, count, ok := alloc.Filling(v, write); ok && count.IsKnownAt(v.Definition()) {
+	_, count, ok := alloc.Filling(v, write)
+	passes, isConstant := count.High.Int()
+	if made := v.Declaration().Value.Call(); made.Is("make") && made.Arg(1).Exists() && !made.Arg(1).IsZero() {
+		claim.Advice = fmt.Sprintf("It is made for %s entries, and gets more. Give make a larger number.", made.Arg(1))
+	} else if isConstant && entries > 0 && float64(passes) > 2*entries {
+		claim.Advice = "Give make about that number of entries. The loop's count would be far too many."
+	} else if ok && count.IsKnownAt(v.Definition()) {
 		claim.Advice = fmt.Sprintf("Size it where it is made: make(%s, %s), or less if many keys repeat or are left out.", table.TypeName(), count)
 	} else if ok {
 		claim.Advice = fmt.Sprintf("Size it once the count is known: if it is still empty just before the loop, make it there, as make(%s, %s).", table.TypeName(), count)

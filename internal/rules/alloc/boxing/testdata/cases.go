@@ -28,3 +28,11 @@ func boxedForFmt(w io.Writer, name string, i int) {
 		"constant",
 		name, i+1000) // want boxing allocs=2 "name (string) and i+1000 (int)" "fmt.Fprintf"
 }
+
+//go:noinline
+func oneOfSeveralTypes(i int) any {
+	if i < 0 {
+		return "negative"
+	}
+	return point{x: i} // want boxing allocs=1 "several types" // not boxing "the concrete type"
+}

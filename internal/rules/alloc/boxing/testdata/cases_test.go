@@ -10,6 +10,7 @@ func BenchmarkCases(b *testing.B) {
 		boxed(i)
 		boxedSmall(i)
 		boxedStruct(i)
+		sinkAny = oneOfSeveralTypes(i)
 		boxedForFmt(io.Discard, "name", i)
 	}
 }

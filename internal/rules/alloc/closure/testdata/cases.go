@@ -54,3 +54,10 @@ func rangesOverInlined(numbers []int) {
 	}
 	sinkInt = sum
 }
+
+//go:noinline
+func defersInALoop(numbers []int) {
+	for _, n := range numbers {
+		defer func() { sinkInt = n }() // want closure allocs=2 "deferred in a loop" "a function of its own"
+	}
+}

@@ -15,5 +15,6 @@ func BenchmarkCases(b *testing.B) {
 		methodValue(p)
 		rangesOver(sequence)
 		rangesOverInlined(numbers)
+		defersInALoop(numbers)
 	}
 }

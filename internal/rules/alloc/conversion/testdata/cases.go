@@ -39,3 +39,17 @@ func keptAfterACheck(raw []byte) {
 	}
 	names = append(names[:0], name)
 }
+
+//go:noinline
+func changesTheCopy(s string) {
+	runes := []rune(s) // want conversion "changes the copy" // not conversion "in place"
+	runes[0], runes[1] = runes[1], runes[0]
+	sinkInt = int(runes[sinkInt&1])
+}
+
+var keptBytes []byte
+
+//go:noinline
+func keepsTheCopy(s string) {
+	keptBytes = []byte(s) // want conversion "storage of their own" // not conversion "reused"
+}

@@ -14,5 +14,7 @@ func BenchmarkCases(b *testing.B) {
 		setByReflection(longBytes)
 		runesToString(runes)
 		keptAfterACheck(longBytes)
+		changesTheCopy(long)
+		keepsTheCopy(long)
 	}
 }

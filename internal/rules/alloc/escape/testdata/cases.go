@@ -4,6 +4,7 @@
 package fixture
 
 import (
+	"bufio"
 	"bytes"
 	"errors"
 	"fmt"
@@ -275,4 +276,44 @@ func throughSeveralKinds(s shape, i int) {
 func throughALibrary(r io.Reader) {
 	var one [1]byte // want escape allocs=1 "through an interface"
 	_, _ = io.ReadAtLeast(r, one[:], 1)
+}
+
+//go:noinline
+func twoWays(r io.Reader, w io.Writer) {
+	var head [16]byte // want escape allocs=1 "not enough" // not escape "concrete type"
+	_, _ = r.Read(head[:])
+	_, _ = w.Write(head[:])
+}
+
+type forwarder struct{ to io.Writer }
+
+func (f *forwarder) put(data []byte) { _, _ = f.to.Write(data) }
+
+//go:noinline
+func passedOnByTheOnlyKind(to interface{ put([]byte) }) {
+	var head [16]byte // want escape allocs=1 // not escape "concrete type"
+	to.put(head[:])
+}
+
+//go:noinline
+func throughBuffers(r *bufio.Reader, w *bufio.Writer) {
+	var in [16]byte // want escape allocs=1 // not escape "concrete type"
+	_, _ = io.ReadFull(r, in[:])
+	var out [16]byte // want escape allocs=1 // not escape "concrete type"
+	_, _ = w.Write(out[:])
+}
+
+//go:noinline
+func onlyItsBytesAreKept() {
+	var page bytes.Buffer // want escape allocs=1 "passed to fmt.Fprint" // not escape "sinkBytes"
+	fmt.Fprint(&page)
+	sinkBytes = page.Bytes()
+}
+
+//go:noinline
+func takesStorageAlready(into []byte, n int) []byte {
+	if cap(into) < n {
+		into = make([]byte, n) // want escape allocs=1 "existing buffer" // not escape "pass in"
+	}
+	return into[:n]
 }

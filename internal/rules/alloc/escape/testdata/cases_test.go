@@ -1,6 +1,8 @@
 package fixture
 
 import (
+	"bufio"
+	"io"
 	"strings"
 	"testing"
 )
@@ -8,6 +10,7 @@ import (
 func BenchmarkCases(b *testing.B) {
 	page, c, m, h, list, p := []byte("a page"), make(chan *point, 1), map[int]*point{0: nil}, new(holder), make([]*point, 1), new(point)
 	empty := strings.NewReader("")
+	onward, reader, writer := &forwarder{io.Discard}, bufio.NewReader(empty), bufio.NewWriter(io.Discard)
 	b.ResetTimer()
 	for i := range b.N {
 		throughTwoCalls(i)
@@ -44,5 +47,10 @@ func BenchmarkCases(b *testing.B) {
 		changedInABranch(i)
 		throughSeveralKinds(shapes[i&1], i)
 		throughALibrary(empty)
+		twoWays(empty, io.Discard)
+		passedOnByTheOnlyKind(onward)
+		throughBuffers(reader, writer)
+		onlyItsBytesAreKept()
+		sinkBytes = takesStorageAlready(nil, 100)
 	}
 }

@@ -164,3 +164,39 @@ func keptByAHelper(r io.Reader) []byte {
 	_, _ = r.Read(chunk)
 	return firstHalf(chunk)
 }
+
+func row(n int) []int { return make([]int, n) } // want variable-size "returns it" // not scratch
+
+//go:noinline
+func returnedAndInlined(n int) {
+	above, below := row(n), row(n)
+	above[1] = 1
+	sink += above[sink&1] + below[1]
+}
+
+//go:noinline
+func oneOfTwoIsReturned(n int) []byte {
+	work, result := make([]byte, n), make([]byte, n) // not scratch
+	work[sink&1] = 1
+	copy(result, work)
+	return result
+}
+
+//go:noinline
+func allInUseAtOnce(n int) {
+	rows := make([][]int, 4)
+	for i := range rows {
+		rows[i] = make([]int, n) // want scratch "a part of its own"
+	}
+	sink += rows[1][2]
+}
+
+//go:noinline
+func firstShelf() *shelf { return shelves[0] }
+
+//go:noinline
+func keptThroughAResult() {
+	var page bytes.Buffer
+	page.WriteString("<p>") // want slice-growth // not scratch // not slice-growth "between uses"
+	firstShelf().data = page.Bytes()
+}

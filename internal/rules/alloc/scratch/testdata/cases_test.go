@@ -25,5 +25,9 @@ func BenchmarkCases(b *testing.B) {
 		keptThroughARangeVariable()
 		keptThroughALocalPointer()
 		kept = keptByAHelper(r)
+		returnedAndInlined(1000)
+		kept = oneOfTwoIsReturned(8000)
+		allInUseAtOnce(1000)
+		keptThroughAResult()
 	}
 }

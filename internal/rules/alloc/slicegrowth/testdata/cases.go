@@ -71,3 +71,47 @@ func toldHowMany(count int, words []string) {
 	}
 	sinkInt = len(lengths)
 }
+
+var kept [2][]int
+
+//go:noinline
+func branchesOff(base []int) {
+	for i := range kept {
+		kept[i] = append(base, i) // want slice-growth "share one array" // not slice-growth "capacity"
+	}
+}
+
+//go:noinline
+func putsInFront(list []int) {
+	list = append([]int{1}, list...) // want slice-growth "in front"
+	sinkInt = len(list)
+}
+
+//go:noinline
+func inBatches() {
+	var batch []int
+	for i := range 200 {
+		if batch = append(batch, i); len(batch) == 20 { // want slice-growth // not slice-growth "200"
+			kept[0], batch = batch, nil
+		}
+	}
+}
+
+//go:noinline
+func between(low, high int, count uint) {
+	var signed, unsigned []int
+	for i := low; i < high; i++ {
+		signed = append(signed, i) // want slice-growth "high-low is never negative"
+	}
+	for range count {
+		unsigned = append(unsigned, 1) // want slice-growth "Grow(unsigned, int(count))"
+	}
+	sinkInt = len(signed) + len(unsigned)
+}
+
+//go:noinline
+func oneWrite(words []string) {
+	var text strings.Builder
+	text.WriteString(words[0]) // want slice-growth "would save nothing" // not slice-growth "between uses"
+	sinkStr = text.String()
+}

@@ -7,6 +7,7 @@ import (
 
 func BenchmarkCases(b *testing.B) {
 	words := slices.Repeat([]string{"word"}, 100)
+	full, long := make([]int, 50), []string{string(make([]byte, 100))}
 	for b.Loop() {
 		growSlice(words)
 		growBuilder(words)
@@ -15,5 +16,10 @@ func BenchmarkCases(b *testing.B) {
 		allocatedOnce(words)
 		outgrowsItsArray(words)
 		toldHowMany(100, words)
+		branchesOff(full)
+		putsInFront(full)
+		inBatches()
+		between(0, 100, 100)
+		oneWrite(long)
 	}
 }

@@ -43,3 +43,41 @@ func inAHeader(words []string) {
 		sinkStr = text
 	}
 }
+
+func inFrontFromAnOuterLoop(words []string) {
+	text := ""
+	for _, word := range words {
+		for range 2 {
+			text += "." // want string-build "puts text in front" // not string-build "Builder"
+		}
+		text = word + text // want string-build "goes in front"
+	}
+	sinkStr = text
+}
+
+func alsoCut(words []string) {
+	text := ""
+	for _, word := range words {
+		text += word // want string-build "also rewrites" // not string-build "Builder"
+		if len(text) > 200 {
+			text = text[100:]
+		}
+	}
+	sinkStr = text
+}
+
+func anotherInEachPass(words []string) {
+	for i := range words {
+		words[i] += "!" // want string-build "Adding to" // not string-build "after the loop"
+		words[i] = words[i][:4]
+	}
+}
+
+func startsAnew(words []string) {
+	var text string
+	for _, word := range words {
+		text = word
+		text += "!" // want string-build "Adding to" // not string-build "after the loop"
+		sinkStr = text
+	}
+}

@@ -15,5 +15,9 @@ func BenchmarkCases(b *testing.B) {
 		joinInLoop(words)
 		putsInFront(words)
 		inAHeader(words)
+		inFrontFromAnOuterLoop(words)
+		alsoCut(words)
+		anotherInEachPass(words)
+		startsAnew(words)
 	}
 }

@@ -28,3 +28,33 @@ func hasABufferAlready(n int) {
 	}
 	sinkInt = bytes.IndexByte(scratch, 1)
 }
+
+//go:noinline
+func choosesInASwitch(n int) {
+	var small [64]byte
+	var scratch []byte
+	switch {
+	case n <= len(small):
+		scratch = small[:n]
+	default:
+		scratch = make([]byte, n) // want variable-size "existing buffer"
+	}
+	sinkInt = bytes.IndexByte(scratch, 1)
+}
+
+//go:noinline
+func returnsEarlyIfSmall(n int) int {
+	if n <= 64 {
+		var small [64]byte
+		return bytes.IndexByte(small[:n], 1)
+	}
+	scratch := make([]byte, n) // want variable-size "existing buffer"
+	return bytes.IndexByte(scratch, 1)
+}
+
+//go:noinline
+func hasABufferForSomethingElse(n int) {
+	var head [8]byte
+	scratch := make([]byte, n) // want variable-size "Start from"
+	sinkInt = bytes.Index(scratch, head[:])
+}

@@ -7,5 +7,8 @@ func BenchmarkCases(b *testing.B) {
 		variableSize(100)
 		variableSizeThatFits(32)
 		hasABufferAlready(100)
+		choosesInASwitch(100)
+		sinkInt = returnsEarlyIfSmall(100)
+		hasABufferForSomethingElse(100)
 	}
 }

@@ -5,6 +5,7 @@ package fixture
 import (
 	"net"
 	"regexp"
+	"strings"
 	"sync"
 	"text/template"
 )
@@ -44,4 +45,49 @@ var Setting = "a+"
 
 func fromASetting() {
 	sinkAny = regexp.MustCompile(Setting) // want repeated-setup "assumes that Setting never changes"
+}
+
+func addUser(functions template.FuncMap, user string) {
+	functions["user"] = func() string { return user }
+}
+
+func filledByAHelper(user string) {
+	functions := template.FuncMap{}
+	addUser(functions, user)
+	sinkAny, _ = template.New("").Funcs(functions).Parse("{{user}}") // not repeated-setup
+}
+
+func capturingAfterwards(user string) {
+	t := template.New("")
+	_, _ = t.Parse(greeting) // not repeated-setup
+	alias := t
+	alias.Funcs(template.FuncMap{"user": func() string { return user }})
+}
+
+func changedThroughAPart() {
+	_, network, _ := net.ParseCIDR("10.0.0.0/24") // not repeated-setup
+	network.IP.To4()[3]++
+}
+
+type route struct{ network *net.IPNet }
+
+func changedInAField(r *route) {
+	_, r.network, _ = net.ParseCIDR("10.0.0.0/24") // not repeated-setup
+	r.network.IP[2] = 1
+}
+
+func word() *regexp.Regexp { return regexp.MustCompile(`a|ab`) } // not repeated-setup
+
+func changedByTheCaller() { word().Longest() }
+
+var filter = "a+"
+
+func SetFilter(pattern string) { filter = pattern }
+
+func fromASettingThatIsSet() {
+	sinkAny = regexp.MustCompile(filter) // want library-alloc "not a constant" // not repeated-setup
+}
+
+func replacesByAnArgument(with string) {
+	sinkAny = strings.NewReplacer("ab", with).Replace("abc") // not repeated-setup
 }

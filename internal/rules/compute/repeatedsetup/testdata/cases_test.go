@@ -10,5 +10,12 @@ func BenchmarkCases(b *testing.B) {
 		capturing("name")
 		changed(7)
 		fromASetting()
+		filledByAHelper("name")
+		capturingAfterwards("name")
+		changedThroughAPart()
+		changedInAField(new(route))
+		changedByTheCaller()
+		fromASettingThatIsSet()
+		replacesByAnArgument("xy")
 	}
 }

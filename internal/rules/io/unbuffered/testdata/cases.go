@@ -53,3 +53,19 @@ func dribbles(f *os.File, message []byte) {
 		_, _ = f.Write(body) // want unbuffered-io "assumes"
 	}
 }
+
+func seeksBeforeEach(f *os.File) {
+	var record [8]byte
+	for i := range 20 {
+		_, _ = f.Seek(int64(i)<<20, io.SeekStart)
+		_, _ = f.Read(record[:]) // not unbuffered-io
+	}
+}
+
+func opensForEach() {
+	for range 5 {
+		f, _ := os.OpenFile(os.DevNull, os.O_WRONLY, 0)
+		_, _ = f.WriteString("a line\n") // not unbuffered-io
+		f.Close()
+	}
+}

@@ -23,5 +23,7 @@ func BenchmarkCases(b *testing.B) {
 		writesThroughBuffer(buffered)
 		writesBlocks(null, block)
 		dribbles(null, block[:40])
+		seeksBeforeEach(zero)
+		opensForEach()
 	}
 }

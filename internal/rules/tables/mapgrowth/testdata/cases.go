@@ -36,3 +36,33 @@ func largeValues(words []string) {
 	}
 	sinkInt = len(pages)
 }
+
+func largeKeys(words []string) {
+	seen := map[[40]int]bool{}
+	for i := range words {
+		seen[[40]int{i}] = true // want map-growth "every key by itself"
+	}
+	sinkInt = len(seen)
+}
+
+func sizedTooSmall(words []string) {
+	seen := make(map[int]int, len(words))
+	for i := range words {
+		seen[i], seen[-i], seen[i<<20] = 1, 2, 3 // want map-growth "a larger number"
+	}
+	sinkInt = len(seen)
+}
+
+func keysRepeat() {
+	counts := map[int]int{}
+	for i := range 1000 {
+		counts[i%20<<20]++ // want map-growth "about 28 entries" // not map-growth "1000"
+	}
+	sinkInt = len(counts)
+}
+
+var sinkMap map[string]int
+
+func literalThatVaries(n int) {
+	sinkMap = map[string]int{"n": n} // want map-growth "differ from call to call" // not map-growth "package level"
+}

@@ -12,5 +12,9 @@ func BenchmarkCases(b *testing.B) {
 		growLargeMap(3000)
 		growMapByLaterCount(words)
 		largeValues(words)
+		largeKeys(words)
+		sizedTooSmall(words)
+		keysRepeat()
+		literalThatVaries(1)
 	}
 }
