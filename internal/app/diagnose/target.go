@@ -73,7 +73,7 @@ func explainStored(t *run.Target, all []run.Target, v *run.Variant, load func(ru
 		subject.Connections = t.Load.Connections
 	}
 	for _, artifact := range t.Profiles {
-		p, err := load(artifact)
+		p, err := load(artifact.ForFindings())
 		if err != nil {
 			return report, err
 		}

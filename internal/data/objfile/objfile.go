@@ -19,6 +19,8 @@ type Binary struct {
 	image
 	table  *table
 	byName map[string][]int
+	// codePointers are the addresses of code that the data holds, sorted.
+	codePointers []uint64
 }
 
 // image is what the three containers have in common.

@@ -146,7 +146,7 @@ func (s *Store) findByID(id string) *Run {
 
 func (d *Draft) unpack(manifest *run.Run, contents map[string][]byte) error {
 	for _, target := range manifest.Targets {
-		for _, artifact := range target.Profiles {
+		for _, artifact := range target.StoredProfiles() {
 			if _, err := format.Read(bytes.NewReader(contents[artifact.File]), format.DefaultLimit); err != nil {
 				return fmt.Errorf("its profile %s is missing or damaged: %w", artifact.File, err)
 			}

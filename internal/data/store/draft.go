@@ -111,11 +111,16 @@ func (d *Draft) AddProfile(artifact run.Artifact, p *profile.Profile) (run.Artif
 	for _, metric := range p.Metrics {
 		artifact.Metrics = append(artifact.Metrics, metric.Name)
 	}
+	return artifact, d.WriteProfile(artifact.File, p)
+}
+
+// WriteProfile adds a profile to the run's own folder, or replaces one.
+func (d *Draft) WriteProfile(name string, p *profile.Profile) error {
 	var zipped bytes.Buffer
 	if err := pprof.Write(&zipped, p); err != nil {
-		return artifact, err
+		return err
 	}
-	return artifact, d.AddFile(artifact.File, zipped.Bytes())
+	return d.AddFile(name, zipped.Bytes())
 }
 
 // AddObject stores content that runs share, and returns its hash.
@@ -145,8 +150,11 @@ func (d *Draft) AddBinary(path string) (string, error) {
 	if d.has(binariesDir, hash) {
 		return hash, nil
 	}
-	return hash, os.WriteFile(filepath.Join(d.dir, binariesDir, hash), content, 0o777)
+	return hash, os.WriteFile(d.BinaryPath(hash), content, 0o777)
 }
+
+// BinaryPath is where the draft has an executable that was added.
+func (d *Draft) BinaryPath(hash string) string { return filepath.Join(d.dir, binariesDir, hash) }
 
 // has reports whether the draft holds some content. What the store already has is
 // linked into the draft, so that another hone's prune cannot take it away meanwhile.

@@ -52,7 +52,7 @@ func (d *Draft) mend(r *Run) (count int, err error) {
 			}
 		}
 		for _, target := range r.Targets {
-			for _, artifact := range target.Profiles {
+			for _, artifact := range target.StoredProfiles() {
 				if _, damage := r.Profile(artifact, format.DefaultLimit); damage != nil {
 					take(filepath.Join(d.dir, draftRunDir, artifact.File), filepath.Join(r.dir(), artifact.File))
 				}

@@ -10,6 +10,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/hone/hone/internal/data/objfile"
 	"github.com/hone/hone/internal/data/store"
 	"github.com/hone/hone/internal/model/profile"
 	"github.com/hone/hone/internal/model/run"
@@ -45,7 +46,13 @@ type Recording struct {
 	// variant is the one that builds, binaries and targets are added to.
 	variant  int
 	evidence map[int]program.Evidence
+	graphs   map[int]*toolchain.Graph
 	profiles map[string]*profile.Profile
+	// opened is the executable that was read last.
+	opened struct {
+		hash   string
+		binary *objfile.Binary
+	}
 }
 
 // Begin starts a run of the given kind. The caller must Close it.
@@ -63,7 +70,10 @@ func Begin(ctx context.Context, kind string, options Options) (*Recording, error
 		Kind: kind, Created: time.Now().UTC().Truncate(time.Second), Hone: options.Version, Machine: proc.Machine(),
 		Variants: []run.Variant{newVariant()},
 	}
-	return &Recording{Draft: draft, Run: r, ctx: ctx, options: options, evidence: map[int]program.Evidence{}, profiles: map[string]*profile.Profile{}}, nil
+	return &Recording{
+		Draft: draft, Run: r, ctx: ctx, options: options,
+		evidence: map[int]program.Evidence{}, graphs: map[int]*toolchain.Graph{}, profiles: map[string]*profile.Profile{},
+	}, nil
 }
 
 func newVariant() run.Variant {
@@ -117,7 +127,7 @@ func (r *Recording) UseBuild(g *toolchain.Go, graph *toolchain.Graph) *toolchain
 	}
 	compiler := toolchain.NewCompiler(g, graph)
 	compiler.OnCompile = func(pkg string) { r.options.Progress("asking the compiler about "+pkg, 0) }
-	r.evidence[r.variant] = evidence.NewBuild(r.ctx, compiler)
+	r.evidence[r.variant], r.graphs[r.variant] = evidence.NewBuild(r.ctx, compiler), graph
 	return compiler
 }
 
@@ -162,6 +172,13 @@ func (r *Recording) AddTarget(target run.Target) {
 // Commit gathers the evidence and saves the run. After Ctrl-C it is marked incomplete.
 func (r *Recording) Commit() (*store.Run, error) {
 	r.Run.Incomplete = r.Run.Incomplete || r.ctx.Err() != nil
+	for _, target := range r.Run.Targets {
+		for i := range target.Profiles {
+			if err := r.addStalls(&target, &target.Profiles[i]); err != nil {
+				return nil, notSaved(err)
+			}
+		}
+	}
 	for variant := range r.evidence {
 		if err := r.For(variant).addEvidence(); err != nil {
 			return nil, notSaved(err)
@@ -181,7 +198,7 @@ func (r *Recording) addEvidence() error {
 		if target.File != "" {
 			model.File(target.File)
 		}
-		for _, artifact := range target.Profiles {
+		for _, artifact := range target.StoredProfiles() {
 			p := r.profiles[artifact.File]
 			for _, function := range p.Functions {
 				model.File(function.File)

@@ -284,6 +284,25 @@ type Artifact struct {
 	Complete bool  `json:"complete"`
 	// UncountedAllocs are tiny objects that the runtime made but could not place on a line.
 	UncountedAllocs float64 `json:"uncounted_allocs,omitempty"`
+	// Stalls is the file of the same CPU profile with its samples on the instructions that took the time, if there is one.
+	Stalls string `json:"stalls,omitempty"`
+}
+
+// ForFindings returns the artifact that findings are made from.
+func (a Artifact) ForFindings() Artifact {
+	a.File = cmp.Or(a.Stalls, a.File)
+	return a
+}
+
+// StoredProfiles returns an artifact for each file of the target's profiles.
+func (t *Target) StoredProfiles() []Artifact {
+	all := slices.Clone(t.Profiles)
+	for _, artifact := range t.Profiles {
+		if artifact.Stalls != "" {
+			all = append(all, artifact.ForFindings())
+		}
+	}
+	return all
 }
 
 // AllocatorLabel is the label of a heap sample that names the runtime function

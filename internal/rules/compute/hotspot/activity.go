@@ -108,6 +108,12 @@ func insideLibrary(cost *attribute.Cost, callee string, claim *engine.Claim) {
 	}
 }
 
+const addApart = "If several goroutines write this value, let each keep its own and add them up at the end."
+
+func isAtomicAdd(function string) bool {
+	return library.Matches(function, "sync/atomic.Add*", "sync/atomic.(*Int32).Add", "sync/atomic.(*Int64).Add", "sync/atomic.(*Uint32).Add", "sync/atomic.(*Uint64).Add")
+}
+
 func callAdvice(pass *engine.Pass, callee string, cost *attribute.Cost) string {
 	is := func(patterns ...string) bool { return library.Matches(callee, patterns...) }
 	share := func(test func(attribute.Part) bool) float64 { return cost.Where(test).CPU / cost.CPU }
@@ -132,8 +138,8 @@ func callAdvice(pass *engine.Pass, callee string, cost *attribute.Cost) string {
 		return "Remove the call, and let the collector choose its own time."
 	case library.Of(callee).Has(library.Builds) || is("bufio.(*Writer).Write*"):
 		return "Write fewer, larger pieces."
-	case is("sync/atomic.Add*", "sync/atomic.(*Int32).Add", "sync/atomic.(*Int64).Add", "sync/atomic.(*Uint32).Add", "sync/atomic.(*Uint64).Add"):
-		return "If several goroutines write this value, let each keep its own and add them up at the end."
+	case isAtomicAdd(callee):
+		return addApart
 	case is("time.Now", "time.Since"):
 		return "If an approximate time will do, read the clock once for each batch of work."
 	case share(func(p attribute.Part) bool { return p.Callee == callee && p.Inner.Function != callee }) < worthNaming:

@@ -47,6 +47,9 @@ func run(pass *engine.Pass, cost *attribute.Cost) (claim engine.Claim, ok bool) 
 	case callee != "":
 		insideLibrary(cost, callee, &claim)
 		advice = callAdvice(pass, callee, cost)
+	case isOwnWork(main.Main) && slices.ContainsFunc(cost.Nodes().Calls(), func(call program.Call) bool { return isAtomicAdd(call.Name) }):
+		// The compiler makes one instruction of the call, so the profile has no frame for it.
+		claim.Cause, advice = "The time is spent on the line's own instructions, of which one is an atomic add.", addApart
 	case isOwnWork(main.Main):
 		claim.Subject = "computation in " + cost.Function
 	case routineOf(main.Main).activity == copying:
