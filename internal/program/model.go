@@ -40,6 +40,8 @@ type Unit struct {
 	// Unbuilt are the Go files for other systems and build tags.
 	Files   []string `json:"files"`
 	Unbuilt []string `json:"unbuilt,omitempty"`
+	// Directed are those of the user's Files that have line directives.
+	Directed []string `json:"directed,omitempty"`
 	// Imports maps an import's path to an ID.
 	Imports map[string]string `json:"imports,omitempty"`
 }
@@ -57,6 +59,8 @@ type Model struct {
 	imported map[*Unit]*types.Package
 	// packages is keyed by the Unit for the user's own, and by the File for a library.
 	packages map[any]*Package
+	// sampled holds the places that profiles have had for lines under directives.
+	sampled map[Place]Directive
 
 	guard guard
 }
@@ -64,7 +68,7 @@ type Model struct {
 // New returns the model of some evidence, which may be nil.
 func New(evidence Evidence) *Model {
 	return &Model{
-		evidence: cmp.Or[Evidence](evidence, nothing{}), fset: token.NewFileSet(), files: map[string]*File{},
+		evidence: cmp.Or[Evidence](evidence, nothing{}), fset: token.NewFileSet(), files: map[string]*File{}, sampled: map[Place]Directive{},
 		units: map[string]*Unit{}, unitOf: map[string]*Unit{}, imported: map[*Unit]*types.Package{}, packages: map[any]*Package{},
 	}
 }

@@ -21,6 +21,14 @@ type Snapshot struct {
 // The compiler is not at hand when a run is read.
 func (m *Model) Gather(p *profile.Profile) {
 	const leastShare = 0.01
+	// Findings may choose any of the lines that share a directive's place.
+	p = m.InGoFiles(p, false, func(line Place, _ string) bool {
+		escapes, _ := m.Escapes([]profile.Call{{File: line.File, Line: line.Line}})
+		for _, e := range escapes {
+			e.trace()
+		}
+		return len(escapes) > 0
+	})
 	cpu, isHeap := p.CPUMetric(), p.HasAllocations()
 	shares, done := map[string]float64{}, map[[2]profile.Call]bool{}
 	var calls []profile.Call

@@ -92,7 +92,7 @@ func (w *Workspace) mayEdit(root program.Node) error {
 		return fmt.Errorf("%s is replaced by your -overlay", name)
 	case root.File().UsesCgo():
 		return fmt.Errorf("%s uses cgo, whose types hone cannot check", name)
-	case strings.Contains(text, "\n//line ") || strings.Contains(text, "/*line "):
+	case source.HasDirectives([]byte(text)):
 		return fmt.Errorf("%s has line directives, so the profile's lines are not its own", name)
 	}
 	return nil

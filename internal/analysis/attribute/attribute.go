@@ -34,6 +34,8 @@ type Subject struct {
 	HeapDivisor float64
 	// IsProgram is set if the last profiles were taken as the program ended.
 	IsProgram bool
+	// IsForeign is set if hone did not build the program.
+	IsForeign bool
 	// Connections is how many of hone's requests could be in flight.
 	Connections int
 	// PeakMemory is the most bytes that the process had in memory, or 0.
@@ -75,6 +77,7 @@ func Charge(subject Subject) *Ledger {
 		&Ledger{Subject: subject, Beneath: map[program.Place]float64{}}, map[Key]*Cost{},
 		map[[2]string]bool{}, map[profile.Call]bool{}, map[frameKey]Op{}, map[Site]profile.Function{},
 	}
+	a.moveToGoFiles()
 	for _, p := range append([]*profile.Profile{a.CPU, a.Heap}, a.Waits...) {
 		a.nameLines(p)
 	}
@@ -250,7 +253,7 @@ func (a *attribution) owns(call profile.Call) bool {
 	key := [2]string{call.Function, call.File}
 	owned, known := a.owned[key]
 	if !known {
-		owned = a.Owns(call.Function, call.File)
+		owned = a.Owns(call.Function, call.File) || a.Model.IsDirected(call.File)
 		a.owned[key] = owned
 	}
 	return owned

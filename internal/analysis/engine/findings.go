@@ -31,7 +31,7 @@ func (s *session) add(story Story, claim Claim) {
 		f.Advice += " This assumes that " + strings.Join(f.Assumes, ", and that ") + "."
 	}
 	for _, step := range claim.Evidence {
-		f.Evidence = append(f.Evidence, finding.Evidence{File: s.shorten(step.File), Line: step.Line, Text: step.Text})
+		f.Evidence = append(f.Evidence, finding.Evidence{File: s.shorten(step.File), Line: step.Line, Text: step.Text, Directive: s.directive(step.Place)})
 	}
 	if claim.At.Place() == (program.Place{File: whole.File, Line: whole.Line}) {
 		f.Column = claim.At.Column()
@@ -70,6 +70,7 @@ func (s *session) add(story Story, claim Claim) {
 			own := s.figures(line)
 			f.Related = append(f.Related, finding.Site{
 				File: own.File, Line: own.Line, Function: own.Function, Path: own.Path, Source: own.Source, CPUShare: own.CPUShare, Bytes: own.Bytes, Allocs: own.Allocs,
+				Directive: own.Directive,
 			})
 		}
 	}
@@ -98,6 +99,7 @@ func (s *session) figures(g *attribute.Cost) finding.Finding {
 	p, f := s.pass, finding.Finding{Line: g.Line, Function: g.Function, Path: g.File}
 	if g.File != "" {
 		f.File, f.Source = s.shorten(g.File), g.Code().Text(g.Line)
+		f.Directive = s.directive(program.Place{File: g.File, Line: g.Line})
 	}
 	if total := p.Total.CPU; total > 0 {
 		f.CPUShare, f.GCShare, f.CPUShareError = new((g.CPU+g.GC)/total), new(g.GC/total), s.errorOf((g.CPU+g.GC)/total)

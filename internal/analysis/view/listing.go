@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
+	"sync"
 
 	"github.com/hone/hone/internal/model/profile"
 	"github.com/hone/hone/internal/model/symbol"
@@ -22,6 +23,8 @@ type Listing struct {
 type ListedFunction struct {
 	Name string `json:"name"`
 	File string `json:"file"`
+	// GoFile is set if File is named by line directives, and the text is that of the Go code under them.
+	GoFile string `json:"go_file,omitempty"`
 	// Found is false if the source is missing; only lines with a cost are then listed.
 	Found bool `json:"source_found"`
 	Cost
@@ -40,6 +43,8 @@ type ListedLine struct {
 // Sources finds the file that a profile names.
 type Sources interface {
 	Find(file, function string) (*source.File, error)
+	// Generated returns the Go code that line directives put in a file, or nil.
+	Generated(file, function string, startLine int) *source.File
 	// Before returns a file as it was for the base, or nil if that is not known.
 	Before(file string) *source.File
 }
@@ -135,12 +140,16 @@ func (f *ListedFunction) fill(costs map[int]Cost, startLine int, sources Sources
 	slices.Sort(costly)
 	numbers := costly
 	file, err := sources.Find(f.File, f.Name)
+	generated := sync.OnceValue(func() *source.File { return sources.Generated(f.File, f.Name, startLine) })
+	if (err != nil || source.HasDirectives(file.Content)) && generated() != nil {
+		file, err, f.GoFile = generated(), nil, generated().Path
+	}
 	if err != nil {
 		warning = err.Error()
 	} else {
 		f.Found, warning = true, file.Doubt
 		first, last, matches := file.Extent(f.Name, startLine, costly)
-		if !matches && warning == "" {
+		if !matches && warning == "" && generated() == nil {
 			warning = fmt.Sprintf("%s is not the version that was profiled: %s is not where the profile has it", file.Path, symbol.Brief(f.Name))
 		}
 		for line := first; line <= last; line++ {

@@ -24,7 +24,7 @@ type bareProfiles struct {
 // modules around the working folder, which may have nothing to do with them.
 func explainBare(name string, profiles bareProfiles, modules []string, model *program.Model, shorten func(string) string) finding.Target {
 	cpu, heap := profiles.CPU, profiles.Heap
-	subject := attribute.Subject{CPU: cpu, Heap: heap, Waits: profiles.Waits, Model: model}
+	subject := attribute.Subject{CPU: cpu, Heap: heap, Waits: profiles.Waits, Model: model, IsForeign: true}
 	if heap != nil && heap.HasMemoryInUse() {
 		subject.InUse = map[string]*profile.Profile{run.RoleEnd: heap}
 	}

@@ -61,8 +61,8 @@ func explainStored(t *run.Target, all []run.Target, v *run.Variant, load func(ru
 	}
 	subject := attribute.Subject{
 		InUse: map[string]*profile.Profile{}, Goroutines: map[string]*profile.Profile{},
-		Model: model,
-		Owns:  func(_, file string) bool { return evidence.Owns(t, v, file) },
+		Model: model, IsForeign: v.Foreign,
+		Owns: func(_, file string) bool { return evidence.Owns(t, v, file) },
 	}
 	subject.PerUnit, subject.IsProgram, subject.Elapsed = t.Per != run.PerTotal, !v.Foreign && t.Load == nil, elapsed(t)
 	subject.PeakMemory, subject.Selector = t.Measured[run.UnitPeakMemory], selector(t, all)

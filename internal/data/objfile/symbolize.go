@@ -142,3 +142,22 @@ func (b *Binary) named() map[string][]int {
 	}
 	return b.byName
 }
+
+// WithEachLinesFile mends a profile that Go wrote, which has one file for each function. Line directives can spread a function over several.
+func (b *Binary) WithEachLinesFile(p *profile.Profile) *profile.Profile {
+	mended := make([][]profile.Position, len(p.Locations))
+	for l := range p.Locations {
+		pc, ok := b.Locate(p, l)
+		if !ok {
+			continue
+		}
+		calls := b.table.calls(b.functionAt(pc), pc)
+		mended[l] = p.Positions(uint32(l))
+		for i, at := range mended[l] {
+			if same := slices.IndexFunc(calls, func(c call) bool { return c.is(at) }); same >= 0 {
+				mended[l][i].File = calls[same].File
+			}
+		}
+	}
+	return p.Relocated(func(s, depth int) []profile.Position { return mended[p.Stacks.Row(s)[depth]] })
+}

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/hone/hone/internal/analysis/compare"
@@ -134,7 +135,7 @@ func (p *Printer) finding(rank int, f WordedFinding) {
 		p.prose(indent, "", f.Cost)
 	}
 	if f.File != "" {
-		p.sourceLine(indent, finding.Site{File: f.File, Line: f.Line, Function: f.Function, Source: f.Source})
+		p.sourceLine(indent, finding.Site{File: f.File, Line: f.Line, Function: f.Function, Source: f.Source, Directive: f.Directive})
 	} else if f.Function != "" {
 		p.Line("%sin %s", indent, shortName(f.Function))
 	}
@@ -142,7 +143,11 @@ func (p *Printer) finding(rank int, f WordedFinding) {
 	p.prose(indent, "", f.FullCause)
 	var rows [][]styled
 	for _, step := range f.Evidence {
-		if at := p.place(fmt.Sprintf("%s:%d", step.File, step.Line)); p.Width >= usualWidth {
+		place := fmt.Sprintf("%s:%d", step.File, step.Line)
+		if d := step.Directive; d != nil {
+			place = fmt.Sprintf("%s:%d (%s)", d.File, d.Line, place)
+		}
+		if at := p.place(place); p.Width >= usualWidth {
 			rows = append(rows, []styled{at, plain(step.Text)})
 		} else {
 			p.Line("%s  %s", indent, at)
@@ -169,11 +174,38 @@ func (p *Printer) related(indent string, f finding.Finding) {
 const usualWidth = 80
 
 func (p *Printer) sourceLine(indent string, site finding.Site) {
-	const leastText = 40
-	at, text, part := p.place(fmt.Sprintf("%s:%d", site.File, site.Line)), cmp.Or(site.Source, "in "+shortName(site.Function)), ""
+	place, text, part := fmt.Sprintf("%s:%d", site.File, site.Line), cmp.Or(site.Source, "in "+shortName(site.Function)), ""
 	if share := finding.Value(site.CPUShare); share >= 0.005 {
 		part = "  (" + units.Percent(share) + ")"
 	}
+	d := site.Directive
+	if d == nil {
+		p.placedText(indent, place, text, part)
+		return
+	}
+	p.placedText(indent, fmt.Sprintf("%s:%d", d.File, d.Line), cmp.Or(d.Source, "in "+shortName(site.Function)), part)
+	p.placedText(indent+"  ", place, text, OtherLines(d))
+}
+
+// OtherLines says which lines of Go may share a cost, to follow the one that was charged.
+func OtherLines(d *finding.Directive) string {
+	const mostListed = 3
+	if len(d.OtherGoLines) > mostListed {
+		return fmt.Sprintf("  (or %d other lines)", len(d.OtherGoLines))
+	}
+	var numbers []string
+	for _, line := range d.OtherGoLines {
+		numbers = append(numbers, strconv.Itoa(line))
+	}
+	if numbers == nil {
+		return ""
+	}
+	return "  (or line " + units.List(numbers, "or") + ")"
+}
+
+func (p *Printer) placedText(indent, place, text, part string) {
+	const leastText = 40
+	at := p.place(place)
 	room := p.Width - len(indent) - width(at) - 2 - len(part)
 	if room >= leastText || p.Width >= usualWidth {
 		p.Line("%s%s  %s%s", indent, at, clip(text, max(room, leastText)), p.dim(part))

@@ -148,6 +148,9 @@ func (p *Printer) Listing(origin input.Origin, listing *view.Listing) {
 	headings, costs := costColumns(listing.Summary, false)
 	for _, function := range listing.Functions {
 		p.Line("\n%s  %s", p.bold(shortName(function.Name)), p.place(function.File))
+		if function.GoFile != "" {
+			p.Line("The text is from %s, numbered as its line directives say.", p.place(function.GoFile))
+		}
 		if function.BaseCum != nil {
 			p.Line("flat %s, cum %s", figure(function.Self(), listing.Summary), figure(function.Whole(), listing.Summary))
 		} else {

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"net/url"
 	"slices"
+	"strings"
 
 	"github.com/hone/hone/internal/app/diagnose"
 	"github.com/hone/hone/internal/front/render"
@@ -132,6 +133,13 @@ func cardOf(f render.WordedFinding, id func(finding.Finding) string) card {
 		at := step{finding.Evidence{File: line.File, Line: line.Line}, line.Function, line.Source, true, line.Path}
 		if share := finding.Value(line.CPUShare); share >= 0.005 && len(f.Related) > 0 {
 			at.Text = units.Percent(share) + " of CPU"
+		}
+		if d := line.Directive; d != nil && d.Source != "" {
+			// The profile's costs are beside the directive's line.
+			c.Steps = append(c.Steps, step{finding.Evidence{File: d.File, Line: d.Line, Text: at.Text}, line.Function, d.Source, true, ""})
+			at.Text = "generated from it" + render.OtherLines(d)
+		} else if d != nil {
+			at.Text = strings.TrimSpace(fmt.Sprintf("%s at %s:%d%s", at.Text, d.File, d.Line, render.OtherLines(d)))
 		}
 		c.Steps = append(c.Steps, at)
 	}

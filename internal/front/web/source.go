@@ -54,6 +54,8 @@ type noSources struct{}
 
 func (noSources) Find(string, string) (*source.File, error) { return nil, errNoSource }
 
+func (noSources) Generated(string, string, int) *source.File { return nil }
+
 func (noSources) Before(string) *source.File { return nil }
 
 func (s *Site) sources(sub *subject) view.Sources {

@@ -195,6 +195,9 @@ func (r *Recording) addEvidence() error {
 		if target.Variant != r.variant {
 			continue
 		}
+		if err := r.placeDirectives(model, &target); err != nil {
+			return err
+		}
 		if target.File != "" {
 			model.File(target.File)
 		}

@@ -47,8 +47,9 @@ type Finding struct {
 	Line     int    `json:"line"`
 	Column   int    `json:"column,omitempty"`
 	Function string `json:"function"`
-	// Path is File as the profile has it.
-	Path string `json:"path,omitempty"`
+	// Path is File as the profile has it, but for code under a Directive.
+	Path      string     `json:"path,omitempty"`
+	Directive *Directive `json:"directive,omitempty"`
 	// Key identifies the finding across edits that only move its line.
 	Key    string `json:"key"`
 	Source string `json:"source,omitempty"`
@@ -83,6 +84,15 @@ type Finding struct {
 	Related []Site `json:"related,omitempty"`
 	// Claims are what a rewrite starts from, for the finding's own line and the related ones.
 	Claims []Claim `json:"-"`
+}
+
+// Directive is the place that a line directive gives to a line of generated Go. It is the one that profiles have.
+type Directive struct {
+	File   string `json:"file"`
+	Line   int    `json:"line"`
+	Source string `json:"source,omitempty"`
+	// OtherGoLines have the same place, so some of the cost may be theirs.
+	OtherGoLines []int `json:"other_go_lines,omitempty"`
 }
 
 // Claim is what a finding says of one line, as data.
@@ -123,6 +133,8 @@ type Site struct {
 	CPUShare *float64 `json:"cpu_share"`
 	Bytes    *float64 `json:"bytes"`
 	Allocs   *float64 `json:"allocs"`
+
+	Directive *Directive `json:"directive,omitempty"`
 }
 
 // Value is a figure, or 0 if it was not measured.
@@ -149,7 +161,7 @@ func ByLine(findings []Finding) (lines []Finding) {
 			own := &lines[lead]
 			own.CPUShare, own.Bytes, own.Allocs = less(own.CPUShare, site.CPUShare), less(own.Bytes, site.Bytes), less(own.Allocs, site.Allocs)
 			f.File, f.Line, f.Column, f.Function, f.Path, f.Source = site.File, site.Line, 0, site.Function, site.Path, site.Source
-			f.CPUShare, f.Bytes, f.Allocs = site.CPUShare, site.Bytes, site.Allocs
+			f.CPUShare, f.Bytes, f.Allocs, f.Directive = site.CPUShare, site.Bytes, site.Allocs, site.Directive
 			lines = append(lines, f)
 		}
 	}
@@ -161,6 +173,8 @@ type Evidence struct {
 	File string `json:"file"`
 	Line int    `json:"line"`
 	Text string `json:"text"`
+
+	Directive *Directive `json:"directive,omitempty"`
 }
 
 // Report is what bench, run, attach and why print.

@@ -5,10 +5,12 @@ import (
 	"cmp"
 	"context"
 	"maps"
+	"slices"
 	"strings"
 
 	"github.com/hone/hone/internal/model/reason"
 	"github.com/hone/hone/internal/program"
+	"github.com/hone/hone/internal/sys/source"
 	"github.com/hone/hone/internal/sys/toolchain"
 )
 
@@ -61,6 +63,7 @@ func (b *Build) Listing() *program.Listing {
 		}
 		if u.Own {
 			u.Unbuilt = p.IgnoredFiles()
+			u.Directed = slices.DeleteFunc(p.Files(), func(file string) bool { return !source.HasDirectives(b.sources[file]) })
 		}
 		for _, id := range p.Imports {
 			path, _, _ := strings.Cut(id, " ")
@@ -91,6 +94,9 @@ func renamed(listing *program.Listing, rename func(file string) string) (former 
 	for _, u := range listing.Units {
 		for i, file := range u.Files {
 			u.Files[i], former[rename(file)] = rename(file), file
+		}
+		for i, file := range u.Directed {
+			u.Directed[i] = rename(file)
 		}
 	}
 	return former

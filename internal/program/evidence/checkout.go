@@ -72,7 +72,8 @@ func (c *Checkout) file(name string) *source.File {
 			break
 		}
 		lines := slices.Compact(slices.Sorted(slices.Values(c.sampled[name][function])))
-		if _, _, matches := found.Extent(function.Name, int(function.StartLine), lines); !matches || found.Doubt != "" {
+		_, _, matches := found.Extent(function.Name, int(function.StartLine), lines)
+		if found.Doubt != "" || !matches && c.finder.Generated(name, function.Name, int(function.StartLine)) == nil {
 			const mostDoubts = 3
 			if len(c.Doubts) < mostDoubts && c.isUsers(found.Path) {
 				c.Doubts = append(c.Doubts, c.shortenLocal(found.Path)+" is not the version that was profiled, so hone did not use it.")
@@ -127,6 +128,10 @@ func (c *Checkout) Listing() *program.Listing {
 				}
 				if c.isUsers(found.Path) {
 					dirs[filepath.Dir(found.Path)], tests = true, tests || program.IsTest(name)
+				}
+			} else if !strings.HasSuffix(name, ".go") {
+				if generated := c.finder.Generated(name, function.Name, int(function.StartLine)); generated != nil && c.isUsers(generated.Path) {
+					dirs[filepath.Dir(generated.Path)] = true
 				}
 			}
 			break
