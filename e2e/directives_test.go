@@ -55,6 +55,7 @@ func TestGoyaccOutputIsTheUsersCode(t *testing.T) {
 		t.Errorf("hone why says\n%s\nafter\n%s", again.stdout, measured.stdout)
 	}
 	u.hone("list", "yyNewParser|yyParserImpl", "--metric", "alloc_objects").says("return &yyParserImpl{}", "$$ = append($1, $3)").lacks("warning")
+	u.hone("disasm", "yyNewParser", "--metric", "alloc_objects").says("return &yyParserImpl{}").lacks("cannot find")
 
 	// Go's own profiler gives all of a function's lines one file.
 	checkPlaced(u, findingsOf(u.hone("run", "-trimpath", ".", "--json").report()), wanted...)

@@ -227,7 +227,7 @@ func (a *Assembly) source(place Place, sources Sources) (text string) {
 		return ""
 	}
 	var warning string
-	if file, err := sources.Find(place.File, place.Name); err != nil {
+	if file, _, err := textOf(sources, place.File, place.Name, 0); err != nil {
 		warning = err.Error()
 	} else {
 		text, warning = strings.TrimSpace(file.Line(place.Line)), file.Doubt

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
-	"sync"
 
 	"github.com/hone/hone/internal/model/profile"
 	"github.com/hone/hone/internal/model/symbol"
@@ -47,6 +46,16 @@ type Sources interface {
 	Generated(file, function string, startLine int) *source.File
 	// Before returns a file as it was for the base, or nil if that is not known.
 	Before(file string) *source.File
+}
+
+// textOf finds a function's source by the lines that a profile has. That is the generated code, where directives name no other file that exists.
+func textOf(sources Sources, name, function string, startLine int) (file *source.File, isGenerated bool, err error) {
+	if file, err = sources.Find(name, function); err != nil || source.HasDirectives(file.Content) {
+		if generated := sources.Generated(name, function, startLine); generated != nil {
+			return generated, true, nil
+		}
+	}
+	return file, false, err
 }
 
 // NewListing lists the functions that name means, costliest first.
@@ -139,17 +148,17 @@ func (f *ListedFunction) fill(costs map[int]Cost, startLine int, sources Sources
 	}
 	slices.Sort(costly)
 	numbers := costly
-	file, err := sources.Find(f.File, f.Name)
-	generated := sync.OnceValue(func() *source.File { return sources.Generated(f.File, f.Name, startLine) })
-	if (err != nil || source.HasDirectives(file.Content)) && generated() != nil {
-		file, err, f.GoFile = generated(), nil, generated().Path
+	file, isGenerated, err := textOf(sources, f.File, f.Name, startLine)
+	if isGenerated {
+		f.GoFile = file.Path
 	}
 	if err != nil {
 		warning = err.Error()
 	} else {
 		f.Found, warning = true, file.Doubt
 		first, last, matches := file.Extent(f.Name, startLine, costly)
-		if !matches && warning == "" && generated() == nil {
+		// A generator may give code any line of its input, even an empty one.
+		if !matches && warning == "" && sources.Generated(f.File, f.Name, startLine) == nil {
 			warning = fmt.Sprintf("%s is not the version that was profiled: %s is not where the profile has it", file.Path, symbol.Brief(f.Name))
 		}
 		for line := first; line <= last; line++ {

@@ -11,6 +11,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/hone/hone/internal/model/profile"
 	"github.com/hone/hone/internal/model/symbol"
 )
 
@@ -85,6 +86,14 @@ func Holds(tokens *token.File, decl ast.Decl, function string, startLine int) bo
 // Generated returns the Go code of a function that directives put in a file, with each line at its number
 // there. It is nil if no Go file at hand has any. Its Path is the Go file's, which it serves to name.
 func (f *Finder) Generated(file, function string, startLine int) *File {
+	key := profile.Function{Name: function, File: file, StartLine: int32(startLine)}
+	if _, done := f.generated[key]; !done {
+		f.generated[key] = f.findGenerated(file, function, startLine)
+	}
+	return f.generated[key]
+}
+
+func (f *Finder) findGenerated(file, function string, startLine int) *File {
 	seen := map[string]bool{}
 	for _, c := range f.Roots().candidates(slashed(file), strings.TrimSuffix(symbol.Package(function), "_test")) {
 		dir := filepath.Dir(c.path)

@@ -13,6 +13,7 @@ import (
 
 	"golang.org/x/mod/module"
 
+	"github.com/hone/hone/internal/model/profile"
 	"github.com/hone/hone/internal/model/symbol"
 )
 
@@ -29,14 +30,15 @@ type Finder struct {
 	// Roots is lazy, since most commands need no source.
 	Roots func() *Roots
 
-	files map[string]*File
+	files     map[string]*File
+	generated map[profile.Function]*File
 }
 
 // NewFinder returns a finder for the module around dir and the extra folders.
 func NewFinder(dir string, extra []string) *Finder {
 	return &Finder{
 		Roots: sync.OnceValue(func() *Roots { return new(FindRoots(dir, extra)) }),
-		files: map[string]*File{},
+		files: map[string]*File{}, generated: map[profile.Function]*File{},
 	}
 }
 
