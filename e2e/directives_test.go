@@ -63,6 +63,10 @@ func TestGoyaccOutputIsTheUsersCode(t *testing.T) {
 	u.tool("go", "test", "./calc", "-bench=.", "-benchtime=200x", "-memprofile=heap.prof", "-memprofilerate=1")
 	checkPlaced(u, findingsOf(u.hone("why", "heap.prof", "--json").report()), wanted...)
 	u.hone("list", "yyNewParser", "heap.prof", "--metric", "alloc_objects").says("return &yyParserImpl{}").lacks("warning")
+
+	u.write("calc/parser.y", strings.Replace(u.read("calc/parser.y"), "\n", "\n// Two\n// more.\n", 1))
+	in(t, filepath.Join(u.dir, "calc")).tool(goyacc, "-v", "", "parser.y")
+	u.hone("why", "heap.prof").says("calc/parser.y is not the version that was profiled").lacks("y.go")
 }
 
 const directed = `//line first.tmpl:1

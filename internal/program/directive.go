@@ -1,6 +1,7 @@
 package program
 
 import (
+	"go/ast"
 	"path"
 	"slices"
 	"strings"
@@ -52,11 +53,23 @@ func (m *Model) IsDirected(file string) bool {
 // HasDirectives reports whether any of the user's code is under a line directive.
 func (m *Model) HasDirectives() bool { return len(m.directedFiles()) > 0 }
 
+// names reports whether a function of a profile goes by the package's name.
+func (u *Unit) names(function profile.Function) bool {
+	pkg := symbol.Package(function.Name)
+	return u.Path == pkg || u.Name == "main" && pkg == "main"
+}
+
+// contradicts reports whether the file declares a function elsewhere than a profile has it. It was then generated anew, and would give false causes.
+func (f *File) contradicts(function profile.Function) bool {
+	return f.model.unitOf[f.Name].names(function) && slices.ContainsFunc(f.syntax.Decls, func(decl ast.Decl) bool {
+		return source.Holds(f.tokens, decl, function.Name, 0) && !source.Holds(f.tokens, decl, function.Name, int(function.StartLine))
+	})
+}
+
 // linesOf returns the lines of a function of a profile by their numbers there, if it lies in one of some files.
 func (m *Model) linesOf(function profile.Function, files []*File) map[int][]directedLine {
 	var lines []directedLine
-	pkg := symbol.Package(function.Name)
-	isOf := func(u *Unit) bool { return u != nil && u.Own && (u.Path == pkg || u.Name == "main" && pkg == "main") }
+	isOf := func(u *Unit) bool { return u != nil && u.Own && u.names(function) }
 	// A closure goes by the package that it was inlined into.
 	if !slices.ContainsFunc(m.listing.Units, isOf) {
 		return nil
@@ -96,7 +109,7 @@ func preferring(lines []directedLine, test func(directedLine) bool) []directedLi
 //
 // Go's own profiler gives all lines of a function the file of the first that it saw, so a file counts only if trustsFiles.
 func (m *Model) directedFrames(p *profile.Profile, trustsFiles bool) map[uint32][][]directedLine {
-	files := m.directedFiles()
+	files := slices.DeleteFunc(m.directedFiles(), func(f *File) bool { return slices.ContainsFunc(p.Functions, f.contradicts) })
 	if len(files) == 0 {
 		return nil
 	}
@@ -201,7 +214,10 @@ func (m *Model) choose(lines []directedLine, callee string, allocates func(Place
 			directive.Others = append(directive.Others, other.GoLine)
 		}
 	}
-	m.sampled[chosen.inGo()], chosen.file.isRead = directive, true
+	m.sampled[chosen.inGo()] = directive
+	// A snapshot keeps the files that were asked for.
+	m.File(chosen.file.Name)
+	m.File(chosen.File)
 	return chosen
 }
 
