@@ -113,6 +113,20 @@ func Closure(n int) func() {
 	return func() { Kept = &[14]int{n} }
 }
 
+type Pair[T any] struct{ a, b T }
+
+func (p Pair[T]) Keep() {
+//line views/page.tmpl:1
+	Kept = &[18]T{p.a}
+}
+
+var Keeper interface{ Keep() } = Pair[int]{}
+
+var Literal = func(n int) {
+//line views/page.tmpl:1
+	Kept = &[19]int{n}
+}
+
 func Nameless(n int) {
 //line :40
 	Kept = &[15]int{n}
@@ -131,7 +145,7 @@ func TestEachFormOfLineDirective(t *testing.T) {
 	u := inModule(t, "views/page.tmpl", "one\ntwo\nthree\nfour\nfive\n", "shifted.go", shifted,
 		"plain.go", "package m\n\nfunc Plain(n int) {\n\tKept = &[17]int{n}\n}\n",
 		"m_test.go", "package m\nimport \"testing\"\nvar list []int\nfunc BenchmarkAll(b *testing.B) {\nfor n := range b.N {\n"+
-			"Relative(n)\nAbsolute(n)\nElsewhere(n)\nInline(n)\nlist = Shared(n)\nClosure(n)()\nNameless(n)\nShifted(n)\nPlain(n)\n}\n}\n")
+			"Relative(n)\nAbsolute(n)\nElsewhere(n)\nInline(n)\nlist = Shared(n)\nClosure(n)()\nNameless(n)\nShifted(n)\nPlain(n)\nKeeper.Keep()\nLiteral(n)\n}\n}\n")
 	u.write("gen.go", strings.ReplaceAll(directed, "DIR", filepath.ToSlash(u.dir)))
 	for _, flag := range []string{"-trimpath=false", "-trimpath"} {
 		findings := findingsOf(u.hone("bench", flag, "-benchtime=100x", "-count=1", "--json").report())
@@ -144,6 +158,8 @@ func TestEachFormOfLineDirective(t *testing.T) {
 			placed{finding.SliceGrowth, "append(list", "views/page.tmpl", "five"},
 			placed{finding.Escape, "[12]int", "views/page.tmpl", "five"},
 			placed{finding.Escape, "[14]int", "plain.go", "Kept = &[17]int{n}"},
+			placed{finding.Escape, "[18]T", "views/page.tmpl", "one"},
+			placed{finding.Escape, "[19]int", "views/page.tmpl", "one"},
 			placed{finding.Escape, "[15]int", "??", ""},
 			placed{finding.Escape, "[16]int", "shifted.go", ""})
 		if !slices.ContainsFunc(findings, func(f finding.Finding) bool { return f.File == "plain.go" && f.Directive == nil && *f.Allocs == 1 }) {
