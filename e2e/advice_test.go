@@ -26,12 +26,17 @@ func Kept() *P { return new(P) } // want escape "Kept returns it"
 func Sized(n int) []byte { return make([]byte, n) } // want escape "Sized returns it"
 //go:noinline
 func Never() *P { return new(P) } // want escape "Never returns it"
+//go:noinline
+func Grow(n int) int {
+	work := make([]int, n) // want variable-size
+	return len(append(work, 1)) // want slice-growth
+}
 `, "m_test.go", `package m
 import ("bytes"; "testing")
 var ( sink int; kept *P; size = 100 )
 func BenchmarkLoop(b *testing.B) {
 	for b.Loop() {
-		sink = Dropped().n[0] + Never().n[0] + len(Sized(size))
+		sink = Dropped().n[0] + Never().n[0] + len(Sized(size)) + Grow(size)
 		kept = Kept()
 		var p P // want escape "toolchain is the cause: Shut"
 		Shut(&p)

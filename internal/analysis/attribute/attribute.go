@@ -21,6 +21,8 @@ type Subject struct {
 	HeapRate int64
 	// CountsTiny is true if objects under 16 bytes were each recorded. Go's own profiler misses most.
 	CountsTiny bool
+	// HidesAllocator is set for releases before Go 1.26, whose heap stacks leave out the runtime's last function, so that most are labelled as new objects.
+	HidesAllocator bool
 	// Uncounted is the number of tiny objects that the heap profile misses.
 	Uncounted float64
 	// Waits are block and mutex profiles, and Elapsed the nanoseconds that they cover, or 0. Both are per
@@ -230,6 +232,9 @@ func (a *attribution) addHeap() {
 
 func (a *attribution) chargeAllocation(p *profile.Profile, s int, calls []profile.Call) charge {
 	routine, _, _ := p.Label(s, run.AllocatorLabel)
+	if a.HidesAllocator && routine == "runtime.newobject" {
+		routine = ""
+	}
 	stack := calls
 	for len(stack) > 1 && IsRuntimeInternal(stack[0].Function) && !a.owns(stack[0]) {
 		routine, stack = stack[0].Function, stack[1:]

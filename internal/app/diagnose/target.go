@@ -3,8 +3,10 @@ package diagnose
 import (
 	"cmp"
 	"fmt"
+	"go/version"
 	"math"
 	"slices"
+	"strings"
 
 	"golang.org/x/perf/benchmath"
 
@@ -66,6 +68,8 @@ func explainStored(t *run.Target, all []run.Target, v *run.Variant, load func(ru
 	}
 	subject.PerUnit, subject.IsProgram, subject.Elapsed = t.Per != run.PerTotal, !v.Foreign && t.Load == nil, elapsed(t)
 	subject.PeakMemory, subject.Selector = t.Measured[run.UnitPeakMemory], selector(t, all)
+	release, _, _ := strings.Cut(v.GoVersion, " ")
+	subject.HidesAllocator = version.IsValid(release) && version.Compare(release, "go1.26") < 0
 	if t.LoopNotInlined {
 		subject.UninlinedLoop = program.Place{File: t.File, Line: t.Line}
 	}

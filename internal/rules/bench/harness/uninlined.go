@@ -36,7 +36,7 @@ func uninlinedCall(pass *engine.Pass, cost *attribute.Cost, chain program.Chain)
 	for _, call := range calls {
 		target, isRangedOver := call.Target(), call.IsIn(edge.RangeStmt_X) && program.IsFunc(call.Type())
 		makesResult := chain.End == program.EndReturned && target.Exists() && chain.Last.Func() == target ||
-			call == cost.Call() && program.IsPointer(call.Type()) && cost.Routine() == "runtime.newobject" && len(cost.Sizes) == 1 &&
+			call == cost.Call() && program.IsPointer(call.Type()) && cost.Routine() == "" && len(cost.Sizes) == 1 &&
 				cost.Where(func(p attribute.Part) bool { return p.Inner.Function != cost.Callee }).Allocs == 0
 		switch {
 		case call.Callee == nil || call.IsDynamic() || target.CanBeInlined().IsNo():

@@ -85,7 +85,9 @@ func unexplained(pass *engine.Pass, cost *attribute.Cost) (claim engine.Claim) {
 		return claim
 	}
 	claim.Cause, claim.Advice = "This line allocates. A heap profile alone does not say what for.", "Run hone why in the program's checkout, with a CPU profile too if you have one."
-	if cost.Code().HasSource() {
+	if pass.HidesAllocator {
+		claim.Advice = "With Go 1.26 or later, the profile would say which operation it is."
+	} else if cost.Code().HasSource() {
 		claim.Advice = "hone bench or hone run would record which operation it is."
 	}
 	var options []string
