@@ -18,7 +18,7 @@ import (
 type Call struct {
 	Node
 	// Callee is the function or method that it names, perhaps an interface's. Name is what a
-	// profile would call that, or a built-in function's own name, or "" for a function value.
+	// profile would call that, less any type arguments; or a built-in function's own name, or "" for a function value.
 	Callee *types.Func
 	Name   string
 }

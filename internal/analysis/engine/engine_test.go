@@ -76,7 +76,9 @@ func TestClaimsOnOneSubjectJoinUnlessDeclined(t *testing.T) {
 	byParity := rule("parity", func(_ *engine.Pass, cost *attribute.Cost) (engine.Claim, bool) {
 		return engine.Claim{Subject: fmt.Sprint(cost.Line % 2), Assumes: []string{"it is so"}}, true
 	})
-	byParity.Join = func(_ *engine.Pass, story engine.Story) (engine.Claim, bool) { return story[0].Claim, story[0].Line%2 == 1 }
+	byParity.Join = func(_ *engine.Pass, story engine.Story) (engine.Claim, bool) {
+		return story[0].Claim, story[0].Line%2 == 1
+	}
 	result, got := run(ledger(200, 250, 400, 150), byParity, last)
 	if first := result.Findings[0]; got != "3 parity 60%, 2 last 25%, 4 last 15%" || len(first.Related) != 1 || !strings.HasSuffix(first.Advice, "assumes that it is so.") {
 		t.Errorf("got %s, led by %+v", got, first)
