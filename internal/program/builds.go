@@ -4,11 +4,11 @@ import (
 	"go/ast"
 	"go/build"
 	"go/build/constraint"
-	"go/scanner"
 	"go/token"
 	"go/types"
 	"io"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"golang.org/x/tools/go/ast/edge"
@@ -20,10 +20,13 @@ import (
 func (f *File) buildLine() (text string) {
 	for _, group := range f.syntax.Comments {
 		for _, comment := range group.List {
-			if comment.Pos() < f.syntax.Package && constraint.IsGoBuild(comment.Text) {
-				text = comment.Text
+			if comment.Pos() < f.syntax.Package && (constraint.IsGoBuild(comment.Text) || constraint.IsPlusBuild(comment.Text)) {
+				text += comment.Text
 			}
 		}
+	}
+	if f.UsesCgo() {
+		text += "cgo"
 	}
 	return text
 }
@@ -45,22 +48,56 @@ func (f *File) isBuiltWith(other *File) bool {
 	return f == other || f.constraint() == "" || f.constraint() == other.constraint()
 }
 
-// IsUnbuiltName reports whether a name stands anywhere in the package's files for other systems and build tags, which have no types.
-func (p *Package) IsUnbuiltName(name string) bool {
-	if p.unbuilt == nil {
-		p.unbuilt = map[string]bool{}
-		for _, file := range p.Unbuilt {
-			text := p.model.open(file).text
-			var s scanner.Scanner
-			s.Init(token.NewFileSet().AddFile(file, -1, len(text)), text, nil, 0)
-			_, _, _ = s.Scan() // the keyword "package"
-			_, kind, word := s.Scan()
-			for isOfPackage := word == p.Name; isOfPackage && kind != token.EOF; _, kind, word = s.Scan() {
-				p.unbuilt[word] = p.unbuilt[word] || kind == token.IDENT
+// unbuilt is what syntax shows of a package's files for other systems and build tags, which have no types.
+type unbuilt struct {
+	// declared holds what they declare in the package, with a method as "T.M".
+	mentioned, declared map[string]bool
+	// hasCode leaves out tests. callsEarly is set if the initialiser of a variable makes a call.
+	hasCode, callsEarly bool
+}
+
+func (p *Package) otherBuilds() *unbuilt {
+	if p.unbuilt != nil {
+		return p.unbuilt
+	}
+	u := &unbuilt{mentioned: map[string]bool{}, declared: map[string]bool{}}
+	for _, name := range p.Unbuilt {
+		root := p.model.open(name).Root()
+		if root.Child(edge.File_Name).Text() != p.Name {
+			continue
+		}
+		u.hasCode = u.hasCode || !IsTest(name)
+		for _, n := range root.All() {
+			switch {
+			case Is[*ast.FuncDecl](n):
+				u.declared[Func{n}.Name()] = true
+			case Is[*ast.CallExpr](n):
+				u.callsEarly = u.callsEarly || !n.Func().Exists()
+			case Is[*ast.Ident](n):
+				if u.mentioned[n.Text()] = true; n.IsIn(edge.ValueSpec_Names, edge.TypeSpec_Name) && !n.Func().Exists() {
+					u.declared[n.Text()] = true
+				}
 			}
 		}
 	}
-	return p.unbuilt[name]
+	p.unbuilt = u
+	return u
+}
+
+// IsUnbuiltName reports whether a name stands anywhere in the package's files for other systems and build tags.
+func (p *Package) IsUnbuiltName(name string) bool { return p.otherBuilds().mentioned[name] }
+
+// IsUnbuiltGlobal reports whether such a file declares a name for the whole package.
+func (p *Package) IsUnbuiltGlobal(name string) bool { return p.otherBuilds().declared[name] }
+
+// isRedeclared reports whether another build of the user's code declares a type, or one of some methods of it.
+func (m *Model) isRedeclared(t *types.TypeName, methods []string) bool {
+	file := m.fset.PositionFor(t.Pos(), false).Filename
+	if !m.Owns(file) || len(m.unit(file).Unbuilt) == 0 {
+		return false
+	}
+	p := m.open(file).Package()
+	return p.IsUnbuiltGlobal(t.Name()) || slices.ContainsFunc(methods, func(name string) bool { return p.IsUnbuiltGlobal(t.Name() + "." + name) })
 }
 
 func (m *Model) isSameInEveryBuild(body *ssa.Function, call Node) Answer {
@@ -96,6 +133,10 @@ func (n Node) isPortableIn(home *File, seen map[Node]bool) Answer {
 	case !Is[*ast.Ident](n) && !Is[*ast.SelectorExpr](n):
 		return each(n.Children()...)
 	}
+	// Another type may have a field or a method of the same name.
+	if n.selection() != nil && !each(n.X()).IsYes() {
+		return n.unsure("%s may be something else on another system", n)
+	}
 	object := n.Object()
 	_, isConstant := object.(*types.Const)
 	// Go's promise of compatibility fixes the types of the standard library, apart from package syscall.
@@ -127,6 +168,9 @@ func (n Node) HasOwnBytes() Answer {
 	p := n.file.Package()
 	if n = n.Unparen(); n.IsConstant() || n.IsCopy() {
 		return yes
+	}
+	if p.IsUnbuiltName("unsafe") {
+		return n.unsure("%s may share its bytes with a slice, since another build uses unsafe", n)
 	}
 	for _, u := range p.model.listing.Units {
 		_, isImported := p.Imports[u.Path]

@@ -3,6 +3,7 @@ package program
 import (
 	"go/ast"
 	"go/types"
+	"maps"
 	"slices"
 
 	"golang.org/x/tools/go/ast/edge"
@@ -12,22 +13,18 @@ import (
 	"github.com/hone/hone/internal/program/library"
 )
 
-// calls holds two graphs of a package's functions. Both err towards too many edges: a call through an interface or a
-// function value leads to all that could stand behind it. exposed also has an edge to each function or method that the
-// caller hands out, as a value or inside an interface, since code in other packages may then call it.
-type calls struct{ inside, exposed *callgraph.Graph }
-
-func (p *Package) callGraphs() *calls {
+// callGraph errs towards too many edges: a call through an interface or a function value leads to all that could stand behind it.
+// There is also an edge to each function or method that the caller hands out, as a value or inside an interface, since code in
+// other packages may then call it.
+func (p *Package) callGraph() *callgraph.Graph {
 	if p.calls != nil {
 		return p.calls
 	}
 	c := p.ssa()
-	p.calls = &calls{callgraph.New(nil), callgraph.New(nil)}
-	link := func(from *ssa.Function, site ssa.CallInstruction, to []*ssa.Function, graphs ...*callgraph.Graph) {
-		for _, g := range graphs {
-			for _, target := range to {
-				callgraph.AddEdge(g.CreateNode(from), site, g.CreateNode(target))
-			}
+	p.calls = callgraph.New(nil)
+	link := func(from *ssa.Function, site ssa.CallInstruction, to []*ssa.Function) {
+		for _, target := range to {
+			callgraph.AddEdge(p.calls.CreateNode(from), site, p.calls.CreateNode(target))
 		}
 	}
 	var values []*ssa.Function
@@ -43,23 +40,22 @@ func (p *Package) callGraphs() *calls {
 				for _, operand := range instruction.Operands(nil) {
 					target, ok := (*operand).(*ssa.Function)
 					if isCalled := isCall && operand == &site.Common().Value; ok && isCalled {
-						link(fn, site, c.behind(target), p.calls.inside, p.calls.exposed)
+						link(fn, site, c.behind(target))
 					} else if ok {
-						link(fn, nil, c.behind(target), p.calls.inside, p.calls.exposed)
+						link(fn, nil, c.behind(target))
 						values = append(values, c.behind(target)...)
+					}
+					// Generic code calls the methods of its type arguments.
+					for i := 0; ok && i < len(target.TypeArgs()); i++ {
+						link(fn, nil, c.methodsIn(target.TypeArgs()[i]))
 					}
 				}
 				if boxed, ok := instruction.(*ssa.MakeInterface); ok {
 					if _, known := methods[boxed.X.Type()]; !known {
 						methods[boxed.X.Type()] = c.methodsIn(boxed.X.Type())
 					}
-					link(fn, nil, methods[boxed.X.Type()], p.calls.exposed)
-				} else if isCall && site.Common().StaticCallee() != nil {
-					// Generic code calls the methods of its type arguments.
-					for _, argument := range site.Common().StaticCallee().TypeArgs() {
-						link(fn, nil, c.methodsIn(argument), p.calls.exposed)
-					}
-				} else if isCall && builtinOf(site.Common()) == "" {
+					link(fn, nil, methods[boxed.X.Type()])
+				} else if isCall && site.Common().StaticCallee() == nil && builtinOf(site.Common()) == "" {
 					dynamic = append(dynamic, site)
 				}
 			}
@@ -70,7 +66,7 @@ func (p *Package) callGraphs() *calls {
 		if site.Common().IsInvoke() {
 			targets = c.implementing(site.Common().Method)
 		}
-		link(site.Parent(), site, targets, p.calls.inside, p.calls.exposed)
+		link(site.Parent(), site, targets)
 	}
 	return p.calls
 }
@@ -107,14 +103,29 @@ func (c *code) implementing(abstract *types.Func) []*ssa.Function {
 
 // methodsIn returns the package's methods of a type, and of all that reflection can reach from it.
 func (c *code) methodsIn(t types.Type) (methods []*ssa.Function) {
-	anyPart(t, true, func(part types.Type) bool {
-		if found := named(part); found != nil && found.Obj().Pkg() == c.pkg.Pkg {
-			for m := range found.Origin().Methods() {
-				methods = append(methods, c.pkg.Prog.FuncValue(m))
+	const most = 1000 // generic types can nest without end
+	pending, seen := []types.Type{t}, map[types.Type]bool{}
+	for i := 0; i < min(len(pending), most); i++ {
+		anyPart(pending[i], true, func(part types.Type) bool {
+			if seen[part] {
+				return false
 			}
-		}
-		return false
-	})
+			seen[part] = true
+			if found := named(part); found != nil {
+				if pending = slices.AppendSeq(pending, found.TypeArgs().Types()); found.Obj().Pkg() == c.pkg.Pkg {
+					for m := range found.Origin().Methods() {
+						methods = append(methods, c.pkg.Prog.FuncValue(m))
+					}
+				}
+			}
+			if signature, ok := part.Underlying().(*types.Signature); ok {
+				pending = append(pending, signature.Results())
+			} else if IsChan(part) {
+				pending = append(pending, Elem(part))
+			}
+			return false
+		})
+	}
 	return methods
 }
 
@@ -145,14 +156,22 @@ func (m *Model) witnessOf(e *callgraph.Edge, instead Node) Node {
 	return instead
 }
 
-// IsNotRecursive asks whether the function cannot be running twice on one stack, by way of its own package.
+// IsNotRecursive asks whether the function's frame cannot be on one stack twice, by way of its own package.
 func (f Func) IsNotRecursive() Answer {
 	fn := f.ssa()
 	if fn == nil {
 		return f.unsure("hone does not have the types of this code")
 	}
-	if last := reaches(f.file.Package().callGraphs().inside.CreateNode(fn).Out, fn); last != nil {
+	node := f.file.Package().callGraph().CreateNode(fn)
+	if last := reaches(node.Out, fn); last != nil {
 		return f.file.model.witnessOf(last, f.Node).no("the function may call itself")
+	}
+	for _, e := range node.In {
+		if e.Site != nil && e.Site.Common().StaticCallee() != nil && reaches(e.Caller.Out, e.Caller.Func) != nil {
+			if why, _ := f.NotInlined(); why == "" {
+				return f.file.model.witnessOf(e, f.Node).unsure("the function may be inlined into one that calls itself")
+			}
+		}
 	}
 	return yes
 }
@@ -165,8 +184,9 @@ func (f Func) RunsAfterInit() Answer {
 		return f.unsure("hone does not have the types of this code")
 	}
 	// Making a closure or an interface runs nothing, unless some initialiser goes on to make a call.
-	if slices.ContainsFunc(p.Initializers(), func(i Initializer) bool { return i.mayRunOwnCode }) {
-		edges := slices.DeleteFunc(slices.Clone(p.callGraphs().exposed.CreateNode(p.ssa().pkg.Func("init")).Out), func(e *callgraph.Edge) bool {
+	mayRunOwnCode := slices.ContainsFunc(p.Initializers(), func(i Initializer) bool { return i.mayRunOwnCode })
+	if mayRunOwnCode {
+		edges := slices.DeleteFunc(slices.Clone(p.callGraph().CreateNode(p.ssa().pkg.Func("init")).Out), func(e *callgraph.Edge) bool {
 			decl, isDeclared := e.Callee.Func.Syntax().(*ast.FuncDecl)
 			return isDeclared && decl.Recv == nil && decl.Name.Name == "init" || IsTest(p.model.witnessOf(e, f.Node).file.Name)
 		})
@@ -174,8 +194,8 @@ func (f Func) RunsAfterInit() Answer {
 			return p.model.witnessOf(last, f.Node).no("it may run while the package's variables are being initialised")
 		}
 	}
-	if name := (Func{f.Top()}).Child(edge.FuncDecl_Name); name.Exists() && p.IsUnbuiltName(name.Text()) {
-		return name.unsure("an initialiser for another system may call %s", name)
+	if other := p.otherBuilds(); other.callsEarly || other.hasCode && mayRunOwnCode {
+		return f.unsure("an initialiser may reach it on another system")
 	}
 	return yes
 }
@@ -201,7 +221,7 @@ func (p *Package) Initializers() (all []Initializer) {
 				call := n.Call()
 				isCall := call.Exists() && !call.IsBuiltin()
 				i.MindsOrder = i.MindsOrder || isCall || n.Variable().Is(types.PackageVar)
-				i.mayRunOwnCode = i.mayRunOwnCode || isCall && (call.Callee == nil || !isStandard(call.Callee) || call.IsDynamic() ||
+				i.mayRunOwnCode = i.mayRunOwnCode || isCall && (call.Callee == nil || !isStandard(call.Callee) || call.Receiver().Exists() ||
 					!call.Args().Every(func(arg Node) bool { return IsBasic(arg.Type()) && named(arg.Type()) == nil }))
 			}
 		}
@@ -227,15 +247,43 @@ func (c Call) Implementations() (methods []Func) {
 	return methods
 }
 
-// WritersKeepNothing asks whether the Write methods that a call may reach keep to io.Writer's contract. Those of other packages are trusted to.
-func (c Call) WritersKeepNothing() Answer {
+// AllowsFprint asks whether the Write methods that a call may reach would do the same if fmt called them, with a buffer
+// that it uses again. Those outside the user's code are trusted to keep to io.Writer's contract.
+func (c Call) AllowsFprint() Answer {
 	if !c.Has(library.Writes) {
 		return c.no("%s is not the Write of an io.Writer", c.Fun())
 	}
-	return Each(c.Implementations(), func(method Func) Answer {
+	return Each(c.writers(), func(method Func) Answer {
 		if data := method.Params().At(0).Variable(); len(data.Uses()) > 0 {
-			return data.Flow().Trusting(Lent).Stays()
+			if stays := data.Flow().Trusting(Lent).Stays(); stays.IsNo() || !stays.IsYes() && method.file.Package() == c.file.Package() {
+				stays.Witness.Text = "fmt reuses its buffer, and a Write method may rely on having its own: " + stays.Witness.Text
+				return stays
+			}
+		}
+		if method.Avoids(SeesFrames).IsNo() {
+			return method.no("a Write method looks at its caller, which would become fmt")
 		}
 		return yes
 	})
+}
+
+// writers returns the methods in all of the user's packages that a call of Write may lead to.
+func (c Call) writers() (methods []Func) {
+	m := c.file.model
+	if !c.IsDynamic() {
+		return slices.DeleteFunc([]Func{c.Target()}, func(f Func) bool { return !f.IsOwn() })
+	}
+	for _, file := range slices.Sorted(maps.Keys(m.unitOf)) {
+		if !m.Owns(file) {
+			continue
+		}
+		for _, fn := range m.open(file).Funcs() {
+			if name := fn.Child(edge.FuncDecl_Name); name.Text() == c.Callee.Name() {
+				if object, _ := name.Object().(*types.Func); traitsOf(object).Has(library.Writes) {
+					methods = append(methods, fn)
+				}
+			}
+		}
+	}
+	return methods
 }

@@ -27,12 +27,17 @@ const (
 )
 
 // Avoids asks whether running a node cannot have an effect, in it or in anything that it calls.
-func (n Node) Avoids(effect Effect) Answer {
+func (n Node) Avoids(effect Effect) Answer { return n.avoids(&summary{effect: effect}) }
+
+// KeepsBytes asks whether running a node changes no bytes outside it. A string from package unsafe could be made of them.
+func (n Node) KeepsBytes() Answer { return n.avoids(&summary{effect: Writes, onlyBytes: true}) }
+
+func (n Node) avoids(s *summary) Answer {
 	instructions, known := n.instructions()
 	if !known {
 		return n.unsure("hone does not have the types of this code")
 	}
-	s := &summary{model: n.file.model, effect: effect, region: n, seen: map[*ssa.Function]bool{}}
+	s.model, s.region, s.seen = n.file.model, n, map[*ssa.Function]bool{}
 	return Each(instructions, s.of)
 }
 
@@ -44,6 +49,14 @@ type summary struct {
 	effect Effect
 	region Node
 	seen   map[*ssa.Function]bool
+	// depth counts the calls that lead from the region to the instruction at hand.
+	depth     int
+	onlyBytes bool
+}
+
+// isCalled reports whether a function's frame is one that the region makes. With recursion, the region's own function has both kinds.
+func (s *summary) isCalled(fn *ssa.Function) bool {
+	return s.seen[fn] && (s.depth > 0 || s.region.spans(fn.Pos()))
 }
 
 func (s *summary) of(instruction ssa.Instruction) Answer {
@@ -65,7 +78,7 @@ func (s *summary) of(instruction ssa.Instruction) Answer {
 	case (s.effect == Writes || s.effect == Waits) && usesChannel(instruction):
 		return at().no("it uses a channel")
 	// An expression itself stores only into the literal or the list of arguments that it is, or is a part of.
-	case s.effect != Writes || Is[ast.Expr](s.region) && !s.seen[instruction.Parent()]:
+	case s.effect != Writes || Is[ast.Expr](s.region) && !s.isCalled(instruction.Parent()):
 		return yes
 	}
 	switch i := instruction.(type) {
@@ -80,7 +93,10 @@ func (s *summary) of(instruction ssa.Instruction) Answer {
 // ofWrite allows storage that the region makes, or that a function which it calls does.
 func (s *summary) ofWrite(at ssa.Instruction, to ssa.Value) Answer {
 	storage := storageOf(to)
-	if _, isNil := storage.(*ssa.Const); isNil || isFresh(storage) && (s.seen[storage.Parent()] || s.region.spans(storage.Pos()) || !storage.Pos().IsValid()) {
+	if s.onlyBytes && !anyPart(to.Type(), true, func(part types.Type) bool { return IsKind(part.Underlying(), types.Byte) || IsInterface(part) }) {
+		return yes
+	}
+	if _, isNil := storage.(*ssa.Const); isNil || isFresh(storage) && (s.isCalled(storage.Parent()) || s.region.spans(storage.Pos()) || !storage.Pos().IsValid()) {
 		return yes
 	}
 	return s.model.nodeOf(at).no("it changes what other code can see")
@@ -91,6 +107,8 @@ func (s *summary) ofBody(fn *ssa.Function) Answer {
 		return yes
 	}
 	s.seen[fn] = true
+	s.depth++
+	defer func() { s.depth-- }()
 	return Each(fn.Blocks, func(block *ssa.BasicBlock) Answer { return Each(block.Instrs, s.of) })
 }
 
@@ -98,11 +116,19 @@ func (s *summary) ofCall(instruction ssa.CallInstruction) Answer {
 	common := instruction.Common()
 	target, call := s.model.calleeOf(common), s.model.nodeOf(instruction).Around().First(Is[*ast.CallExpr]).Call()
 	traits := traitsOf(target.object)
+	// An iterator of the standard library does no more than the function that makes it is said to.
+	if maker, ok := common.Value.(*ssa.Call); ok && loopBodyOf(common) != nil {
+		if object := s.model.calleeOf(&maker.Call).object; object != nil && isStandard(object) {
+			return s.ofCall(maker)
+		}
+	}
 	switch name := builtinOf(common); {
-	case name == "recover" && (s.effect == Writes || s.effect == SeesFrames && !s.seen[instruction.Parent()]):
+	case name == "recover" && (s.effect == Writes || s.effect == SeesFrames && !s.isCalled(instruction.Parent())):
 		return call.no("it calls recover")
 	case s.effect == Writes && slices.Contains([]string{"append", "copy", "clear", "delete", "close"}, name):
 		return s.ofWrite(instruction, common.Args[0])
+	case s.effect == Panics && name == "close":
+		return call.unsure("it may panic")
 	case name != "":
 		return yes
 	case s.effect == SeesFrames && traits.Has(library.SeesFrames), s.effect == Panics && traits.Has(library.Exits), s.effect == Waits && traits.Has(library.Waits):
@@ -119,7 +145,10 @@ func (s *summary) ofCall(instruction ssa.CallInstruction) Answer {
 		}
 		return yes
 	})
-	if arg := call.Args().First(Node.mayRunCode); arg.Exists() {
+	// An error that is printed is trusted not to look at the frames below fmt's own.
+	if arg := call.Args().First(func(arg Node) bool {
+		return arg.mayRunCode() && (s.effect != SeesFrames || !traits.Has(library.Prints) || !IsError(arg.Type()))
+	}); arg.Exists() {
 		answer = answer.And(arg.unsure("%s may call a method of %s", call.Fun(), arg))
 	}
 	switch {
@@ -155,8 +184,9 @@ func usesChannel(instruction ssa.Instruction) bool {
 	return false
 }
 
+func isConstant(v ssa.Value) bool { _, ok := v.(*ssa.Const); return ok || v == nil }
+
 func mayPanic(instruction ssa.Instruction) bool {
-	isConstant := func(v ssa.Value) bool { _, ok := v.(*ssa.Const); return ok || v == nil }
 	isThere := func(v ssa.Value) bool {
 		switch v.(type) {
 		case *ssa.Alloc, *ssa.Global, *ssa.FreeVar, *ssa.FieldAddr, *ssa.IndexAddr, *ssa.MakeMap:
@@ -165,7 +195,7 @@ func mayPanic(instruction ssa.Instruction) bool {
 		return false
 	}
 	switch i := instruction.(type) {
-	case *ssa.Panic, *ssa.Index, *ssa.Send, *ssa.SliceToArrayPointer:
+	case *ssa.Panic, *ssa.Index, *ssa.Send, *ssa.SliceToArrayPointer, *ssa.MakeChan:
 		return true
 	case *ssa.IndexAddr:
 		return !isThere(i.X) || !isConstant(i.Index)
@@ -228,10 +258,19 @@ func (all Nodes) KeepOrder() Answer {
 	})
 }
 
+// MayBeCopiedEarly asks whether a string among some operands has the same bytes before the others are evaluated as after.
+func (all Nodes) MayBeCopiedEarly(operand Node) Answer {
+	if !IsString(operand.Type()) || operand.HasOwnBytes().IsYes() || all.Every(func(n Node) bool { return n.Pos() <= operand.Pos() || n.KeepsBytes().IsYes() }) {
+		return yes
+	}
+	return operand.HasOwnBytes()
+}
+
 // MayMove asks whether an operand inside a node gives the same if it is evaluated at any other moment of the whole statement.
 // The arguments of a call are read before the calls that follow it; the operands of + may be read after them.
 func (n Node) MayMove(operand Node) Answer {
-	if operand.IsSettled() && operand.Avoids(Panics).IsYes() || operand.Call().Callee != nil {
+	hasFixedBytes := !IsBytes(operand.Type()) && (!IsString(operand.Type()) || operand.HasOwnBytes().IsYes())
+	if hasFixedBytes && (operand.IsSettled() && operand.Avoids(Panics).IsYes() || operand.Call().Callee != nil) {
 		return yes
 	}
 	whole := n.Around().First(func(outer Node) bool { return Is[ast.Stmt](outer.Parent()) || Is[*ast.ValueSpec](outer.Parent()) })

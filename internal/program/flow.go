@@ -22,8 +22,9 @@ const (
 	// Lost is for a place where hone can follow no further, so that anything may happen.
 	Lost
 	Changed
-	// Compared tells nil from empty, or one pointer from another.
+	// Compared tells one pointer from another, and Tested tells nil from empty.
 	Compared
+	Tested
 	// Measured is for code that depends on the room past a slice's length.
 	Measured
 	// Appended writes to that room, as "x = append(x, …)" does, without being able to tell.
@@ -166,8 +167,15 @@ func (use Use) Holder() Node {
 // isWithinLength reports whether a slice expression cannot reach into the room past its operand's length.
 func (n Node) isWithinLength() bool {
 	high := n.Child(edge.SliceExpr_High).Unparen()
+	isLength := func(bound Node) bool { return bound.Call().Is("len") && bound.Call().Arg(0).IsSame(n.X()) }
+	// The first thing in "if len(x) > high {".
+	statement := n.Statement()
+	test := statement.Parent().Parent().Child(edge.IfStmt_Cond)
+	isGuarded := statement.IsListed() && statement.Index() == 0 && statement.Parent().IsIn(edge.IfStmt_Body) && n.X().IsSettled() && high.IsSettled() &&
+		len(statement.Children().Where(Is[ast.Stmt])) == 0 &&
+		(test.HasOp(token.GTR, token.GEQ) && isLength(test.X()) && test.Y().IsSame(high) || test.HasOp(token.LSS, token.LEQ) && isLength(test.Y()) && test.X().IsSame(high))
 	if by, ok := high.Y().Int(); ok && by >= 0 && high.HasOp(token.SUB, token.QUO) {
 		high = high.X()
 	}
-	return !n.Child(edge.SliceExpr_Max).Exists() && (!high.Exists() || high.IsZero() || high.Call().Is("len") && high.Call().Arg(0).IsSame(n.X()))
+	return !n.Child(edge.SliceExpr_Max).Exists() && (!high.Exists() || high.IsZero() || isGuarded || isLength(high) || high.Call().Is("min") && high.Call().Args().Any(isLength))
 }

@@ -14,7 +14,17 @@ func (w *walk) call(h holder, call *ssa.Call) {
 	target, name := w.model.calleeOf(&call.Call), w.model.nodeOf(call).Call().Fun()
 	traits := traitsOf(target.object)
 	if call.Call.IsInvoke() && isLibraryHash(call.Call.Value) {
-		traits = library.Borrows | library.Changes
+		traits = library.Borrows | library.Changes | map[string]library.Traits{"Sum": library.Appends}[target.object.Name()]
+	}
+	// A function that leads to the storage, and is no closure of the user's, comes from a library: it is an iterator over parts of it.
+	if call.Call.Value == h.value && !call.Call.IsInvoke() && h.route != captured {
+		if body := loopBodyOf(&call.Call); body == nil {
+			w.note(h, call, Lost, "%s hands out parts of it", name)
+		} else {
+			for _, part := range body.Params {
+				w.move(h, part, deep)
+			}
+		}
 	}
 	for i, operand := range target.operands {
 		switch {
@@ -43,6 +53,8 @@ func (w *walk) enter(h holder, call *ssa.Call, body *ssa.Function, operand int) 
 	if same := w.model.isSameInEveryBuild(body, w.model.nodeOf(call)); !same.IsYes() {
 		w.note(h, call, Lost, "%s", same.Witness.Text)
 	}
+	// Generic code puts a value in an interface without showing its type.
+	h.isForeign = h.isForeign || body.TypeParams().Len() > 0 && hasForeignMethods(h.value.Type())
 	w.move(h, body.Params[operand], h.route)
 	w.callers[body] = append(w.callers[body], holder{value: call, from: h.from})
 	for _, back := range w.returns[body] {
@@ -50,6 +62,13 @@ func (w *walk) enter(h holder, call *ssa.Call, body *ssa.Function, operand int) 
 			w.move(back, call, back.route)
 		}
 	}
+}
+
+func unboxed(v ssa.Value) ssa.Value {
+	if boxed, ok := v.(*ssa.MakeInterface); ok {
+		return boxed.X
+	}
+	return v
 }
 
 func isLibraryHash(v ssa.Value) bool {
@@ -103,23 +122,25 @@ func (w *walk) extend(h holder, call *ssa.Call) {
 // lend applies what the table says of a function that keeps nothing beyond its results.
 func (w *walk) lend(h holder, call *ssa.Call, target callee, operand int, traits library.Traits) {
 	name, signature := w.model.nodeOf(call).Call().Fun(), target.object.Origin().Signature()
+	// The parameter's own type says that it is written to, or read from, which uses it up.
+	isStream := IsInterface(h.value.Type()) && (method(h.value.Type(), "Write") != nil || method(h.value.Type(), "Read") != nil)
+	argument := operand - len(target.operands) + signature.Params().Len()
+	isBesideCode := w.model.nodeOf(call).Call().Args().Any(func(other Node) bool { return other.Index() != argument && other.mayRunCode() })
 	isCallback := func(other ssa.Value) bool { return other != h.value && IsFunc(other.Type()) }
 	switch {
 	case h.route == captured && !IsPlain(call.Type()) && !IsSlice(call.Type()),
 		// A generic function could put one operand into another, or hand it to a callback.
 		signature.TypeParams() != nil && h.route != captured && (!types.Identical(h.value.Type(), target.operands[0].Type()) ||
-			h.route != direct && !IsPlain(Elem(h.value.Type())) && slices.ContainsFunc(target.operands, isCallback)):
+			h.route != direct && !IsPlain(Elem(h.value.Type())) && slices.ContainsFunc(target.operands, isCallback)),
+		traits.Has(library.Shows) && argument >= 0 && !isStream && (signature.Recv() != nil || isBesideCode && IsBytes(unboxed(h.value).Type())):
 		w.note(h, call, Lost, "it is passed to %s, which may keep it", name)
 	case h.route == captured:
 		return
-	case traits.Has(library.Lends) && !IsInterface(h.value.Type()):
+	case traits.Has(library.Lends) && (!IsInterface(h.value.Type()) || isBesideCode):
 		w.note(h, call, Lent, "it is passed to %s, which hands it to a reader or writer", name)
 	}
-	// The parameter's own type says that it is written to, or read from, which uses it up.
-	isStream := IsInterface(h.value.Type()) && (method(h.value.Type(), "Write") != nil || method(h.value.Type(), "Read") != nil)
-	isFirstArgument := operand == len(target.operands)-signature.Params().Len()
 	switch {
-	case traits.Has(library.Appends) && isFirstArgument && IsSlice(h.value.Type()):
+	case traits.Has(library.Appends) && argument == 0 && IsSlice(h.value.Type()):
 		w.extend(h, call)
 		return
 	case traits.Has(library.Changes) && operand == 0, traits.Has(library.Fills) && (operand > 0 || signature.Recv() == nil), isStream:
@@ -131,7 +152,13 @@ func (w *walk) lend(h holder, call *ssa.Call, target callee, operand int, traits
 		w.note(h, call, Boxed, "it is passed to %s", name)
 	}
 	if traits.Has(library.Measures) {
-		w.note(h, call, Measured, "%s depends on its capacity, or on whether it is nil", name)
+		w.note(h, call, Measured, "%s depends on its capacity", name)
+	} else if traits.Has(library.Tests) && argument >= 0 {
+		w.note(h, call, Tested, "%s tells nil from empty", name)
+	}
+	// A method that sets its receiver returns it.
+	if IsPointer(call.Type()) && argument < 0 && traits.Has(library.Changes) && types.Identical(call.Type(), h.value.Type()) {
+		w.move(h, call, h.route)
 	}
 	if traits.Has(library.Copies|library.Prints|library.Appends) || IsString(h.value.Type()) || traits.Has(library.Hides) && operand == 0 {
 		return

@@ -66,7 +66,7 @@ func (w *walk) track(h holder) {
 
 // move tracks a value that is derived from a holder, if its type can hold a reference.
 func (w *walk) move(h holder, to ssa.Value, by route) {
-	if t := to.Type(); !by.isReference() || by == direct && IsString(t) || !IsPlain(t) && (by != deep || !IsError(t)) {
+	if t := to.Type(); !by.isReference() || by == direct && IsString(t) || !IsPlain(t) {
 		h.value, h.route = to, by
 		w.track(h)
 	}
@@ -112,7 +112,7 @@ func (w *walk) visit(h holder, instruction ssa.Instruction) {
 	case *ssa.TypeAssert:
 		w.move(h, use, h.route.inTuple(use.CommaOk, 0))
 	case *ssa.Slice:
-		if h.route.isReference() && IsSlice(use.X.Type()) && (use.High != nil || use.Max != nil) && !w.model.nodeOf(use).isWithinLength() {
+		if h.route.isReference() && !IsPointer(use.X.Type()) && !IsString(use.X.Type()) && (use.High != nil || use.Max != nil) && !w.model.nodeOf(use).isWithinLength() {
 			w.note(h, use, Measured, "slicing it so depends on its capacity")
 		}
 		w.move(h, use, h.route)
@@ -125,7 +125,10 @@ func (w *walk) visit(h holder, instruction ssa.Instruction) {
 	case *ssa.Field:
 		w.step(h, use, field(use.Field))
 	case *ssa.Extract:
-		w.step(h, use, field(use.Index))
+		// The error that a library returns beside a value holds no part of it.
+		if call, ok := use.Tuple.(*ssa.Call); !ok || !IsError(use.Type()) || w.model.calleeOf(&call.Call).body != nil {
+			w.step(h, use, field(use.Index))
+		}
 	case *ssa.UnOp:
 		w.step(h, use, pointee)
 	case *ssa.Lookup, *ssa.Next:
@@ -134,8 +137,12 @@ func (w *walk) visit(h holder, instruction ssa.Instruction) {
 			w.move(h, use.(ssa.Value), deep)
 		}
 	case *ssa.BinOp:
+		event := Compared
+		if slices.ContainsFunc(use.Operands(nil), func(operand *ssa.Value) bool { return isConstant(*operand) }) {
+			event = Tested
+		}
 		if !IsString(use.X.Type()) && h.route != captured {
-			w.note(h, use, Compared, "it is compared")
+			w.note(h, use, event, "it is compared")
 		}
 	case *ssa.Convert, *ssa.MultiConvert:
 		if to := use.(ssa.Value).Type(); !IsString(to) && !IsString(h.value.Type()) {
@@ -144,6 +151,9 @@ func (w *walk) visit(h holder, instruction ssa.Instruction) {
 	case *ssa.Store:
 		if use.Addr == h.value && h.route.isReference() {
 			w.note(h, use, Changed, "it is changed")
+			if t := use.Val.Type(); IsNamed(t, "bytes.Buffer") && !IsPointer(t) && !isConstant(use.Val) {
+				w.note(h, use, Lost, "it takes over other storage")
+			}
 		}
 		if use.Val == h.value {
 			w.store(h, use, use.Addr, pointee+h.route, map[ssa.Value]bool{})
@@ -160,7 +170,10 @@ func (w *walk) visit(h holder, instruction ssa.Instruction) {
 				w.move(h, use.Fn.(*ssa.Function).FreeVars[i], h.route)
 			}
 		}
-		w.move(h, use, captured)
+		// An iterator cannot run the body of a loop once that has ended.
+		if !isLoopBody(use) {
+			w.move(h, use, captured)
+		}
 	case *ssa.Return:
 		w.giveBack(h, use)
 	case *ssa.Send:

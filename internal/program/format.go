@@ -48,13 +48,13 @@ func (c Call) Format() Node {
 func (n Node) PrintsPlainly() Answer {
 	answer := yes
 	anyPart(n.Type(), true, func(part types.Type) bool {
-		found := named(part)
+		found, methods := named(part), []string{"Format", "GoString", "Error", "String"}
 		switch {
 		case IsInterface(part):
 			answer = n.unsure("how %s prints depends on what it holds", n)
-		case IsKind(part, types.Invalid), found != nil && found.Obj().Pkg() == n.file.Package().Types && n.file.Package().IsUnbuiltName(found.Obj().Name()):
+		case IsKind(part, types.Invalid), found != nil && n.file.model.isRedeclared(found.Obj(), methods):
 			answer = n.unsure("%s may have a method such as String, which hone cannot see", n)
-		case found != nil && slices.ContainsFunc([]string{"Format", "GoString", "Error", "String"}, func(name string) bool { return method(types.NewPointer(found), name) != nil }):
+		case found != nil && slices.ContainsFunc(methods, func(name string) bool { return method(types.NewPointer(found), name) != nil }):
 			answer = n.no("fmt would call a method of %s, such as String", n)
 		}
 		return !answer.IsYes()
@@ -179,6 +179,8 @@ func (c Call) Concatenation(qualify func(path string) string) (code string, same
 	for _, term := range terms {
 		if codes = append(codes, term.Code); term.IsBare {
 			same = same.And(c.MayMove(term.Operand))
+		} else {
+			same = same.And(c.Operands().MayBeCopiedEarly(term.Operand))
 		}
 		alwaysCopies = alwaysCopies || !term.Operand.Exists() || IsInteger(term.Operand.Type()) || Has(term.Operand.Type(), types.IsFloat|types.IsBoolean)
 	}

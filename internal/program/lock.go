@@ -256,12 +256,20 @@ func mentionsType(t, wanted types.Type) bool {
 
 // IsNeverBoxed asks whether the package gives no interface a struct that has this field. Printing and reflection see its shape, and an assertion its methods.
 func (v Variable) IsNeverBoxed() Answer {
-	for _, boxed := range v.pkg.ssa().boxes() {
-		if anyPart(boxed.X.Type(), true, func(part types.Type) bool {
+	hasField := func(t types.Type) bool {
+		return anyPart(t, true, func(part types.Type) bool {
 			fields, ok := part.Underlying().(*types.Struct)
 			return ok && slices.ContainsFunc(slices.Collect(fields.Fields()), func(f *types.Var) bool { return f.Origin() == v.Var })
-		}) && (boxed.Type().Underlying().(*types.Interface).Empty() || method(boxed.Type(), "Lock") != nil) {
+		})
+	}
+	for _, boxed := range v.pkg.ssa().boxes() {
+		if hasField(boxed.X.Type()) && (boxed.Type().Underlying().(*types.Interface).Empty() || method(boxed.Type(), "Lock") != nil) {
 			return v.pkg.model.nodeOf(boxed).unsure("what gets it as an interface could see that the struct has changed")
+		}
+	}
+	for name, instance := range v.pkg.Info.Instances {
+		if generic := v.pkg.Info.Uses[name]; (!isStandard(generic) || generic.Pkg().Path() == "reflect") && slices.ContainsFunc(slices.Collect(instance.TypeArgs.Types()), hasField) {
+			return v.Definition().unsure("generic code could see that the struct has changed")
 		}
 	}
 	return yes

@@ -137,7 +137,7 @@ func (l Loop) RunsToItsEnd() Answer {
 	if jump := append(returns, branches...).First(func(jump Node) bool { return !isOwnContinue(jump) }); jump.Exists() {
 		return jump.no("the loop can stop early")
 	}
-	answer := l.Body().Avoids(Panics)
+	answer := l.Body().Avoids(Panics).And(l.Body().Avoids(Waits))
 	if condition := l.Child(edge.ForStmt_Cond); condition.Exists() && !condition.Y().IsSettled() {
 		answer = answer.And(l.Body().Avoids(Writes))
 	}
@@ -172,7 +172,7 @@ func (n Node) isAffordable(bytesEach int64) bool {
 	case isConstant:
 		return limit <= little/max(bytesEach, 1)
 	case size == 1 || size == 2:
-		return true
+		return bytesEach <= 8*little>>(8*size)
 	case n.Op() == token.ADD:
 		return n.X().isAffordable(bytesEach) && n.Y().isAffordable(bytesEach)
 	case n.HasOp(token.SUB, token.QUO) && Is[*ast.BinaryExpr](n):

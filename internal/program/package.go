@@ -12,6 +12,8 @@ import (
 	"slices"
 	"strconv"
 	"sync"
+
+	"golang.org/x/tools/go/callgraph"
 )
 
 // Package is a package whose function bodies have been type-checked, as far as they are at hand.
@@ -28,8 +30,8 @@ type Package struct {
 	uses   map[types.Object]Nodes
 	// These are made when they are first needed.
 	code    *code
-	calls   *calls
-	unbuilt map[string]bool
+	calls   *callgraph.Graph
+	unbuilt *unbuilt
 }
 
 // Package returns the package of the file. If that is not known, it has no types and an error.

@@ -121,13 +121,34 @@ func (n Node) reference() *ssa.DebugRef {
 }
 
 // posOf is where an instruction stands. SSA gives the storing of a variadic argument the position at which the argument was made.
+// It puts a delayed call at its keyword, and the call of an iterator nowhere.
 func posOf(instruction ssa.Instruction) token.Pos {
+	if call, ok := instruction.(ssa.CallInstruction); ok && loopBodyOf(call.Common()) != nil {
+		return loopBodyOf(call.Common()).Pos()
+	} else if ok {
+		return call.Common().Pos()
+	}
 	if store, ok := instruction.(*ssa.Store); ok {
 		if list, ok := storageOf(store.Addr).(*ssa.Alloc); ok && list.Comment == "varargs" {
 			return list.Pos()
 		}
 	}
 	return instruction.Pos()
+}
+
+// loopBodyOf returns the body of a loop that ranges over a function, given the call of that function.
+func loopBodyOf(call *ssa.CallCommon) *ssa.Function {
+	if len(call.Args) == 1 {
+		if closure, ok := call.Args[0].(*ssa.MakeClosure); ok && isLoopBody(closure) {
+			return closure.Fn.(*ssa.Function)
+		}
+	}
+	return nil
+}
+
+func isLoopBody(closure *ssa.MakeClosure) bool {
+	_, ok := closure.Fn.(*ssa.Function).Syntax().(*ast.RangeStmt)
+	return ok
 }
 
 // nodeOf returns the syntax of an instruction. One that is implicit has that of the next in its block.

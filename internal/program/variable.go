@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"go/ast"
 	"go/types"
+	"slices"
 
 	"golang.org/x/tools/go/ast/edge"
 )
@@ -181,6 +182,15 @@ func (v Variable) IsEmptyBuffer() bool {
 		made.Is("new") && made.Arg(0).value().IsType() || made.Is("bytes.NewBuffer") && made.Arg(0).IsNil() || made.Is("bytes.NewBufferString") && made.Arg(0).IsZero())
 }
 
+// IsApartFrom reports whether the variable is a new buffer whose bytes an expression cannot reach.
+func (v Variable) IsApartFrom(n Node) bool {
+	if !v.IsEmptyBuffer() || v.Uses().Any(Node.IsWritten) {
+		return false
+	}
+	flow := v.DeepFlow()
+	return flow.Avoids(Stored).IsYes() && len(flow.Within(n).Aliases()) == 0
+}
+
 // IsUnshared asks whether, within a region, a slice is only grown, shortened, measured, indexed, ranged over and
 // lent to calls that cannot tell its capacity. Then nothing else refers to its array, and it does not matter when that is replaced.
 func (v Variable) IsUnshared(region Node) Answer {
@@ -199,13 +209,20 @@ func (v Variable) IsUnshared(region Node) Answer {
 		case use.IsIn(edge.IndexExpr_X, edge.RangeStmt_X), call.Is("len"), parent.Grown().Exists() && use.IsWritten(), isShortened(parent) && use.IsWritten(),
 			parent.Parent().Grown().Arg(0) == use, isShortened(parent.Parent()) && use.IsIn(edge.SliceExpr_X):
 			return yes
-		case use.IsIn(edge.CallExpr_Args) && (!IsSlice(parent.Type()) || call.Is("append") && call.IsSpread() && use.Index() == 1):
-			if use.Flow().Within(parent).Avoids(Kept | Compared | Measured | Appended).IsYes() {
+		case use.IsIn(edge.CallExpr_Args) && (givesNoReference(parent.Type()) || call.Is("append") && call.IsSpread() && use.Index() == 1):
+			if use.Flow().Within(parent).Avoids(Kept | Compared | Tested | Measured | Appended).IsYes() {
 				return yes
 			}
 		}
 		return use.no("other code can see it while it is being filled")
 	})
+}
+
+func givesNoReference(t types.Type) bool {
+	if results, ok := t.(*types.Tuple); ok {
+		return !slices.ContainsFunc(slices.Collect(results.Variables()), func(result *types.Var) bool { return !givesNoReference(result.Type()) })
+	}
+	return IsPlain(t) || IsError(t)
 }
 
 // IsFallback reports whether a call of make is the branch for the sizes that existing storage has no room for.

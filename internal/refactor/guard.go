@@ -144,7 +144,9 @@ func keepsPredeclaredNames(p *patch.Patch) error {
 		count(e.In.File().Between(e.From, e.To), -1)
 	}
 	for _, name := range slices.Sorted(maps.Keys(added)) {
-		if added[name] > 0 && slices.ContainsFunc(p.Edits, func(e patch.Edit) bool { return e.In.File().LookUp(name, e.From) != types.Universe.Lookup(name) }) {
+		if added[name] > 0 && slices.ContainsFunc(p.Edits, func(e patch.Edit) bool {
+			return e.In.File().LookUp(name, e.From) != types.Universe.Lookup(name) || e.In.File().Package().IsUnbuiltGlobal(name)
+		}) {
 			return fmt.Errorf("the rewrite needs Go's own %s, and that name means something else here", name)
 		}
 	}

@@ -24,7 +24,9 @@ const (
 	Copies
 	Hides
 	Measures
+	Tests
 	Lends
+	Shows
 	Stores
 	Prints
 	Formats
@@ -48,7 +50,7 @@ const (
 	Resets
 )
 
-const names = `borrows pure total changes fills appends copies hides measures lends stores prints formats ends-line scans exits sees-frames
+const names = `borrows pure total changes fills appends copies hides measures tests lends shows stores prints formats ends-line scans exits sees-frames
 	waits locks unlocks shares reads writes passes buffers builds logs makes-hash scatters bounds resets`
 
 // Contracts holds the methods of io's interfaces that take bytes.

@@ -32,7 +32,7 @@ func (p *Patch) ImportAt(at program.Node, importPath string) string {
 		}
 	}
 	name := path.Base(importPath)
-	for isShadowed(name) || at.File().LookUp(name, root.Pos()) != nil {
+	for isShadowed(name) || at.File().LookUp(name, root.Pos()) != nil || at.File().Package().IsUnbuiltGlobal(name) {
 		name = "std" + name
 	}
 	p.Imports[at.File()] = append(p.Imports[at.File()], edit.Import{Name: name, Path: importPath})

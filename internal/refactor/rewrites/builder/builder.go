@@ -114,7 +114,7 @@ func redirect(p *patch.Patch, v program.Variable, builder string, uses program.N
 
 // write edits only the text between the operands, which may have edits of their own.
 func write(p *patch.Patch, statement program.Node, v program.Variable, builder string, operands program.Nodes) {
-	if !operands.KeepOrder().IsYes() || len(operands) > 1 && operands.Any(v.IsIn) {
+	if !operands.KeepOrder().And(program.Each(operands, operands.MayBeCopiedEarly)).IsYes() || len(operands) > 1 && operands.Any(v.IsIn) {
 		p.Splice(statement.Pos(), operands[0].Pos(), builder+".WriteString(")
 		p.Splice(statement.End(), statement.End(), ")")
 		return

@@ -91,7 +91,7 @@ func operation(step program.AtomicStep, guarded program.Variable) string {
 		amount = convert(wide, amount)
 	}
 	grouped, delta, undo := amount, amount, " - "
-	if strings.ContainsAny(amount, " +-*/") {
+	if strings.ContainsAny(amount, " +-*/%&|^<>") {
 		grouped = "(" + amount + ")"
 	}
 	if step.Operator == token.DEC || step.Operator == token.SUB_ASSIGN {

@@ -54,7 +54,7 @@ func apply(p *patch.Patch, n program.Node) error {
 		p.Replace(call.Fun().Y(), path.Ext(twins[i][1-slices.Index(twins[i][:], call.Name)])[1:])
 		if call.Fun().IsPromoted() {
 			refusal = errors.New("the method is promoted, and the outer type may have its own twin")
-		} else if other == "strings" && !isOnlyAppendedTo(call.Receiver().Variable()) && (!program.IsString(original.Type()) || !original.HasOwnBytes().IsYes()) {
+		} else if other == "strings" && !call.Receiver().Variable().IsApartFrom(original) && (!program.IsString(original.Type()) || !original.HasOwnBytes().IsYes()) {
 			refusal = errors.New("the bytes may be the buffer's own, which a write can move")
 		}
 	case call.Has(library.Writes) && program.IsString(original.Type()):
@@ -72,7 +72,7 @@ func apply(p *patch.Patch, n program.Node) error {
 	case !append(call.Args()[1:], call.Fun().X()).Every(program.Node.IsInert):
 		return errors.New("a call beside it might change the bytes")
 	}
-	return original.IsPortable().Err()
+	return original.IsPortable().And(call.Fun().IsPortable()).Err()
 }
 
 // copied returns the x of []byte(x) or string(x), if x is a plain string or []byte.
@@ -96,12 +96,4 @@ func swapSecond(p *patch.Patch, call program.Call) error {
 		return errors.New("the other argument would have to be copied instead")
 	}
 	return nil
-}
-
-// isOnlyAppendedTo reports whether a buffer is made here and never read from or reset, so that no write overlaps what it holds.
-func isOnlyAppendedTo(buffer program.Variable) bool {
-	return buffer.IsEmptyBuffer() && buffer.Uses().Every(func(use program.Node) bool {
-		call := use.Parent().Parent().Call()
-		return call.Receiver() == use && (call.Has(library.Builds) || !call.Has(library.Changes) && call.Has(library.Pure) || call.Is("bytes.(*Buffer).Grow"))
-	})
 }

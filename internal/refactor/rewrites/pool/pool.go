@@ -2,6 +2,7 @@
 package pool
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"go/ast"
@@ -48,8 +49,8 @@ func names(p *patch.Patch, v program.Variable) (pool, get, put string) {
 
 // keptAtMost keeps one huge call from holding on to its memory for as long as the pool is busy.
 func keptAtMost(p *patch.Patch) int64 {
-	const headroom = 4
-	return max(largestOnStack, int64(headroom)<<bits.Len64(uint64(max(p.Claim.Largest, 1)-1)))
+	const headroom, largestInt32 = 4, 1 << 30
+	return min(max(largestOnStack, int64(headroom)<<bits.Len64(uint64(max(p.Claim.Largest, 1)-1))), largestInt32)
 }
 
 // mayPool checks that a deferred Put is the last that happens to the storage.
@@ -117,11 +118,11 @@ func buffer(p *patch.Patch, v program.Variable) error {
 	p.Propose("take %s from a sync.Pool", v.Name())
 	p.Subject = v.Definition()
 	statement, flow := v.Declaration().Statement, v.DeepFlow()
-	if err := mayPool(v, statement, flow.Stays()); err != nil {
+	if err := cmp.Or(mayPool(v, statement, flow.Stays()), v.Definition().IsPortable().Err()); err != nil {
 		return err
 	}
 	// A new buffer's bytes are nil, and the room past their length is zero. A used one has more room, with the last call's data in it.
-	if err := flow.Avoids(program.Compared | program.Measured | program.Appended).Err(); err != nil {
+	if err := flow.Avoids(program.Compared | program.Tested | program.Measured | program.Appended).Err(); err != nil {
 		return fmt.Errorf("code could tell a used buffer from a new one: %w", err)
 	}
 	for _, use := range v.Uses() {

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"go/ast"
 	"go/types"
+	"math"
 	"math/bits"
 	"strings"
 
@@ -28,10 +29,13 @@ func countOf(p *patch.Patch, loop program.Loop, target program.Node, each int) (
 	switch {
 	case !known.IsYes():
 		return c, known.Err()
+	case high > math.MaxInt32/int64(each):
+		return c, errors.New("the count is too large for a 32-bit system to compile")
 	case c.Over.Exists():
 		collection := c.Over.Text()
-		// The expression may be costly or have effects, so it must still be evaluated just once.
-		if c.Over.All().Any(program.Is[*ast.CallExpr]) || c.Over.All().Any(program.Is[*ast.CompositeLit]) || !c.Over.IsInert() {
+		// The expression may be costly or have effects, so it must still be evaluated just once. An array without calls may not be evaluated at all.
+		parts := c.Over.All()
+		if len(parts.Calls()) > 0 || !c.Over.IsInert() || !program.IsArray(c.Over.Type()) && (parts.Any(program.Is[*ast.CallExpr]) || parts.Any(program.Is[*ast.CompositeLit])) {
 			collection = p.Local("items")
 			c.prelude = collection + " := " + c.Over.Text()
 			p.Replace(c.Over, collection)
@@ -48,8 +52,9 @@ func countOf(p *patch.Patch, loop program.Loop, target program.Node, each int) (
 		c.condition, c.isPositive = c.size+" > 0", isConstant && high > 0 && c.High.IsPortable().IsYes()
 		c.needsCondition = !c.isPositive && !c.High.Call().Is("len")
 	}
-	// A loop that stops early never needed the room, and asking for too much ends the process where a panic could have been recovered.
-	if bytes := int64(each) * p.Model.ElemSize(target.Type()); !c.IsAffordable(bytes) && !loop.RunsToItsEnd().IsYes() {
+	// A loop that stops early never needed the room, nor did a map whose keys repeat.
+	// Asking for too much ends the process where a panic could have been recovered.
+	if bytes := int64(each) * p.Model.ElemSize(target.Type()); !c.IsAffordable(bytes) && (program.IsMap(target.Type()) || !loop.RunsToItsEnd().IsYes()) {
 		const little, word = 1 << 20, 8
 		limit, size := 1<<bits.Len64(uint64(max(little, 2*p.Claim.Largest)/max(bytes, word)-1)), c.size
 		if c.Low.Exists() || c.IsInclusive {

@@ -135,7 +135,7 @@ func appendsPerPass(v, holder program.Variable, loop program.Loop, target progra
 		return 0, errors.New("the loop can return it early, when it would be empty instead of nil, or have room to spare")
 	}
 	// Code out of sight is trusted not to count on the spare room that append leaves, which Go does not specify.
-	return each, same.And(v.IsUnshared(loop.Body())).And(target.Variable().FlowIn(loop.Func()).Trusting(program.Lost | program.Lent).Avoids(program.Measured)).Err()
+	return each, same.And(v.IsUnshared(loop.Node)).And(target.Variable().FlowIn(loop.Func()).Trusting(program.Lost | program.Lent).Avoids(program.Measured)).Err()
 }
 
 // field sizes the field of a struct that the function is still putting together. It asks at run time whether that is nil.
@@ -183,8 +183,8 @@ func builder(p *patch.Patch, write program.Call, loop program.Loop) error {
 		return errors.New("the loop can stop early, and a short result would hold on to all of the room")
 	}
 	p.InsertBefore(loop.WithLabel(), fmt.Sprintf("%s.Grow(len(%s))", v.Name(), text.Text()))
-	if err := v.DeepFlow().Avoids(program.Kept | program.Measured | program.Appended | program.Compared).Err(); err != nil {
+	if err := v.DeepFlow().Avoids(program.Kept | program.Measured | program.Appended | program.Compared | program.Tested).Err(); err != nil {
 		return fmt.Errorf("other code could tell its capacity: %w", err)
 	}
-	return nil
+	return write.Fun().IsPortable().Err()
 }

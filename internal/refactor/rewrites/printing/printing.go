@@ -7,7 +7,6 @@ import (
 	"go/ast"
 	"go/token"
 	"go/types"
-	"slices"
 	"strings"
 
 	"golang.org/x/tools/go/ast/edge"
@@ -68,23 +67,24 @@ func writeDirectly(p *patch.Patch, call program.Call) error {
 	p.Propose("do without %s", call.Name)
 	terms, certain := call.Terms(p.Import)
 	// Each operand is now evaluated after the writes before it, so it must not see them, and they must not outlast its panic.
+	// A builder never writes over what it has held, but a buffer does.
 	v := writer.Variable()
+	isApart := func(n program.Node) bool { return !program.IsNamed(writer.Type(), "bytes.Buffer") || v.IsApartFrom(n) }
 	isOwn := v.Is(types.LocalVar) && !program.IsPointer(v.Type()) && v.Owner() == call.Func() && !v.Owner().HasDefer() && v.AddressFlow().Avoids(program.Stored).IsYes()
 	isReady := func(n program.Node) bool {
-		return !program.IsBytes(n.Type()) && (n.IsSettled() && n.Avoids(program.Panics).IsYes() || isOwn && n.IsInert() && len(v.AddressFlow().Within(n).Aliases()) == 0)
+		return !program.IsBytes(n.Type()) && (n.IsSettled() && n.Avoids(program.Panics).IsYes() || isOwn && n.IsInert() && isApart(n) && len(v.AddressFlow().Within(n).Aliases()) == 0)
 	}
 	if certain.IsYes() && (len(terms) == 0 || !writer.IsInert() || writer.All().Any(program.Is[*ast.CallExpr]) || !call.Operands().Every(isReady)) {
 		return errors.New("an argument might see or interrupt the writes that would come before it")
 	}
 	var writes []string
 	for _, term := range terms {
-		// A builder never writes over what it has held.
-		if writes = append(writes, writer.Operand()+".WriteString("+term.Code+")"); program.IsString(term.Operand.Type()) && program.IsNamed(writer.Type(), "bytes.Buffer") {
+		if writes = append(writes, writer.Operand()+".WriteString("+term.Code+")"); program.IsString(term.Operand.Type()) && !isApart(term.Operand) {
 			certain = certain.And(term.Operand.HasOwnBytes())
 		}
 	}
 	p.Replace(statement, strings.Join(writes, "\n"))
-	return certain.Err()
+	return certain.And(writer.IsPortable()).Err()
 }
 
 // printDirectly turns w.Write([]byte(fmt.Sprintf(…))) into fmt.Fprintf(w, …), which also calls Write exactly once.
@@ -109,13 +109,13 @@ func printDirectly(p *patch.Patch, call program.Call) error {
 		return errors.New("the writer is a value, which would be copied at another moment")
 	case !receiver.IsSettled() && (!isAddressed || !program.Is[*ast.Ident](receiver)) && (!receiver.IsInert() || !sprint.Args().Every(isPlain)):
 		return fmt.Errorf("formatting the arguments might change %s", receiver)
-	case slices.ContainsFunc(call.Implementations(), func(write program.Func) bool { return write.Avoids(program.SeesFrames).IsNo() }):
-		return errors.New("a Write method looks at its caller, which would become fmt")
-	case !isMemory && !call.WritersKeepNothing().IsYes():
-		return fmt.Errorf("fmt reuses its buffer, and a Write method may rely on having its own: %w", call.WritersKeepNothing().Err())
+	}
+	same := call.Fun().IsPortable()
+	if !isMemory {
+		same = same.And(call.AllowsFprint())
 	}
 	syntax := program.As[*ast.CallExpr](sprint.Node)
 	p.Splice(call.Pos(), syntax.Lparen+1, fmt.Sprintf("%s.%s(%s, ", p.Import("fmt"), fprint, writer))
 	p.Splice(syntax.Rparen, call.End(), ")")
-	return nil
+	return same.Err()
 }

@@ -37,6 +37,7 @@ func apply(p *patch.Patch, n program.Node) error {
 	p.Propose("range over %sSeq", call.Name)
 	loop := ranged.Parent().Loop()
 	key, value := loop.Child(edge.RangeStmt_Key), loop.Child(edge.RangeStmt_Value)
+	ownBytes := program.Each(call.Args(), program.Node.HasOwnBytes)
 	switch err := loop.Body().Avoids(program.SeesFrames).Err(); {
 	case !p.Since("go1.24"):
 		return errors.New("it needs go 1.24 in go.mod")
@@ -44,6 +45,8 @@ func apply(p *patch.Patch, n program.Node) error {
 		return errors.New("the loop uses the index")
 	case err != nil:
 		return fmt.Errorf("the body would become a function of its own, and may depend on which function it runs in: %w", err)
+	case !ownBytes.IsYes() && !loop.Body().KeepsBytes().IsYes():
+		return fmt.Errorf("the text would be read while the loop runs: %w", ownBytes.Err())
 	case value.Exists():
 		p.Splice(key.Pos(), value.Pos(), "")
 	}

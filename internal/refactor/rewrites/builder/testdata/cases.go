@@ -205,3 +205,37 @@ rows:
 	}
 	return all
 }
+
+func InOuterHeader(parts []string) (sum int) {
+	for text, round := "", 0; round < 2; round++ {
+		for _, part := range parts {
+			text += part // fix
+		}
+		sum += len(text)
+	}
+	return sum
+}
+
+func InTypeSwitch(first string, parts []string) string {
+	switch s := any(first).(type) {
+	case string:
+		for _, part := range parts {
+			s += part // fix
+		}
+		return s
+	}
+	return ""
+}
+
+func wiped(data []byte) string {
+	clear(data)
+	return "."
+}
+
+func BytesChangedMeanwhile(data []byte) string {
+	s := ""
+	for range 2 {
+		s += string(data) + wiped(data) // fix
+	}
+	return s
+}

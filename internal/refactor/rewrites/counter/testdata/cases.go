@@ -293,3 +293,18 @@ func (l *lent) hit() {
 	l.n++
 	l.Unlock()
 }
+
+type shown struct {
+	mu sync.Mutex
+	n  int
+}
+
+func show[T any](value T) string { return fmt.Sprint(value) }
+
+func PrintedInGenericCode() string {
+	s := &shown{}
+	s.mu.Lock() // refuse: the struct has changed
+	s.n++
+	s.mu.Unlock()
+	return show(s)
+}

@@ -30,3 +30,13 @@ func clean(s string) string {
 }
 
 func Order() []string { return append(order, first, second) }
+
+type suit int
+
+var trump = fmt.Sprint(suit(1))
+
+func (s suit) String() string {
+	return map[suit]string{0: "clubs", 1: "hearts"}[s] // fix
+}
+
+func Trump() string { return trump }

@@ -130,3 +130,18 @@ func EveryTwin(s, t string, r rune, n uint8) (results []any) {
 
 	return results
 }
+
+func AlsoPrintedTo(data []byte) string {
+	var buffer bytes.Buffer
+	io.WriteString(&buffer, "<")
+	buffer.WriteString(string(data)) // fix
+	return buffer.String()
+}
+
+func OverItsOwnInput(data []byte) string {
+	buffer := new(bytes.Buffer)
+	*buffer = *bytes.NewBuffer(data)
+	buffer.Next(len(data) - 1)
+	buffer.WriteString(string(data[:len(data)/3])) // refuse: the buffer's own
+	return buffer.String()
+}

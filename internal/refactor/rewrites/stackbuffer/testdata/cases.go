@@ -1,6 +1,7 @@
 package cases
 
 import (
+	"fmt"
 	"slices"
 	"strconv"
 	"strings"
@@ -146,4 +147,32 @@ func WhileRanging(numbers []int) (sum int) {
 		sum += n
 	}
 	return sum
+}
+
+type chain struct{ next *chain }
+
+func (c *chain) String() string {
+	pad := make([]byte, calls) // refuse: call itself
+	return fmt.Sprint(len(pad), c.next)
+}
+
+func leaf(n int) int {
+	pad := make([]byte, n) // refuse: inlined
+	return len(pad)
+}
+
+func Descending(n int) int {
+	if n <= 0 {
+		return 0
+	}
+	return leaf(n) + Descending(n-1)
+}
+
+func SeenThroughPointer(numbers []int) int {
+	var list []int
+	list = append(list, 1) // leave
+	first := (*[1]int)(list)
+	list = append(list, numbers...)
+	list[0] = 2
+	return first[0]
 }

@@ -1,0 +1,5 @@
+//go:build other
+
+package kinds
+
+func (Kind) String() string { return "kind" }

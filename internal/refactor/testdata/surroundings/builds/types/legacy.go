@@ -1,0 +1,5 @@
+// +build !other
+
+package types
+
+type legacy = uint64
