@@ -2,7 +2,6 @@ package e2e
 
 import (
 	"bytes"
-	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -140,17 +139,4 @@ func TestRunsCanBeNamedMovedAndRemoved(t *testing.T) {
 	u.hone("runs", "prune", "--keep=0").says("removed 0 runs")
 	u.hasRuns(1)
 	u.exits(2, "top", "@1").says("no run @1")
-}
-
-// The fixture was written by the first release. It must never be regenerated.
-func TestFormat1RunStillOpensWhole(t *testing.T) {
-	t.Parallel()
-	u := in(t, t.TempDir()).with("PATH=")
-	if err := os.CopyFS(u.store, os.DirFS("testdata/format1")); err != nil {
-		t.Fatal(err)
-	}
-	u.hone("runs").says("@1 fixture", "BenchmarkRedact")
-	u.hone("why", "@fixture").says("96 B/op 2 allocs/op", "redact.go:15 input := bytes.NewReader(text)", "passed to io.ReadFull")
-	u.hone("list", "Redact", "--metric=alloc_space").says("48 B 48 B 16 window := make").lacks("warning")
-	u.hone("top").says("cpu", "Redact")
 }

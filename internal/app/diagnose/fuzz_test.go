@@ -17,7 +17,7 @@ import (
 // FuzzManifest damages the manifest of a real stored run, as an import could.
 func FuzzManifest(f *testing.F) {
 	dir := f.TempDir()
-	if err := os.CopyFS(dir, os.DirFS("../../../e2e/testdata/format1")); err != nil {
+	if err := os.CopyFS(dir, os.DirFS("../../../e2e/testdata/format2")); err != nil {
 		f.Fatal(err)
 	}
 	path := filepath.Join(dir, "runs", "1", "manifest.json")
