@@ -336,9 +336,8 @@ func (c *chainer) addCertainWay(e Escape, isHolder bool) {
 			flow = Escape{Expr: c.model.At(e.At[depth])}.Flow()
 		}
 		use, found := flow.where(func(use Use) bool {
-			// What a library's method returns, such as a buffer's bytes, need not point at the receiver itself.
-			from := use.From.Call()
-			isGuess := from.Receiver().Exists() && !from.Target().IsOwn() && !IsPointer(from.Type()) && use.At != use.From && !IsSlice(e.Expr.Type()) && !IsArray(e.Expr.Type())
+			// What a library derives from a struct need not point at the struct itself.
+			isGuess := use.isLoose && !IsSlice(e.Expr.Type()) && !IsArray(e.Expr.Type())
 			return !isGuess && (use.Event == Stored || use.Event == Returned && depth == 0)
 		}).First(Kept)
 		if _, isReturned := flow.First(Returned); !found && (isReturned || !c.model.At(e.At[depth]).IsOwn()) {

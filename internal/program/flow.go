@@ -41,6 +41,8 @@ type Use struct {
 	Step
 	// At is where it happens, which may be in a callee. From is where the value's own function sets it on its way there.
 	At, From Node
+	// isLoose is set if what is used is only known to be derived from the storage, as a buffer's bytes are from the buffer.
+	isLoose bool
 }
 
 // Flow is all that may happen to some storage through any reference to it, whatever the order.
@@ -75,7 +77,7 @@ func (v Variable) AddressFlow() Flow { return follow(v.Definition(), address, v.
 func follow(subject Node, how route, expressions Nodes) Flow {
 	instructions, known := subject.Top().instructions()
 	if !known {
-		return Flow{Uses: []Use{{Lost, subject.Step("hone does not have the types of this code"), subject, subject}}}
+		return Flow{Uses: []Use{{Lost, subject.Step("hone does not have the types of this code"), subject, subject, false}}}
 	}
 	w := &walk{model: subject.file.model, subject: subject, seen: map[holder]bool{}, returns: map[*ssa.Function][]holder{}, callers: map[*ssa.Function][]holder{}}
 	wanted := map[ast.Node]bool{}
@@ -102,7 +104,7 @@ func follow(subject Node, how route, expressions Nodes) Flow {
 		}
 	}
 	if !found {
-		w.flow.Uses = append(w.flow.Uses, Use{Lost, subject.Step("hone cannot follow it"), subject, subject})
+		w.flow.Uses = append(w.flow.Uses, Use{Lost, subject.Step("hone cannot follow it"), subject, subject, false})
 	}
 	// A literal fills in its own storage.
 	if w.run(); Is[*ast.CompositeLit](subject.Base()) {

@@ -74,7 +74,7 @@ func (w *walk) move(h holder, to ssa.Value, by route) {
 
 func (w *walk) note(h holder, at ssa.Instruction, event Event, format string, args ...any) {
 	node := cmp.Or(w.model.nodeOf(at), w.subject)
-	w.flow.Uses = append(w.flow.Uses, Use{event, node.Step(format, args...), node, w.model.nodeOf(h.from)})
+	w.flow.Uses = append(w.flow.Uses, Use{event, node.Step(format, args...), node, w.model.nodeOf(h.from), strings.Contains(string(h.route), string(deep))})
 }
 
 func (w *walk) run() {

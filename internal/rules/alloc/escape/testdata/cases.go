@@ -304,10 +304,12 @@ func throughBuffers(r *bufio.Reader, w *bufio.Writer) {
 }
 
 //go:noinline
-func onlyItsBytesAreKept() {
-	var page bytes.Buffer // want escape allocs=1 "passed to fmt.Fprint" // not escape "sinkBytes"
-	fmt.Fprint(&page)
-	sinkBytes = page.Bytes()
+func onlyItsBytesAreReturned(page *bytes.Buffer) []byte {
+	if page == nil {
+		page = &bytes.Buffer{} // want escape allocs=1 "passed to fmt.Fprint" // not escape "returns it"
+	}
+	fmt.Fprint(page)
+	return page.Bytes()
 }
 
 //go:noinline

@@ -50,7 +50,7 @@ func BenchmarkCases(b *testing.B) {
 		twoWays(empty, io.Discard)
 		passedOnByTheOnlyKind(onward)
 		throughBuffers(reader, writer)
-		onlyItsBytesAreKept()
+		sinkBytes = onlyItsBytesAreReturned(nil)
 		sinkBytes = takesStorageAlready(nil, 100)
 	}
 }
