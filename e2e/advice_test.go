@@ -1,20 +1,13 @@
 package e2e
 
 import (
-	"os"
 	"regexp"
 	"strings"
 	"testing"
-
-	"github.com/hone/hone/internal/testenv"
 )
 
 func TestAnEscapeThatOnlyAnOlderGoCausesIsNotBlamedOnTheCode(t *testing.T) {
-	testenv.Slow(t, "this compiles the standard library of another release")
-	old := os.Getenv("HONE_TEST_OLD_TOOLCHAIN")
-	if old == "" {
-		t.Skip("set HONE_TEST_OLD_TOOLCHAIN to a release of Go 1.24 or 1.25")
-	}
+	old := oldToolchain(t)
 	t.Parallel()
 	u := inModule(t, "go.mod", "module example.com/m\ngo 1.24\n", "m.go", `package m
 import "io"

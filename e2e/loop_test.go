@@ -110,12 +110,17 @@ func BenchmarkStopped(b *testing.B) { b.StopTimer(); for b.Loop() {} }`)
 	}
 }
 
-func TestAnOlderGoIsBlamedForNotInliningInALoop(t *testing.T) {
+func oldToolchain(t *testing.T) string {
 	testenv.Slow(t, "this compiles the standard library of another release")
 	old := os.Getenv("HONE_TEST_OLD_TOOLCHAIN")
 	if old == "" {
 		t.Skip("set HONE_TEST_OLD_TOOLCHAIN to a release of Go 1.24 or 1.25")
 	}
+	return old
+}
+
+func TestAnOlderGoIsBlamedForNotInliningInALoop(t *testing.T) {
+	old := oldToolchain(t)
 	t.Parallel()
 	const goMod = "module example.com/m\ngo 1.24\n"
 	u := inModule(t, "go.mod", goMod, "m_test.go", `package m

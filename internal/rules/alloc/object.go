@@ -21,7 +21,10 @@ import (
 const StackBuffer = 32
 
 // The compiler's limits for a variable, and for what new, make or &T{} makes.
-const LargestStackVariable, LargestStackObject = 128 << 10, 64 << 10
+const (
+	LargestStackVariable = 128 << 10
+	LargestStackObject   = 64 << 10
+)
 
 // LargestAdvisedBuffer keeps advice from making every call clear a huge array.
 const LargestAdvisedBuffer = 4 << 10
