@@ -136,6 +136,8 @@ func callAdvice(pass *engine.Pass, callee string, cost *attribute.Cost) string {
 		return "This is a call into C. Cross less often, with more work for each call."
 	case is("runtime.GC"):
 		return "Remove the call, and let the collector choose its own time."
+	case share(func(p attribute.Part) bool { return p.Inner.Function == "bytes.growSlice" }) > 0.5:
+		return "This is the clearing and copying of the buffer's new array, so it falls with what the buffer allocates."
 	case library.Of(callee).Has(library.Builds) || is("bufio.(*Writer).Write*"):
 		return "Write fewer, larger pieces."
 	case isAtomicAdd(callee):

@@ -1,3 +1,5 @@
+// fixture: bench -benchtime=800ms
+
 package fixture
 
 import "hash/maphash"
