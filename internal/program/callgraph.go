@@ -269,9 +269,13 @@ func (c Call) AllowsFprint() Answer {
 
 // writers returns the methods in all of the user's packages that a call of Write may lead to.
 func (c Call) writers() (methods []Func) {
-	m := c.file.model
-	if !c.IsDynamic() {
-		return slices.DeleteFunc([]Func{c.Target()}, func(f Func) bool { return !f.IsOwn() })
+	m, target := c.file.model, c.Target()
+	if !c.IsDynamic() && !target.IsOwn() {
+		return nil
+	} else if !c.IsDynamic() {
+		if _, passesOn := target.Params().At(0).Variable().Flow().First(Lent); !passesOn {
+			return []Func{target}
+		}
 	}
 	for _, file := range slices.Sorted(maps.Keys(m.unitOf)) {
 		if !m.Owns(file) {

@@ -241,7 +241,9 @@ func (n Node) IsSettled() bool {
 	case n.Converted().Exists():
 		return isBasic(n.Converted())
 	}
-	return n.Variable().IsStable()
+	// While a closure makes a call, the function around it may go on, in a loop's body or in another goroutine.
+	v := n.Variable()
+	return v.IsStable() && (v.Owner() == n.Func() || v.IsFixed())
 }
 
 // KeepOrder asks whether operands give the same values however they are combined. Go makes calls

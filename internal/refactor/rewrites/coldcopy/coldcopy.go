@@ -70,7 +70,7 @@ func copyVariable(p *patch.Patch, v program.Variable) error {
 	for _, branch := range branches {
 		inside := flow.Within(branch)
 		alias := inside.Aliases().First(func(name program.Node) bool { return name.Variable() != v && !branch.Contains(name.Definition()) })
-		switch err := inside.Avoids(program.Kept | program.Changed).Err(); {
+		switch err := inside.Avoids(program.Kept | program.Changed | program.Appended).Err(); {
 		case branches.Any(func(outer program.Node) bool { return outer != branch && outer.Contains(branch) }):
 			return errors.New("the branches that let it escape are nested")
 		case branch.File().Package().Info.Scopes[branch.Syntax()].Lookup(v.Name()) != nil:

@@ -84,6 +84,11 @@ func slice(p *patch.Patch, m patch.Made) error {
 	case err != nil:
 		return err
 	}
+	// A size out of range must panic with the same words.
+	length, made := "", "make("+m.Arg(0).Text()+", n)"
+	if m.Length.Exists() {
+		length, made = "0", "make("+m.Arg(0).Text()+", 0, n)[:n]"
+	}
 	pool, get, put := names(p, v)
 	p.Declare(`var %[1]s %[2]s.Pool
 
@@ -93,7 +98,7 @@ func %[3]s(n int) *%[5]s {
 		*kept = (*kept)[:n]
 		return kept
 	}
-	made := make(%[5]s, n)
+	made := %[8]s
 	return &made
 }
 
@@ -102,16 +107,12 @@ func %[4]s(used *%[5]s) {
 		%[6]s
 		%[1]s.Put(used)
 	}
-}`, pool, p.Import("sync"), get, put, m.Arg(0).Text(), clearing, keptAtMost(p)/size)
+}`, pool, p.Import("sync"), get, put, m.Arg(0).Text(), clearing, keptAtMost(p)/size, made)
 	pooled, assign := p.Local("pooled"+patch.Capitalized(v.Name())), "="
 	if m.Declares {
 		assign = ":="
 	}
-	length := "len(*" + pooled + ")"
-	if m.Length.Exists() {
-		length = "0"
-	}
-	return p.ReplaceMade(m, fmt.Sprintf("%s := %s(%s)\ndefer %s(%[1]s)\n%[5]s %[6]s (*%[1]s)[:%[7]s:len(*%[1]s)]", pooled, get, m.Capacity.Text(), put, v.Name(), assign, length))
+	return p.ReplaceMade(m, fmt.Sprintf("%s := %s(%s)\ndefer %s(%[1]s)\n%[5]s %[6]s (*%[1]s)[:%[7]s:len(*%[1]s)]", pooled, get, m.Capacity.Text(), put, v.Name(), assign, cmp.Or(length, "len(*"+pooled+")")))
 }
 
 func buffer(p *patch.Patch, v program.Variable) error {

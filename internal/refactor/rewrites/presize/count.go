@@ -18,8 +18,8 @@ import (
 type count struct {
 	program.Count
 	// prelude, if not empty, is a statement that the rest needs. condition holds if there is a pass at all, and the size is safe to ask for.
-	prelude, size, condition   string
-	isPositive, needsCondition bool
+	prelude, size, condition                 string
+	isPositive, needsCondition, isAffordable bool
 }
 
 func countOf(p *patch.Patch, loop program.Loop, target program.Node, each int) (c count, err error) {
@@ -54,7 +54,8 @@ func countOf(p *patch.Patch, loop program.Loop, target program.Node, each int) (
 	}
 	// A loop that stops early never needed the room, nor did a map whose keys repeat.
 	// Asking for too much ends the process where a panic could have been recovered.
-	if bytes := int64(each) * p.Model.ElemSize(target.Type()); !c.IsAffordable(bytes) && (program.IsMap(target.Type()) || !loop.RunsToItsEnd().IsYes()) {
+	bytes := int64(each) * p.Model.ElemSize(target.Type())
+	if c.isAffordable = c.IsAffordable(bytes); !c.isAffordable && (program.IsMap(target.Type()) || !loop.RunsToItsEnd().IsYes()) {
 		const little, word = 1 << 20, 8
 		limit, size := 1<<bits.Len64(uint64(max(little, 2*p.Claim.Largest)/max(bytes, word)-1)), c.size
 		if c.Low.Exists() || c.IsInclusive {

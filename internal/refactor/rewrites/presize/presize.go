@@ -77,7 +77,7 @@ func variable(p *patch.Patch, statement, target program.Node, loop program.Loop)
 	isNil, before := !d.Value.Exists() || d.Value.IsNil() || d.Value.Converted().IsNil(), loop.WithLabel()
 	switch {
 	case !isNil && !n.needsCondition && d.Statement.IsListed() && v.Uses()[0].Pos() > before.Pos() &&
-		(before.Sibling(-1) == d.Statement && d.IsAlone || n.prelude == "" && n.IsKnownAt(d.Statement) && d.Statement.Parent() == before.Parent()):
+		(before.Sibling(-1) == d.Statement && d.IsAlone || n.prelude == "" && n.isAffordable && n.IsKnownAt(d.Statement) && d.Statement.Parent() == before.Parent()):
 		p.Replace(d.Value, sized)
 		before, sized = d.Statement, ""
 	case n.needsCondition || isNil && !n.isPositive:

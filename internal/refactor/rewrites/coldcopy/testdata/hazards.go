@@ -3,6 +3,7 @@ package cases
 import (
 	"bytes"
 	"fmt"
+	"io"
 )
 
 type window struct {
@@ -33,4 +34,12 @@ func SeenThroughReader(b byte) (byte, error) {
 		return first, fmt.Errorf("%v", &raw)
 	}
 	return 0, nil
+}
+
+func AppendedTo(b byte) byte {
+	var raw [4]byte // refuse: goes on after the branch
+	if b > 0 {
+		fmt.Fprint(io.Discard, append(raw[:0], b))
+	}
+	return raw[0]
 }

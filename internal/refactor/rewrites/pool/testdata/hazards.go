@@ -166,3 +166,8 @@ func printedInGenericCode(n int) string {
 	block := make([]byte, n) // refuse: may keep it
 	return printed(tattler(block))
 }
+
+func NegativeRoom(n int) int {
+	list := make([]int, 0, n) // fix
+	return cap(list)
+}

@@ -142,3 +142,14 @@ func NeverEvaluated(k int8) (out []int) {
 	}
 	return out
 }
+
+func NeverReached(n int) int {
+	pages := [][1 << 20]byte{}
+	if n < 1000 {
+		return n
+	}
+	for range 1 << 30 {
+		pages = append(pages, [1 << 20]byte{}) // fix
+	}
+	return len(pages)
+}

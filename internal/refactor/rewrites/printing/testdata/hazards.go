@@ -3,6 +3,7 @@ package cases
 import (
 	"bytes"
 	"fmt"
+	"io"
 	"os"
 	"runtime"
 	"strings"
@@ -80,4 +81,25 @@ func Audited(n int) bool {
 	a := &audited{}
 	a.Write([]byte(fmt.Sprintf("%3d", n))) // refuse: looks at its caller
 	return strings.HasSuffix(a.callers[0], "Audited")
+}
+
+func ChangedByLoopBody(name string) (text string) {
+	once := func(yield func() bool) {
+		text, _ = fmt.Sprintf("<%s>", name), yield() // refuse: in the same statement
+	}
+	for range once {
+		name = "changed"
+	}
+	return text
+}
+
+type relay struct{ next io.Writer }
+
+func (r *relay) Write(p []byte) (int, error) { return r.next.Write(p) }
+
+func Relayed(n int) [][]byte {
+	h := &hoarder{}
+	r := &relay{h}
+	r.Write([]byte(fmt.Sprintf("%3d", n))) // refuse: reuses its buffer
+	return h.kept
 }
