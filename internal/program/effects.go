@@ -145,9 +145,9 @@ func (s *summary) ofCall(instruction ssa.CallInstruction) Answer {
 		}
 		return yes
 	})
-	// An error that is printed is trusted not to look at the frames below fmt's own.
+	// An error that the library prints or unwraps is trusted not to look at the frames below the library's own.
 	if arg := call.Args().First(func(arg Node) bool {
-		return arg.mayRunCode() && (s.effect != SeesFrames || !traits.Has(library.Prints) || !IsError(arg.Type()))
+		return arg.mayRunCode() && (s.effect != SeesFrames || !IsError(arg.Type()))
 	}); arg.Exists() {
 		answer = answer.And(arg.unsure("%s may call a method of %s", call.Fun(), arg))
 	}
@@ -268,7 +268,7 @@ func (all Nodes) MayBeCopiedEarly(operand Node) Answer {
 	return operand.HasOwnBytes()
 }
 
-// MayMove asks whether an operand inside a node gives the same if it is evaluated at any other moment of the whole statement.
+// MayMove asks whether an operand inside a node gives the same if it is evaluated after the rest of the whole statement.
 // The arguments of a call are read before the calls that follow it; the operands of + may be read after them.
 func (n Node) MayMove(operand Node) Answer {
 	hasFixedBytes := !IsBytes(operand.Type()) && (!IsString(operand.Type()) || operand.HasOwnBytes().IsYes())
@@ -282,7 +282,7 @@ func (n Node) MayMove(operand Node) Answer {
 	}
 	return Each(expressions, func(expression Node) Answer {
 		return Each(expression.All(), func(other Node) Answer {
-			if (other.Call().Exists() || other.Op() == token.ARROW) && !other.Contains(n) && !n.Contains(other) && other.Func() == n.Func() && !other.IsInert() {
+			if (other.Call().Exists() || other.Op() == token.ARROW) && other.Pos() >= n.End() && other.Func() == n.Func() && !other.IsInert() {
 				return other.no("%s, in the same statement, might change %s", other, operand)
 			}
 			return yes

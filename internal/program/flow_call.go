@@ -125,7 +125,7 @@ func (w *walk) lend(h holder, call *ssa.Call, target callee, operand int, traits
 	// The parameter's own type says that it is written to, or read from, which uses it up.
 	isStream := IsInterface(h.value.Type()) && (method(h.value.Type(), "Write") != nil || method(h.value.Type(), "Read") != nil)
 	argument := operand - len(target.operands) + signature.Params().Len()
-	isBesideCode := w.model.nodeOf(call).Call().Args().Any(func(other Node) bool { return other.Index() != argument && other.mayRunCode() })
+	isBesideCode := w.model.nodeOf(call).Call().Args().Any(func(other Node) bool { return other.Index() != argument && mayTakeBytes(other.Type()) })
 	isCallback := func(other ssa.Value) bool { return other != h.value && IsFunc(other.Type()) }
 	switch {
 	case h.route == captured && !IsPlain(call.Type()) && !IsSlice(call.Type()),
@@ -160,7 +160,9 @@ func (w *walk) lend(h holder, call *ssa.Call, target callee, operand int, traits
 	if IsPointer(call.Type()) && argument < 0 && traits.Has(library.Changes) && types.Identical(call.Type(), h.value.Type()) {
 		w.move(h, call, h.route)
 	}
-	if traits.Has(library.Copies|library.Prints|library.Appends) || IsString(h.value.Type()) || traits.Has(library.Hides) && operand == 0 {
+	// A generic copy is shallow.
+	isCopied := traits.Has(library.Copies) && (signature.TypeParams() == nil || h.route == direct || IsPlain(Elem(h.value.Type())))
+	if isCopied || traits.Has(library.Prints|library.Appends) || IsString(h.value.Type()) || traits.Has(library.Hides) && operand == 0 {
 		return
 	}
 	results := call.Call.Signature().Results()

@@ -134,6 +134,18 @@ func hasForeignMethods(t types.Type) bool {
 	})
 }
 
+// mayTakeBytes reports whether a library that is given a value could hand bytes to code outside the standard library through it.
+func mayTakeBytes(t types.Type) bool {
+	return anyPart(t, true, func(part types.Type) bool {
+		found := named(part)
+		return IsInterface(part) || found != nil && !isStandard(found.Obj()) &&
+			slices.ContainsFunc(slices.Collect(types.NewMethodSet(types.NewPointer(found)).Methods()), func(m *types.Selection) bool {
+				params := m.Obj().(*types.Func).Signature().Params()
+				return m.Obj().Exported() && params.Len() > 0 && IsBytes(params.At(0).Type())
+			})
+	})
+}
+
 // SizeOf is 0 where a type parameter or a missing type decides the size.
 func (m *Model) SizeOf(t types.Type) int64 {
 	if m.sizes == nil || IsTuple(t) || anyPart(t, false, func(part types.Type) bool {

@@ -3,6 +3,7 @@ package cases
 import (
 	"crypto/md5"
 	"encoding/json"
+	"maps"
 	"regexp"
 	"slices"
 )
@@ -19,6 +20,9 @@ func Iterated() (sum int) {
 	steps := []int{1, 2, 3, 4} // fix
 	for step := range slices.Values(steps) {
 		sum += step
+	}
+	for weight := range maps.Values(map[string]int{"a": 1, "b": 2}) { // fix
+		sum += weight
 	}
 	return sum
 }

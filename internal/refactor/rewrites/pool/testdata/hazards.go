@@ -115,11 +115,16 @@ func ShownToDecoder(s string) []byte {
 	return v.text
 }
 
-func DecodedPlainly(s string) (n int) {
+type level int
+
+func (l level) IsHigh() bool { return l > 9 }
+
+func DecodedPlainly(s string) bool {
+	var n level
 	block := make([]byte, len(s)) // fix
 	copy(block, s)
 	json.Unmarshal(block, &n)
-	return n
+	return n.IsHigh()
 }
 
 func shownToTemplate(page *template.Template, n int) {
@@ -170,4 +175,16 @@ func printedInGenericCode(n int) string {
 func NegativeRoom(n int) int {
 	list := make([]int, 0, n) // fix
 	return cap(list)
+}
+
+func SortedCopy(numbers []int) []int {
+	scratch := make([]int, len(numbers)) // fix
+	copy(scratch, numbers)
+	slices.Sort(scratch)
+	return slices.Clone(scratch)
+}
+
+func ShallowCopy(n int) [][]byte {
+	block := make([]byte, n+3) // refuse: it is returned
+	return slices.Clone([][]byte{block})
 }

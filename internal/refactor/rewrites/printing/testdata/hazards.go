@@ -103,3 +103,14 @@ func Relayed(n int) [][]byte {
 	r.Write([]byte(fmt.Sprintf("%3d", n))) // refuse: reuses its buffer
 	return h.kept
 }
+
+func ChangedEarlier(row, column string) (bool, string) {
+	c := &cell{row, column}
+	return c.transpose(), fmt.Sprintf("%s:%s", c.row, c.column) // fix
+}
+
+func ChangedInTarget(row, column string) map[bool]string {
+	c, names := &cell{row, column}, map[bool]string{}
+	names[c.transpose()] += fmt.Sprintf("%s:%s", c.row, c.column) // fix
+	return names
+}
