@@ -2,8 +2,13 @@
 package rules
 
 import (
+	"embed"
 	"fmt"
+	"io/fs"
 	"slices"
+	"strings"
+
+	"golang.org/x/tools/txtar"
 
 	"github.com/hone/hone/internal/analysis/engine"
 	"github.com/hone/hone/internal/model/finding"
@@ -56,12 +61,18 @@ func Kinds() (kinds []string) {
 	return kinds
 }
 
+// A lesson is named after its kind. It has text, and then code under "-- before --" and "-- after --".
+//
+//go:embed */*/*.txt
+var lessons embed.FS
+
 // Lesson returns the lesson on a kind.
 func Lesson(kind string) (finding.Lesson, error) {
-	for _, rule := range All {
-		if string(rule.Kind) == kind {
-			return rule.Taught(), nil
-		}
+	files, _ := fs.Glob(lessons, "*/*/"+kind+".txt")
+	if len(files) == 0 || !slices.Contains(Kinds(), kind) {
+		return finding.Lesson{}, fmt.Errorf("there is no kind of finding called %q; choose one of %s", kind, units.List(Kinds(), "or"))
 	}
-	return finding.Lesson{}, fmt.Errorf("there is no kind of finding called %q; choose one of %s", kind, units.List(Kinds(), "or"))
+	content, err := lessons.ReadFile(files[0])
+	parts := txtar.Parse(content)
+	return finding.Lesson{Kind: kind, Text: strings.TrimSpace(string(parts.Comment)), Before: string(parts.Files[0].Data), After: string(parts.Files[1].Data)}, err
 }

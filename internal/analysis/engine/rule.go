@@ -4,9 +4,6 @@ package engine
 import (
 	"fmt"
 	"slices"
-	"strings"
-
-	"golang.org/x/tools/txtar"
 
 	"github.com/hone/hone/internal/analysis/attribute"
 	"github.com/hone/hone/internal/model/finding"
@@ -17,8 +14,6 @@ import (
 // Rule is one kind of finding.
 type Rule struct {
 	Kind finding.Kind
-	// Lesson is the text of hone why --explain, and then code under "-- before --" and "-- after --".
-	Lesson string
 	// Needs are the operations whose costs the rule is offered.
 	Needs []attribute.Op
 	// Run looks at one cost, and may claim it. A cost goes to the first rule that does.
@@ -135,9 +130,3 @@ func Agree(count int, one, several string) string {
 
 // WhenReusing goes with advice to reuse storage, wherever hone has not shown that to be safe.
 const WhenReusing = " Reuse is safe only if nothing keeps the earlier contents, and no two uses overlap."
-
-// Taught returns the rule's lesson in its parts.
-func (r Rule) Taught() finding.Lesson {
-	parts := txtar.Parse([]byte(r.Lesson))
-	return finding.Lesson{Kind: string(r.Kind), Text: strings.TrimSpace(string(parts.Comment)), Before: string(parts.Files[0].Data), After: string(parts.Files[1].Data)}
-}

@@ -2,7 +2,6 @@
 package boxing
 
 import (
-	_ "embed"
 	"fmt"
 	"go/types"
 	"slices"
@@ -16,11 +15,8 @@ import (
 	"github.com/hone/hone/internal/rules/alloc"
 )
 
-//go:embed lesson.txt
-var lesson string
-
 // Rule is the kind boxing.
-var Rule = engine.Rule{Kind: finding.Boxing, Lesson: lesson, Needs: append([]attribute.Op{attribute.OpBox}, alloc.Making...), Run: run}
+var Rule = engine.Rule{Kind: finding.Boxing, Needs: append([]attribute.Op{attribute.OpBox}, alloc.Making...), Run: run}
 
 func run(pass *engine.Pass, cost *attribute.Cost) (claim engine.Claim, ok bool) {
 	if cost.Op != attribute.OpBox && alloc.Made(cost).Kind != finding.Boxing {

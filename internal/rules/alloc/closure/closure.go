@@ -2,7 +2,6 @@
 package closure
 
 import (
-	_ "embed"
 	"fmt"
 
 	"github.com/hone/hone/internal/analysis/attribute"
@@ -13,11 +12,8 @@ import (
 	"github.com/hone/hone/internal/rules/alloc"
 )
 
-//go:embed lesson.txt
-var lesson string
-
 // Rule is the kind closure.
-var Rule = engine.Rule{Kind: finding.Closure, Lesson: lesson, Needs: alloc.Making, Run: run}
+var Rule = engine.Rule{Kind: finding.Closure, Needs: alloc.Making, Run: run}
 
 func run(pass *engine.Pass, cost *attribute.Cost) (claim engine.Claim, ok bool) {
 	o := alloc.Made(cost)

@@ -2,7 +2,6 @@
 package conversion
 
 import (
-	_ "embed"
 	"strings"
 
 	"github.com/hone/hone/internal/analysis/attribute"
@@ -13,11 +12,8 @@ import (
 	"github.com/hone/hone/internal/rules/alloc"
 )
 
-//go:embed lesson.txt
-var lesson string
-
 // Rule is the kind conversion.
-var Rule = engine.Rule{Kind: finding.Conversion, Lesson: lesson, Needs: append([]attribute.Op{attribute.OpConvert}, alloc.Making...), Run: run}
+var Rule = engine.Rule{Kind: finding.Conversion, Needs: append([]attribute.Op{attribute.OpConvert}, alloc.Making...), Run: run}
 
 func run(pass *engine.Pass, cost *attribute.Cost) (claim engine.Claim, ok bool) {
 	if cost.Op != attribute.OpConvert && alloc.Made(cost).Kind != finding.Conversion {

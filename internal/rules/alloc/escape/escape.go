@@ -2,7 +2,6 @@
 package escape
 
 import (
-	_ "embed"
 	"fmt"
 	"slices"
 
@@ -15,11 +14,8 @@ import (
 	"github.com/hone/hone/internal/rules/alloc"
 )
 
-//go:embed lesson.txt
-var lesson string
-
 // Rule is the kind escape.
-var Rule = engine.Rule{Kind: finding.Escape, Lesson: lesson, Needs: append([]attribute.Op{attribute.OpMoveSlice}, alloc.Making...), Run: run}
+var Rule = engine.Rule{Kind: finding.Escape, Needs: append([]attribute.Op{attribute.OpMoveSlice}, alloc.Making...), Run: run}
 
 func run(pass *engine.Pass, cost *attribute.Cost) (claim engine.Claim, ok bool) {
 	if cost.Op == attribute.OpMoveSlice {

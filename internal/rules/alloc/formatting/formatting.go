@@ -2,7 +2,6 @@
 package formatting
 
 import (
-	_ "embed"
 	"fmt"
 	"go/types"
 	"path"
@@ -16,11 +15,8 @@ import (
 	"github.com/hone/hone/internal/program/library"
 )
 
-//go:embed lesson.txt
-var lesson string
-
 // Rule is the kind formatting.
-var Rule = engine.Rule{Kind: finding.Formatting, Lesson: lesson, Needs: []attribute.Op{attribute.OpFormat}, Run: run}
+var Rule = engine.Rule{Kind: finding.Formatting, Needs: []attribute.Op{attribute.OpFormat}, Run: run}
 
 func run(_ *engine.Pass, cost *attribute.Cost) (claim engine.Claim, ok bool) {
 	name, traits, call := symbol.Brief(cost.Callee), library.Of(cost.Callee), cost.Call()

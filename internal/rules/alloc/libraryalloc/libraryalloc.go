@@ -3,7 +3,6 @@ package libraryalloc
 
 import (
 	"cmp"
-	_ "embed"
 	"slices"
 
 	"github.com/hone/hone/internal/analysis/attribute"
@@ -13,11 +12,8 @@ import (
 	"github.com/hone/hone/internal/rules/alloc"
 )
 
-//go:embed lesson.txt
-var lesson string
-
 // Rule is the kind library-alloc.
-var Rule = engine.Rule{Kind: finding.LibraryAlloc, Lesson: lesson, Needs: append([]attribute.Op{attribute.OpLibraryAlloc, attribute.OpRuntimeAlloc}, alloc.Making...), Run: run}
+var Rule = engine.Rule{Kind: finding.LibraryAlloc, Needs: append([]attribute.Op{attribute.OpLibraryAlloc, attribute.OpRuntimeAlloc}, alloc.Making...), Run: run}
 
 func run(_ *engine.Pass, cost *attribute.Cost) (claim engine.Claim, ok bool) {
 	switch {

@@ -3,7 +3,6 @@ package scratch
 
 import (
 	"cmp"
-	_ "embed"
 	"fmt"
 	"go/ast"
 
@@ -19,11 +18,8 @@ import (
 	"github.com/hone/hone/internal/rules/alloc"
 )
 
-//go:embed lesson.txt
-var lesson string
-
 // Rule is the kind scratch.
-var Rule = engine.Rule{Kind: finding.Scratch, Lesson: lesson, Needs: append([]attribute.Op{attribute.OpGrowSlice, attribute.OpLibraryAlloc}, alloc.Making...), Run: run, Join: join}
+var Rule = engine.Rule{Kind: finding.Scratch, Needs: append([]attribute.Op{attribute.OpGrowSlice, attribute.OpLibraryAlloc}, alloc.Making...), Run: run, Join: join}
 
 // leastScratch is the size from which keeping a buffer is a better cure than closing its way to the heap.
 const leastScratch = 1 << 10

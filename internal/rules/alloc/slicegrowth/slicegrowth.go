@@ -3,7 +3,6 @@ package slicegrowth
 
 import (
 	"cmp"
-	_ "embed"
 	"fmt"
 	"go/ast"
 	"go/types"
@@ -20,11 +19,8 @@ import (
 	"github.com/hone/hone/internal/rules/alloc"
 )
 
-//go:embed lesson.txt
-var lesson string
-
 // Rule is the kind slice-growth.
-var Rule = engine.Rule{Kind: finding.SliceGrowth, Lesson: lesson, Needs: []attribute.Op{attribute.OpGrowSlice}, Run: run, Join: join}
+var Rule = engine.Rule{Kind: finding.SliceGrowth, Needs: []attribute.Op{attribute.OpGrowSlice}, Run: run, Join: join}
 
 func run(pass *engine.Pass, cost *attribute.Cost) (claim engine.Claim, ok bool) {
 	if cost.Callee != "" {

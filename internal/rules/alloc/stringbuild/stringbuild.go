@@ -2,7 +2,6 @@
 package stringbuild
 
 import (
-	_ "embed"
 	"fmt"
 	"go/token"
 	"slices"
@@ -15,11 +14,8 @@ import (
 	"github.com/hone/hone/internal/rules/alloc"
 )
 
-//go:embed lesson.txt
-var lesson string
-
 // Rule is the kind string-build.
-var Rule = engine.Rule{Kind: finding.StringBuild, Lesson: lesson, Needs: []attribute.Op{attribute.OpConcat}, Run: run}
+var Rule = engine.Rule{Kind: finding.StringBuild, Needs: []attribute.Op{attribute.OpConcat}, Run: run}
 
 func run(pass *engine.Pass, cost *attribute.Cost) (claim engine.Claim, ok bool) {
 	join := cost.Nodes().First(program.Node.IsConcatenation)

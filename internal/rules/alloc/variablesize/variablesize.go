@@ -2,7 +2,6 @@
 package variablesize
 
 import (
-	_ "embed"
 	"fmt"
 	"math/bits"
 
@@ -13,11 +12,8 @@ import (
 	"github.com/hone/hone/internal/rules/alloc"
 )
 
-//go:embed lesson.txt
-var lesson string
-
 // Rule is the kind variable-size.
-var Rule = engine.Rule{Kind: finding.VariableSize, Lesson: lesson, Needs: alloc.Making, Run: run}
+var Rule = engine.Rule{Kind: finding.VariableSize, Needs: alloc.Making, Run: run}
 
 func run(pass *engine.Pass, cost *attribute.Cost) (claim engine.Claim, ok bool) {
 	if alloc.Made(cost).Kind != finding.VariableSize {

@@ -2,7 +2,6 @@
 package harness
 
 import (
-	_ "embed"
 	"slices"
 
 	"github.com/hone/hone/internal/analysis/attribute"
@@ -12,11 +11,8 @@ import (
 	"github.com/hone/hone/internal/program"
 )
 
-//go:embed lesson.txt
-var lesson string
-
 // Rule is the kind harness.
-var Rule = engine.Rule{Kind: finding.Harness, Lesson: lesson, Needs: []attribute.Op{attribute.OpBeforeLoop, attribute.OpCompute, attribute.OpLibraryAlloc}, Run: claimOn, Revise: revise}
+var Rule = engine.Rule{Kind: finding.Harness, Needs: []attribute.Op{attribute.OpBeforeLoop, attribute.OpCompute, attribute.OpLibraryAlloc}, Run: claimOn, Revise: revise}
 
 func claimOn(_ *engine.Pass, cost *attribute.Cost) (engine.Claim, bool) {
 	if cost.Op == attribute.OpBeforeLoop {

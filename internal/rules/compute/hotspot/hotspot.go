@@ -3,7 +3,6 @@ package hotspot
 
 import (
 	"cmp"
-	_ "embed"
 	"fmt"
 	"slices"
 
@@ -16,11 +15,8 @@ import (
 	"github.com/hone/hone/internal/rules/alloc"
 )
 
-//go:embed lesson.txt
-var lesson string
-
 // Rule is the kind hot-spot.
-var Rule = engine.Rule{Kind: finding.HotSpot, Lesson: lesson, Needs: attribute.Spending, Run: run, Join: join}
+var Rule = engine.Rule{Kind: finding.HotSpot, Needs: attribute.Spending, Run: run, Join: join}
 
 // worthNaming is the least share of a finding's time at which a second cause is told.
 const worthNaming = 0.2

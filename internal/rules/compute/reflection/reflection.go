@@ -2,7 +2,6 @@
 package reflection
 
 import (
-	_ "embed"
 	"fmt"
 	"strings"
 
@@ -14,11 +13,8 @@ import (
 	"github.com/hone/hone/internal/program/library"
 )
 
-//go:embed lesson.txt
-var lesson string
-
 // Rule is the kind reflection.
-var Rule = engine.Rule{Kind: finding.Reflection, Lesson: lesson, Needs: []attribute.Op{attribute.OpReflect, attribute.OpCompute}, Run: run, Join: join}
+var Rule = engine.Rule{Kind: finding.Reflection, Needs: []attribute.Op{attribute.OpReflect, attribute.OpCompute}, Run: run, Join: join}
 
 // instead holds what to do in place of the functions that cost most.
 var instead = []struct{ functions, advice string }{

@@ -3,7 +3,6 @@ package repeatedsetup
 
 import (
 	"cmp"
-	_ "embed"
 	"fmt"
 
 	"github.com/hone/hone/internal/analysis/attribute"
@@ -14,11 +13,8 @@ import (
 	"github.com/hone/hone/internal/program/library"
 )
 
-//go:embed lesson.txt
-var lesson string
-
 // Rule is the kind repeated-setup.
-var Rule = engine.Rule{Kind: finding.RepeatedSetup, Lesson: lesson, Needs: []attribute.Op{attribute.OpSetup}, Run: run}
+var Rule = engine.Rule{Kind: finding.RepeatedSetup, Needs: []attribute.Op{attribute.OpSetup}, Run: run}
 
 func run(pass *engine.Pass, cost *attribute.Cost) (claim engine.Claim, ok bool) {
 	setup, _ := library.SetupOf(cost.Callee)

@@ -2,7 +2,6 @@
 package pileup
 
 import (
-	_ "embed"
 	"fmt"
 	"slices"
 
@@ -16,11 +15,8 @@ import (
 	"github.com/hone/hone/internal/program/library"
 )
 
-//go:embed lesson.txt
-var lesson string
-
 // Rule is the kind goroutine-pileup.
-var Rule = engine.Rule{Kind: finding.GoroutinePileup, Lesson: lesson, Needs: []attribute.Op{attribute.OpPile}, Run: claimOn}
+var Rule = engine.Rule{Kind: finding.GoroutinePileup, Needs: []attribute.Op{attribute.OpPile}, Run: claimOn}
 
 const leastGrowth, many, crowd, horde = 10, 100, 1000, 10_000
 

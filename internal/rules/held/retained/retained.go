@@ -3,7 +3,6 @@ package retained
 
 import (
 	"cmp"
-	_ "embed"
 	"fmt"
 	"go/types"
 	"math"
@@ -17,11 +16,8 @@ import (
 	"github.com/hone/hone/internal/program"
 )
 
-//go:embed lesson.txt
-var lesson string
-
 // Rule is the kind retained.
-var Rule = engine.Rule{Kind: finding.Retained, Lesson: lesson, Needs: []attribute.Op{attribute.OpHeld}, Run: claimOn}
+var Rule = engine.Rule{Kind: finding.Retained, Needs: []attribute.Op{attribute.OpHeld}, Run: claimOn}
 
 func claimOn(pass *engine.Pass, cost *attribute.Cost) (claim engine.Claim, ok bool) {
 	const leastBytes, leastShare = 4 << 20, 0.05

@@ -2,7 +2,6 @@
 package logging
 
 import (
-	_ "embed"
 	"fmt"
 	"slices"
 
@@ -17,11 +16,8 @@ import (
 	"github.com/hone/hone/internal/program/library"
 )
 
-//go:embed lesson.txt
-var lesson string
-
 // Rule is the kind logging.
-var Rule = engine.Rule{Kind: finding.Logging, Lesson: lesson, Needs: attribute.Spending, Run: run, Join: join}
+var Rule = engine.Rule{Kind: finding.Logging, Needs: attribute.Spending, Run: run, Join: join}
 
 func run(pass *engine.Pass, cost *attribute.Cost) (claim engine.Claim, ok bool) {
 	// Looking first at what the profile has spares the type checker the functions that cannot have a log call.

@@ -3,7 +3,6 @@ package unbuffered
 
 import (
 	"cmp"
-	_ "embed"
 	"fmt"
 	"go/types"
 	"slices"
@@ -20,11 +19,8 @@ import (
 	"github.com/hone/hone/internal/program/library"
 )
 
-//go:embed lesson.txt
-var lesson string
-
 // Rule is the kind unbuffered-io.
-var Rule = engine.Rule{Kind: finding.UnbufferedIO, Lesson: lesson, Needs: []attribute.Op{attribute.OpRawIO}, Run: run, Join: join}
+var Rule = engine.Rule{Kind: finding.UnbufferedIO, Needs: []attribute.Op{attribute.OpRawIO}, Run: run, Join: join}
 
 // bufferedSize is bufio's own, so a piece of that size gains nothing from it.
 const bufferedSize = 4 << 10

@@ -3,7 +3,6 @@ package mapaccess
 
 import (
 	"cmp"
-	_ "embed"
 	"fmt"
 	"go/ast"
 	"go/types"
@@ -18,11 +17,8 @@ import (
 	"github.com/hone/hone/internal/rules/tables"
 )
 
-//go:embed lesson.txt
-var lesson string
-
 // Rule is the kind map-access.
-var Rule = engine.Rule{Kind: finding.MapAccess, Lesson: lesson, Needs: []attribute.Op{attribute.OpMapAccess, attribute.OpGrowMap, attribute.OpMakeMap, attribute.OpNew}, Run: run, Join: join}
+var Rule = engine.Rule{Kind: finding.MapAccess, Needs: []attribute.Op{attribute.OpMapAccess, attribute.OpGrowMap, attribute.OpMakeMap, attribute.OpNew}, Run: run, Join: join}
 
 // hotMap is the least share of CPU for which changing a data structure is worth the work.
 const hotMap = 0.03

@@ -2,7 +2,6 @@
 package mapgrowth
 
 import (
-	_ "embed"
 	"fmt"
 	"go/ast"
 	"go/types"
@@ -19,11 +18,8 @@ import (
 	"github.com/hone/hone/internal/rules/tables"
 )
 
-//go:embed lesson.txt
-var lesson string
-
 // Rule is the kind map-growth.
-var Rule = engine.Rule{Kind: finding.MapGrowth, Lesson: lesson, Needs: []attribute.Op{attribute.OpGrowMap}, Run: run}
+var Rule = engine.Rule{Kind: finding.MapGrowth, Needs: []attribute.Op{attribute.OpGrowMap}, Run: run}
 
 // largestInline is the size above which keys and values are allocated one by one.
 const largestInline = 128

@@ -3,7 +3,6 @@ package channelwait
 
 import (
 	"cmp"
-	_ "embed"
 	"fmt"
 	"go/types"
 	"slices"
@@ -17,11 +16,8 @@ import (
 	"github.com/hone/hone/internal/rules/wait"
 )
 
-//go:embed lesson.txt
-var lesson string
-
 // Rule is the kind channel-wait.
-var Rule = engine.Rule{Kind: finding.ChannelWait, Lesson: lesson, Needs: []attribute.Op{attribute.OpChannel}, Run: run, Join: join}
+var Rule = engine.Rule{Kind: finding.ChannelWait, Needs: []attribute.Op{attribute.OpChannel}, Run: run, Join: join}
 
 func run(pass *engine.Pass, cost *attribute.Cost) (claim engine.Claim, ok bool) {
 	lost, isLoss := lostExchange(pass, cost)

@@ -3,7 +3,6 @@ package lockcontention
 
 import (
 	"cmp"
-	_ "embed"
 	"fmt"
 	"slices"
 
@@ -17,11 +16,8 @@ import (
 	"github.com/hone/hone/internal/rules/wait"
 )
 
-//go:embed lesson.txt
-var lesson string
-
 // Rule is the kind lock-contention.
-var Rule = engine.Rule{Kind: finding.LockContention, Lesson: lesson, Needs: []attribute.Op{attribute.OpLock}, Run: run, Join: join}
+var Rule = engine.Rule{Kind: finding.LockContention, Needs: []attribute.Op{attribute.OpLock}, Run: run, Join: join}
 
 func run(_ *engine.Pass, cost *attribute.Cost) (engine.Claim, bool) {
 	return engine.Claim{Subject: subjectOf(cost)}, true
