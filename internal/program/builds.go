@@ -126,8 +126,10 @@ func (n Node) isPortableIn(home *File, seen map[Node]bool) Answer {
 		return each(n.Child(edge.CallExpr_Fun))
 	case call.Callee != nil && call.Callee.Signature().TypeParams() == nil, call.Is("len", "cap") && !n.IsConstant():
 		return each(call.Fun())
-	case Is[*ast.StructType](n), Is[*ast.InterfaceType](n), Is[*ast.FuncLit](n):
+	case Is[*ast.StructType](n), Is[*ast.InterfaceType](n):
 		return yes
+	case Is[*ast.FuncLit](n):
+		return each(n.Child(edge.FuncLit_Type).Child(edge.FuncType_Results))
 	case Is[*ast.IndexExpr](n) && !n.value().IsType(), Is[*ast.SliceExpr](n):
 		return each(n.X())
 	case !Is[*ast.Ident](n) && !Is[*ast.SelectorExpr](n):
@@ -153,6 +155,9 @@ func (n Node) isPortableIn(home *File, seen map[Node]bool) Answer {
 		from = from.Parent().Children(edge.GenDecl_Specs)[from.Index()-1]
 	}
 	parts := from.Children(edge.ValueSpec_Type, edge.Field_Type, edge.TypeSpec_Type, edge.RangeStmt_X)
+	if from.IsIn(edge.TypeSwitchStmt_Assign) {
+		parts = n.Around().First(func(clause Node) bool { return clause.Parent().Parent() == from.Parent() }).Children(edge.CaseClause_List)
+	}
 	if isConstant || len(parts) == 0 {
 		parts = append(parts, from.Values()...)
 	}

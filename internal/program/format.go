@@ -187,7 +187,9 @@ func (c Call) Concatenation(qualify func(path string) string) (code string, same
 	for _, term := range terms {
 		// Where all the other terms are empty, + gives its operand itself.
 		if term.IsBare && IsString(term.Operand.Type()) && !alwaysCopies {
-			same = same.And(term.Operand.HasOwnBytes())
+			if same = same.And(term.Operand.HasOwnBytes()); Is[*ast.SliceExpr](term.Operand.Unparen()) {
+				same = same.And(term.Operand.no("without a copy, %s would keep all of its string in memory", term.Operand))
+			}
 		}
 	}
 	varying := c.Operands().Where(func(n Node) bool { return !n.IsConstant() })

@@ -114,3 +114,7 @@ func ChangedInTarget(row, column string) map[bool]string {
 	names[c.transpose()] += fmt.Sprintf("%s:%s", c.row, c.column) // fix
 	return names
 }
+
+func Detached(page string) string {
+	return fmt.Sprint(page[:len(page)/9]) // refuse: keep all of its string
+}

@@ -18,6 +18,21 @@ func Legacy(n legacy) string {
 	return fmt.Sprintf("legacy %d", n) // format: another system
 }
 
+func Called() string {
+	get := func() legacy { return 1 }
+	return fmt.Sprintf("called %d", get()) // format: another system
+}
+
+func Switched(value any) string {
+	switch n := value.(type) {
+	case legacy:
+		return fmt.Sprintf("switched %d", n) // format: another system
+	case int:
+		return fmt.Sprintf("plain %d", n) // format: strconv.Itoa(n)
+	}
+	return ""
+}
+
 func Kind(k kinds.Kind) string {
 	return fmt.Sprintf("kind %v", k) // format: a method such as String
 }
