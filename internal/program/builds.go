@@ -21,12 +21,9 @@ func (f *File) buildLine() (text string) {
 	for _, group := range f.syntax.Comments {
 		for _, comment := range group.List {
 			if comment.Pos() < f.syntax.Package && (constraint.IsGoBuild(comment.Text) || constraint.IsPlusBuild(comment.Text)) {
-				text += comment.Text
+				text += comment.Text + "\n"
 			}
 		}
-	}
-	if f.UsesCgo() {
-		text += "cgo"
 	}
 	return text
 }
@@ -34,6 +31,9 @@ func (f *File) buildLine() (text string) {
 // constraint tells the builds that have the file from the others. It is "" if all do.
 func (f *File) constraint() string {
 	text := f.buildLine()
+	if f.UsesCgo() {
+		text += "cgo"
+	}
 	// Only a name with no system and no architecture in it suits a build for none.
 	nowhere := build.Context{OpenFile: func(string) (io.ReadCloser, error) { return io.NopCloser(strings.NewReader("package p")), nil }}
 	name := filepath.Base(f.Name)

@@ -152,6 +152,23 @@ func TestASnapshotHasWhatRealPackagesNeed(t *testing.T) {
 	}
 }
 
+func TestDeclarationsCheckWhateverBeginsTheirFile(t *testing.T) {
+	for _, head := range []string{"package lib\nimport \"C\"", "//go:build linux\n// +build linux\n\npackage lib", "\ufeff/* a licence */ package lib"} {
+		whole := program.New(kept{program.Snapshot{
+			Sources: map[string][]byte{"p.go": []byte("package p; import \"lib\"; var _ int = lib.N"), "lib.go": []byte(head + "\nvar N int")},
+			Listing: &program.Listing{Units: []*program.Unit{
+				{ID: "p", Path: "p", Name: "p", Own: true, Files: []string{"p.go"}, Imports: map[string]string{"lib": "lib"}},
+				{ID: "lib", Path: "lib", Name: "lib", Files: []string{"lib.go"}},
+			}},
+		}})
+		whole.File("p.go")
+		snapshot := whole.Snapshot()
+		if err := program.New(kept{snapshot}).File("p.go").Package().Err; err != nil || snapshot.Listing.Declarations["lib.go"] == "" {
+			t.Errorf("%q: %v in %q", head, err, snapshot.Listing.Declarations)
+		}
+	}
+}
+
 // text is evidence of one file that imports nothing.
 func text(source string) program.Evidence {
 	return kept{program.Snapshot{
