@@ -1,6 +1,7 @@
 package e2e
 
 import (
+	"cmp"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -116,11 +117,13 @@ func TestFindingsComeFromStacksAlone(t *testing.T) {
 		u := inModule(t, "cases.go", cases.read("cases.go"), "cases_test.go", cases.read("cases_test.go"))
 		profiles := []string{filepath.Join(dir, "cpu.pprof")}
 		flags := []string{"-cpuprofile=" + profiles[0]}
+		// With no source, only a few samples in a hundred show that pieces are small.
+		length := cmp.Or(map[finding.Kind]string{finding.UnbufferedIO: "3s"}[kind], "400ms")
 		if kind.IsWaiting() {
 			profiles = []string{filepath.Join(dir, "block.pprof"), filepath.Join(dir, "mutex.pprof")}
 			flags = []string{"-blockprofile=" + profiles[0], "-mutexprofile=" + profiles[1]}
 		}
-		u.tool("go", append([]string{"test", "-bench=.", "-benchtime=400ms", "-cpu=2"}, flags...)...)
+		u.tool("go", append([]string{"test", "-bench=.", "-benchtime=" + length, "-cpu=2"}, flags...)...)
 		broken := inModule(t, "cases.go", strings.NewReplacer("map[", "mop[", `"sync"`, `"sunk"`, `"log"`, `"lug"`, `"os"`, `"oz"`).Replace(u.read("cases.go")))
 		for name, elsewhere := range map[string]*user{"no source": in(t, dir), "no types": broken, "the checkout": u} {
 			if findings := findingsOf(elsewhere.hone(append([]string{"why", "--json"}, profiles...)...).report()); !slices.ContainsFunc(findings, func(f finding.Finding) bool { return f.Kind == kind }) {

@@ -157,3 +157,38 @@ func repeatSamples(from *bufio.Reader, to *bufio.Writer) {
 	}
 	_ = to.Flush()
 }
+
+// The peer is the first release, which recorded its answers about the code and so checks no types when a run is read.
+func BenchmarkBesideTheFirstRelease(b *testing.B) {
+	source := in(b, b.TempDir())
+	in(b, "..").tool("sh", "-c", `git archive fb9ac1b | tar -x -C "$0"`, source.dir)
+	source.tool("go", "build", "-o", "hone", ".")
+	released := filepath.Join(source.dir, "hone")
+	for _, subject := range [][]string{{"./examples/stream"}, {"./examples/handler"}, {"net/http", "--bench=ReadRequestChrome"}} {
+		ours, theirs, bench := in(b, ".."), in(b, ".."), append([]string{"bench"}, subject...)
+		ours.hone(bench...)
+		theirs.tool(released, bench...)
+		for _, work := range []string{"bench", "why", "why-uncached"} {
+			b.Run(filepath.Base(subject[0])+"/"+work, func(b *testing.B) {
+				seconds := func(u *user, program string) func() float64 {
+					return func() float64 {
+						var took usage
+						switch work {
+						case "bench":
+							took.add(u, program, bench...)
+						case "why":
+							took.add(u, program, "why")
+						default:
+							took.add(u.with("HONE_CACHE="+b.TempDir()), program, "why")
+						}
+						return took.seconds[0]
+					}
+				}
+				ratio, now, then := inTurn(b, seconds(ours, honeBinary), seconds(theirs, released))
+				b.ReportMetric(now, "hone-s")
+				b.ReportMetric(then, "release-s")
+				b.ReportMetric(ratio, "time-ratio")
+			})
+		}
+	}
+}

@@ -136,6 +136,7 @@ func (f *benchFlags) settle(a *app) error {
 }
 
 func (a *app) runBench(f *benchFlags) error {
+	collectRarely()
 	if err := f.settle(a); err != nil {
 		return err
 	}

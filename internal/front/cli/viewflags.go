@@ -141,7 +141,7 @@ func (v *viewFlags) loadToSum(sources []string) (loaded *input.Loaded, base *pro
 	return v.load(sources)
 }
 
-// collectRarely suits a view: nearly all that it allocates lives until it ends.
+// collectRarely suits a view, or the model of one build: nearly all that is allocated lives until the end.
 func collectRarely() {
 	if os.Getenv("GOGC") == "" {
 		debug.SetGCPercent(400)

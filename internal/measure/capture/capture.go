@@ -8,6 +8,7 @@ import (
 	"maps"
 	"path/filepath"
 	"slices"
+	"sync"
 	"time"
 
 	"github.com/hone/hone/internal/data/objfile"
@@ -45,7 +46,7 @@ type Recording struct {
 	options Options
 	// variant is the one that builds, binaries and targets are added to.
 	variant  int
-	evidence map[int]program.Evidence
+	models   map[int]*program.Model
 	graphs   map[int]*toolchain.Graph
 	profiles map[string]*profile.Profile
 	// opened is the executable that was read last.
@@ -72,7 +73,7 @@ func Begin(ctx context.Context, kind string, options Options) (*Recording, error
 	}
 	return &Recording{
 		Draft: draft, Run: r, ctx: ctx, options: options,
-		evidence: map[int]program.Evidence{}, graphs: map[int]*toolchain.Graph{}, profiles: map[string]*profile.Profile{},
+		models: map[int]*program.Model{}, graphs: map[int]*toolchain.Graph{}, profiles: map[string]*profile.Profile{},
 	}, nil
 }
 
@@ -127,7 +128,7 @@ func (r *Recording) UseBuild(g *toolchain.Go, graph *toolchain.Graph) *toolchain
 	}
 	compiler := toolchain.NewCompiler(g, graph)
 	compiler.OnCompile = func(pkg string) { r.options.Progress("asking the compiler about "+pkg, 0) }
-	r.evidence[r.variant], r.graphs[r.variant] = evidence.NewBuild(r.ctx, compiler), graph
+	r.models[r.variant], r.graphs[r.variant] = program.New(evidence.NewBuild(r.ctx, compiler)), graph
 	return compiler
 }
 
@@ -139,7 +140,7 @@ func (r *Recording) UseCheckout(finder *source.Finder, checkout *evidence.Checko
 	for _, m := range roots.Main {
 		v.Modules = append(v.Modules, run.Module{Path: m.Path, Dir: filepath.ToSlash(m.Dir)})
 	}
-	r.evidence[r.variant] = checkout
+	r.models[r.variant] = program.New(checkout)
 }
 
 // AddBinary stores the executable of a package.
@@ -179,7 +180,7 @@ func (r *Recording) Commit() (*store.Run, error) {
 			}
 		}
 	}
-	for variant := range r.evidence {
+	for variant := range r.models {
 		if err := r.For(variant).addEvidence(); err != nil {
 			return nil, notSaved(err)
 		}
@@ -187,10 +188,19 @@ func (r *Recording) Commit() (*store.Run, error) {
 	return r.Draft.Commit(r.Run, r.options.Name)
 }
 
+// ReadWhile checks the types of a file's package while it is built. Linking leaves a core idle, and the evidence will need them.
+func (r *Recording) ReadWhile(file string, build func() error) error {
+	var reading sync.WaitGroup
+	defer reading.Wait()
+	model := r.models[r.variant]
+	reading.Go(func() { _ = model.Guard(func() { model.File(file).Package() }) })
+	return build()
+}
+
 // addEvidence stores the code that the profiles run through, and the compiler's reasons about it.
 func (r *Recording) addEvidence() error {
 	r.options.Progress("reading the code", 0)
-	model := program.New(r.evidence[r.variant])
+	model := r.models[r.variant]
 	for _, target := range r.Run.Targets {
 		if target.Variant != r.variant {
 			continue
