@@ -5,6 +5,7 @@ import (
 	"go/ast"
 	"go/parser"
 	"go/token"
+	"math"
 	"slices"
 	"strings"
 
@@ -27,6 +28,7 @@ type File struct {
 	tokens          *token.File
 	cursor          inspector.Cursor
 	lines           [][]byte
+	covering        map[int]Nodes
 
 	reasons    map[int][]reason.Diagnostic
 	hasReasons bool
@@ -42,7 +44,7 @@ func (m *Model) File(name string) *File {
 
 func (m *Model) open(name string) *File {
 	if m.files[name] == nil {
-		f := &File{Name: name, model: m}
+		f := &File{Name: name, model: m, covering: map[int]Nodes{}}
 		f.text, f.isWhole = m.evidence.Source(name)
 		m.files[name] = f
 	}
@@ -144,17 +146,26 @@ func (f *File) nodeAt(pos token.Pos) Node {
 }
 
 // Covering returns the nodes that begin on a line, end on it or span it, outermost first.
-func (f *File) Covering(line int) (nodes Nodes) {
-	if root := f.Root(); f.isWhole && root.Exists() {
+func (f *File) Covering(line int) Nodes {
+	if nodes, known := f.covering[line]; known {
+		return nodes
+	}
+	var nodes Nodes
+	if root := f.Root(); f.isWhole && root.Exists() && 1 <= line && line <= f.tokens.LineCount() {
+		start, next := f.tokens.LineStart(line), token.Pos(math.MaxInt)
+		if line < f.tokens.LineCount() {
+			next = f.tokens.LineStart(line + 1)
+		}
 		root.cursor.Inspect(nil, func(c inspector.Cursor) bool {
-			covers := f.LineOf(c.Node().Pos()) <= line && line <= f.LineOf(c.Node().End())
+			covers := c.Node().Pos() < next && start <= c.Node().End()
 			if covers {
 				nodes = append(nodes, Node{f, c})
 			}
 			return covers
 		})
 	}
-	return nodes
+	f.covering[line] = slices.Clip(nodes)
+	return f.covering[line]
 }
 
 // On returns the nodes whose code the compiler puts on a line, outermost first.

@@ -38,6 +38,7 @@ Run it in the program's checkout, where hone can add the compiler's reasons.`,
 			}
 			return a.write(flags.output, result{json: l, text: func(p *render.Printer) { p.Lesson(l) }})
 		}
+		collectRarely()
 		ctx, stop := interruptible()
 		defer stop()
 		progress := a.progress()

@@ -54,7 +54,7 @@ func run(pass *engine.Pass, cost *attribute.Cost) (claim engine.Claim, ok bool) 
 	if cost.Op == attribute.OpMapAccess {
 		claim.Subject = engine.About("use of", cost.Nodes().First(program.Node.IsMapUse).X())
 	}
-	claim.Advice = cmp.Or(advice, noSpecificFix(pass, cost.Function))
+	claim.Advice = advice
 	return claim, true
 }
 
@@ -62,7 +62,11 @@ func join(pass *engine.Pass, story engine.Story) (engine.Claim, bool) {
 	if story[0].Op == attribute.OpCompute && story[0].Claim.Subject != "" {
 		return computation(pass, story), true
 	}
-	return story[0].Claim, true
+	claim := story[0].Claim
+	if claim.Advice == "" {
+		claim.Advice = noSpecificFix(pass, story[0].Function)
+	}
+	return claim, true
 }
 
 func noSpecificFix(pass *engine.Pass, function string) string {
