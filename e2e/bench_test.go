@@ -111,6 +111,7 @@ func TestStockRuntimeMarksEstimatesAndShowsTheShortfall(t *testing.T) {
 }
 
 func TestAnyLayoutOfPackages(t *testing.T) {
+	testenv.Slow(t, "this builds in several ways")
 	t.Parallel()
 	u := inModule(t,
 		"a/a.go", "package a", "a/a_test.go", benchmarkFile("a", "Inside"), "a/x_test.go", benchmarkFile("a_test", "Outside"),
@@ -178,6 +179,7 @@ func TestWorkspaceAndVendoring(t *testing.T) {
 }
 
 func TestBuildFlagsApplyAndReasonsSurviveThem(t *testing.T) {
+	testenv.Slow(t, "this builds in several ways")
 	t.Parallel()
 	u := inModule(t, "m_test.go", `//go:build special
 

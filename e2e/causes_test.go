@@ -8,6 +8,7 @@ import (
 	"testing"
 
 	"github.com/hone/hone/internal/model/finding"
+	"github.com/hone/hone/internal/testenv"
 )
 
 func findingsOf(report finding.Report) (findings []finding.Finding) {
@@ -109,6 +110,7 @@ func TestWhatGrowsInAServer(t *testing.T) {
 }
 
 func TestFindingsComeFromStacksAlone(t *testing.T) {
+	testenv.Slow(t, "this measures many rounds")
 	t.Parallel()
 	for fixture, kind := range map[string]finding.Kind{
 		"tables/mapaccess": finding.MapAccess, "io/logging": finding.Logging, "io/unbuffered": finding.UnbufferedIO, "wait/lockcontention": finding.LockContention,

@@ -155,6 +155,7 @@ func BenchmarkSum(b *testing.B) {
 `
 
 func TestCheckAgreesWithGoOnCoverageAndFollowsHotLinesThroughEdits(t *testing.T) {
+	testenv.Slow(t, "this builds in several ways")
 	t.Parallel()
 	u := inModule(t, "m.go", halfTested, "m_test.go", halfTests).with("CGO_ENABLED=0")
 	r := u.check(0)
@@ -188,6 +189,7 @@ func TestCheckAgreesWithGoOnCoverageAndFollowsHotLinesThroughEdits(t *testing.T)
 }
 
 func TestCheckFailsOnlyOnAProvedRegression(t *testing.T) {
+	testenv.Slow(t, "this measures many rounds")
 	t.Parallel()
 	const code = "package m\n\nvar kept *[64]byte\n\n//go:noinline\nfunc Work() {\n\tkept = new([64]byte)\n}\n"
 	u := inRepository(t, "m.go", code, "m_test.go", "package m\n\nimport \"testing\"\n\nfunc BenchmarkWork(b *testing.B) {\n\tfor b.Loop() {\n\t\tWork()\n\t}\n}\n").with("CGO_ENABLED=0")

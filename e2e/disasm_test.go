@@ -61,6 +61,7 @@ func (u *user) withoutNames(file string) string {
 }
 
 func TestDisasmAndSymbolsOfRealPrograms(t *testing.T) {
+	testenv.Slow(t, "this builds in several ways")
 	t.Parallel()
 	eachToolchain(t, func(t *testing.T, env ...string) {
 		u := inModule(t, "work.go", boxingCode, "main.go", boxingMain).with(env...)
@@ -101,6 +102,7 @@ func TestDisasmAndSymbolsOfRealPrograms(t *testing.T) {
 }
 
 func TestStoredRunDisassemblesComparesAndGuidesTheCompiler(t *testing.T) {
+	testenv.Slow(t, "this builds in several ways")
 	t.Parallel()
 	u := inModule(t, "work.go", boxingCode, "main.go", boxingMain, "work_test.go", `package main
 import "testing"

@@ -95,6 +95,7 @@ func TestFixWritesAwayTheLastAllocation(t *testing.T) {
 }
 
 func TestFixCountsTheTestsOfThePackageThatCallsTheLine(t *testing.T) {
+	testenv.Slow(t, "this measures many rounds")
 	t.Parallel()
 	u := inModule(t, "lib/lib.go", "package lib\n\nimport \"regexp\"\n\nfunc IsWord(s string) bool { return regexp.MustCompile(`^\\w+$`).MatchString(s) }\n",
 		"m.go", "package m\n\nimport \"example.com/m/lib\"\n\nfunc Valid() bool { return lib.IsWord(\"a\") }\n",

@@ -18,6 +18,7 @@ func BenchmarkWanted(b *testing.B) { needs(b); for range b.N {} }
 func BenchmarkOther(b *testing.B)  { b.Fatal("not asked for") }`
 
 func TestTestFlagsInGOFLAGSApplyAndTheCommandLineWins(t *testing.T) {
+	testenv.Slow(t, "this builds in several ways")
 	testenv.Tool(t, "env")
 	t.Parallel()
 	u := inRepository(t, "m_test.go", flagged).

@@ -21,6 +21,8 @@ import (
 	"github.com/klauspost/compress/gzip"
 	"golang.org/x/sys/unix"
 	"google.golang.org/protobuf/encoding/protowire"
+
+	"github.com/hone/hone/internal/testenv"
 )
 
 // exportedCopies measures once, and writes that run as so many archives, each with an ID of its own.
@@ -84,6 +86,7 @@ func (u *user) wantEveryRunWhole(content string) (runs int) {
 }
 
 func TestNoRunIsHarmedOrHalfStoredWhenHonesAreKilledAtRandom(t *testing.T) {
+	testenv.Slow(t, "this starts hone many times")
 	t.Parallel()
 	const hones, rounds = 3, 8
 	u := in(t, t.TempDir())
@@ -134,6 +137,7 @@ func (u *user) withMounts(script string) outcome {
 }
 
 func TestAFullDiskCostsOnlyTheNewRun(t *testing.T) {
+	testenv.Slow(t, "this starts hone many times")
 	t.Parallel()
 	u := in(t, t.TempDir())
 	content := u.exportedCopies(2)
@@ -155,6 +159,7 @@ func TestAFullDiskCostsOnlyTheNewRun(t *testing.T) {
 }
 
 func TestAReadOnlyCheckoutWithAnAwkwardPathWorks(t *testing.T) {
+	testenv.Slow(t, "this builds in several ways")
 	t.Parallel()
 	example, u := in(t, "../examples/stream"), in(t, t.TempDir())
 	goCache := strings.TrimSpace(u.tool("go", "env", "GOCACHE"))

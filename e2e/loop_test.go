@@ -82,6 +82,7 @@ func TestALoopBenchmarkIsCalledOnceInAProcess(t *testing.T) {
 }
 
 func TestALoopOfAGivenCountRunsJustThatOften(t *testing.T) {
+	testenv.Slow(t, "this measures many rounds")
 	t.Parallel()
 	u := inRepository(t, "m_test.go", strings.Replace(loopBenchmarks, "count != b.N", "count != 500", 1))
 	measured := u.hone("bench", "--json", "-count=3", "-benchtime=500x", "-cpu=1,3")

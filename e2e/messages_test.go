@@ -91,6 +91,7 @@ func TestABuildErrorNamesTheUsersFile(t *testing.T) {
 }
 
 func TestRunTakesAToolDependency(t *testing.T) {
+	testenv.Slow(t, "this builds in several ways")
 	t.Parallel()
 	const goMod = "module example.com/tool\n\ngo 1.26\n"
 	var zipped bytes.Buffer

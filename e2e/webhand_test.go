@@ -10,6 +10,7 @@ import (
 	"github.com/chromedp/chromedp/kb"
 
 	"github.com/hone/hone/internal/model/profile"
+	"github.com/hone/hone/internal/testenv"
 )
 
 // stacksProfile is a profile of bytes from lines such as "main.main@m.go:3;main.f@m.go:9 100".
@@ -65,6 +66,7 @@ func TestFiltersTakeNamesAsShown(t *testing.T) {
 }
 
 func TestWebSearchesWhatItShows(t *testing.T) {
+	testenv.Slow(t, "this drives a browser through many steps")
 	eachBrowser(t, func(t *testing.T, p *webPage) {
 		u := inModule(t, "a.prof", stacksProfile(t, shownNames...), "old.prof", stacksProfile(t, append(shownNames, shownNames[2])...),
 			"cpu.prof", cpuProfile(t, map[string]int64{"main.work": 3e9}), "dump.txt", waitingDump)
@@ -99,6 +101,7 @@ func fan(blades int) (stacks string) {
 }
 
 func TestWebOpensWhatWasUnderTheFirstClick(t *testing.T) {
+	testenv.Slow(t, "this drives a browser through many steps")
 	eachBrowser(t, func(t *testing.T, p *webPage) {
 		u := inModule(t, "a.prof", stacksProfile(t, shownNames...), "fan.folded", fan(30))
 		url := u.web("a.prof")
@@ -141,6 +144,7 @@ func TestWebTakesKeysStraightAfterAClick(t *testing.T) {
 }
 
 func TestWebOpensADifferenceOnItsGreatestChange(t *testing.T) {
+	testenv.Slow(t, "this drives a browser through many steps")
 	t.Parallel()
 	deep := "main.main;" + strings.Repeat("main.step;", 70) + "main.grew;runtime.mallocgc "
 	u, p := inModule(t, "old.folded", fan(30)+deep+"1\nmain.main 5\n", "new.folded", fan(30)+deep+"500\nmain.main 9\n"), newWebPage(t)

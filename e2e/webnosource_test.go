@@ -1,6 +1,10 @@
 package e2e
 
-import "testing"
+import (
+	"testing"
+
+	"github.com/hone/hone/internal/testenv"
+)
 
 // Every name and literal with "hush" in it is in the source alone, and so in no profile.
 const quotableCode = `package m
@@ -38,6 +42,7 @@ func BenchmarkLabel(b *testing.B) {
 `
 
 func TestWebWithNoSourceQuotesNothing(t *testing.T) {
+	testenv.Slow(t, "this drives a browser through many steps")
 	t.Parallel()
 	u := inModule(t, "m.go", quotableCode, "m_test.go", quotableBenchmark)
 	u.bench("-memprofile=mem.prof")

@@ -9,9 +9,11 @@ import (
 	"testing"
 
 	"github.com/hone/hone/internal/model/profile"
+	"github.com/hone/hone/internal/testenv"
 )
 
 func TestWebHistoryJoinsOnlyLikeWithLike(t *testing.T) {
+	testenv.Slow(t, "this drives a browser through many steps")
 	t.Parallel()
 	u, p := inModule(t, "main.go", "package main\nfunc main() {}\n"), newWebPage(t)
 	u.hone("run", ".", "--", "-password=hunter2")
@@ -47,6 +49,7 @@ func TestWebHistoryJoinsOnlyLikeWithLike(t *testing.T) {
 }
 
 func TestWebComparesAsTheTerminalDoes(t *testing.T) {
+	testenv.Slow(t, "this drives a browser through many steps")
 	t.Parallel()
 	u := inModule(t, "m.go", allocating("m", `import "os"`, `1 + len(os.Getenv("PAD"))`),
 		"m_test.go", benchmarkOf("m", "Work", "Work()"), "other_test.go", benchmarkOf("m", "Idle", ""))
@@ -72,6 +75,7 @@ func TestWebComparesAsTheTerminalDoes(t *testing.T) {
 }
 
 func TestWebFollowsNewRunsAndSaysWhatIsNotThere(t *testing.T) {
+	testenv.Slow(t, "this drives a browser through many steps")
 	eachBrowser(t, func(t *testing.T, p *webPage) {
 		benchmarks := func(times int) []string {
 			return []string{"m.go", allocating("m", "", fmt.Sprint(times)) + "func Steady() { sink = new([4]int) }\n"}
