@@ -29,8 +29,8 @@ type Subject struct {
 	// operation too, and Divisor is the number of operations.
 	Waits            []*profile.Profile
 	Elapsed, Divisor float64
-	// InUse and Goroutines hold the profiles of single moments, by role.
-	InUse, Goroutines map[string]*profile.Profile
+	// InUse, Goroutines and Holders hold the profiles of single moments, by role.
+	InUse, Goroutines, Holders map[string]*profile.Profile
 	// PerUnit is set if figures are per operation or request, and HeapDivisor is how many of those Heap covers.
 	PerUnit     bool
 	HeapDivisor float64
@@ -69,15 +69,13 @@ type attribution struct {
 	owned      map[[2]string]bool
 	beforeLoop map[profile.Call]bool
 	inferred   map[frameKey]Op
-	// functions names the function of each line.
-	functions map[Site]profile.Function
 }
 
 // Charge makes the ledger of a subject.
 func Charge(subject Subject) *Ledger {
 	a := &attribution{
-		&Ledger{Subject: subject, Beneath: map[program.Place]float64{}}, map[Key]*Cost{},
-		map[[2]string]bool{}, map[profile.Call]bool{}, map[frameKey]Op{}, map[Site]profile.Function{},
+		&Ledger{Subject: subject, Beneath: map[program.Place]float64{}, functions: map[Site]profile.Function{}}, map[Key]*Cost{},
+		map[[2]string]bool{}, map[profile.Call]bool{}, map[frameKey]Op{},
 	}
 	a.moveToGoFiles()
 	for _, p := range append([]*profile.Profile{a.CPU, a.Heap}, a.Waits...) {

@@ -36,6 +36,22 @@ type Ledger struct {
 	Live map[string]float64
 	// Fault is set if the model failed to answer something.
 	Fault error
+
+	// functions names the function of each line that the profiles have.
+	functions map[Site]profile.Function
+}
+
+// SiteAt returns the line of a node, with the name that the profiles give to the function around it, if any do.
+func (l *Ledger) SiteAt(n program.Node) Site {
+	at := n.Place()
+	site, around := Site{File: at.File, Line: at.Line}, n.Func()
+	for line := around.FirstLine(); around.Exists() && line <= around.LastLine(); line++ {
+		function, ok := l.functions[Site{File: at.File, Line: line}]
+		if ok && (line == at.Line || site.Function == "" && n.File().FuncOn(line).Node == around.Node) {
+			site.Function = function.Name
+		}
+	}
+	return site
 }
 
 // Site is a line of the user's code. The zero Site holds what belongs to no line.
@@ -79,6 +95,8 @@ type Cost struct {
 	Blocked, Held, Sending, InFront, Events float64
 	// Moments is for OpHeld and OpPile, by the role of each profile.
 	Moments map[string]Amount
+	// Holding is for OpHeld, where a heap dump says what keeps the memory.
+	Holding *Holding
 	// Stop is for OpPile, and so is the Longest that a goroutine has waited, where the profile says.
 	Stop    Stop
 	Longest time.Duration

@@ -23,11 +23,11 @@ const Z95 = 1.96
 func (s *session) add(story Story, claim Claim) {
 	lead, whole := story[0], s.pass.Sum(story)
 	if whole.Key = lead.Key; claim.IsMoved {
-		whole.Line = claim.At.Place().Line
+		whole.Site = s.pass.SiteAt(claim.At)
 	}
 	f := s.figures(whole)
 	f.Kind, f.Cause, f.Advice, f.Assumes, f.Evidence = claim.Kind, claim.Cause, claim.Advice, append([]string{}, claim.Assumes...), []finding.Evidence{}
-	if len(f.Assumes) > 0 {
+	if f.Holder = claim.Holder; len(f.Assumes) > 0 {
 		f.Advice += " This assumes that " + strings.Join(f.Assumes, ", and that ") + "."
 	}
 	for _, step := range claim.Evidence {

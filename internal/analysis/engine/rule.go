@@ -35,7 +35,7 @@ type Claim struct {
 	// Assumes lists what the advice takes on trust, each to follow "This assumes that".
 	Assumes  []string
 	Evidence []program.Step
-	// At gives the finding its column. With IsMoved, it gives the line too.
+	// At gives the finding its column. With IsMoved, it gives the file and the line too.
 	At      program.Node
 	IsMoved bool
 	// IsArtefact is set for a cost that only the toolchain's way of running a benchmark causes. No rewrite starts from it.
@@ -45,6 +45,8 @@ type Claim struct {
 
 	// These are figures that only some kinds have.
 	WaitNS, RetainedBytes, RetainedError, Goroutines, Growth float64
+	// Holder is the path of references that keeps RetainedBytes alive.
+	Holder string
 }
 
 // About names the subject of something that happens to a variable or field, and is "" if the expression is none.

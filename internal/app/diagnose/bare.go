@@ -16,8 +16,8 @@ import (
 
 // bareProfiles are one program's, of any kinds that findings can use. Each may be nil.
 type bareProfiles struct {
-	CPU, Heap, Goroutines *profile.Profile
-	Waits                 []*profile.Profile
+	CPU, Heap, Goroutines, Holders *profile.Profile
+	Waits                          []*profile.Profile
 }
 
 // explainBare explains profiles that hone did not record. modules are the paths of the
@@ -46,6 +46,10 @@ func explainBare(name string, profiles bareProfiles, modules []string, model *pr
 		subject.Goroutines = map[string]*profile.Profile{run.RoleEnd: p}
 		report.Measured[run.UnitGoroutines] = new(p.Total(p.MetricIndex("goroutine")))
 	}
+	if p := profiles.Holders; p != nil {
+		subject.Holders = map[string]*profile.Profile{run.RoleEnd: p}
+		report.Measured[run.UnitLiveHeap] = new(p.Total(p.MetricIndex("held_space")))
+	}
 	subject.Elapsed, subject.Owns = finding.Value(report.Measured[run.UnitReal]), guessOwner(subject, modules)
 	explain(subject, shorten, &report)
 	qualifyForeign(&report)
@@ -71,6 +75,7 @@ func qualifyForeign(report *finding.Target) {
 func guessOwner(subject attribute.Subject, modules []string) func(function, file string) bool {
 	var functions []profile.Function
 	moments := slices.AppendSeq(slices.Collect(maps.Values(subject.InUse)), maps.Values(subject.Goroutines))
+	moments = slices.AppendSeq(moments, maps.Values(subject.Holders))
 	for _, p := range slices.Concat([]*profile.Profile{subject.CPU, subject.Heap}, subject.Waits, moments) {
 		if p != nil {
 			functions = append(functions, p.Functions...)

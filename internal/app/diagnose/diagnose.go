@@ -136,7 +136,7 @@ func (q Request) files(ctx context.Context, specs []string) (*finding.Report, er
 		return nil, err
 	}
 	specs = slices.Compact(slices.Clone(from))
-	var cpu, heap, goroutines, waits []*profile.Profile
+	var cpu, heap, goroutines, waits, holders []*profile.Profile
 	for i, p := range profiles {
 		switch {
 		case slices.Contains(p.Strings, "pprof::base"):
@@ -149,6 +149,8 @@ func (q Request) files(ctx context.Context, specs []string) (*finding.Report, er
 			heap = append(heap, p)
 		case p.HasGoroutines():
 			goroutines = append(goroutines, p)
+		case p.HasHolders():
+			holders = append(holders, p)
 		case p.HasWaits():
 			waits = append(waits, p)
 		default:
@@ -163,8 +165,8 @@ func (q Request) files(ctx context.Context, specs []string) (*finding.Report, er
 	finder := q.Loader.Finder()
 	local := evidence.NewCheckout(ctx, finder)
 	defer local.Close()
-	var merged [4]*profile.Profile
-	for i, kind := range [][]*profile.Profile{cpu, heap, goroutines, waits} {
+	var merged [5]*profile.Profile
+	for i, kind := range [][]*profile.Profile{cpu, heap, goroutines, waits, holders} {
 		if len(kind) == 0 {
 			continue
 		}
@@ -184,9 +186,9 @@ func (q Request) files(ctx context.Context, specs []string) (*finding.Report, er
 	if len(specs) > 3 {
 		name = fmt.Sprintf("%d profiles", len(specs))
 	}
-	given := bareProfiles{CPU: merged[0], Heap: merged[1], Goroutines: merged[2]}
+	given := bareProfiles{CPU: merged[0], Heap: merged[1], Goroutines: merged[2], Holders: merged[4]}
 	if merged[3] != nil {
-		given.Waits = merged[3:]
+		given.Waits = merged[3:4]
 	}
 	target := explainBare(name, given, modules, q.model(local), local.Shorten)
 	target.Warnings = append(target.Warnings, local.Doubts...)
@@ -209,6 +211,7 @@ var rankings = map[string]func(finding.Finding) *float64{
 	"alloc_space":   func(f finding.Finding) *float64 { return f.Bytes },
 	"alloc_objects": func(f finding.Finding) *float64 { return f.Allocs },
 	"inuse_space":   func(f finding.Finding) *float64 { return f.RetainedBytes },
+	"held_space":    func(f finding.Finding) *float64 { return f.RetainedBytes },
 	"block":         func(f finding.Finding) *float64 { return f.WaitNS },
 	"mutex":         func(f finding.Finding) *float64 { return f.WaitNS },
 	"goroutine":     func(f finding.Finding) *float64 { return f.Goroutines },

@@ -62,7 +62,7 @@ func explainStored(t *run.Target, all []run.Target, v *run.Variant, load func(ru
 		mainDir = v.Modules[0].Dir
 	}
 	subject := attribute.Subject{
-		InUse: map[string]*profile.Profile{}, Goroutines: map[string]*profile.Profile{},
+		InUse: map[string]*profile.Profile{}, Goroutines: map[string]*profile.Profile{}, Holders: map[string]*profile.Profile{},
 		Model: model, IsForeign: v.Foreign,
 		Owns: func(_, file string) bool { return evidence.Owns(t, v, file) },
 	}
@@ -110,6 +110,7 @@ func explainStored(t *run.Target, all []run.Target, v *run.Variant, load func(ru
 		report.Warnings = append(report.Warnings, report.Hollow)
 	}
 	report.Warnings = append(append(report.Warnings, t.Warnings...), caveats...)
+	accountForMemory(t, v, &report)
 	if v.Foreign {
 		qualifyForeign(&report)
 	}
@@ -154,6 +155,8 @@ func addTo(s *attribute.Subject, p *profile.Profile, artifact run.Artifact, per 
 		s.Waits, s.Divisor = append(s.Waits, p.DividedBy(artifact.Divisor)), artifact.Divisor
 	case !isWindow && p.HasMemoryInUse():
 		s.InUse[artifact.Role] = p
+	case p.HasHolders():
+		s.Holders[artifact.Role] = p
 	case !isWindow && p.HasGoroutines():
 		s.Goroutines[artifact.Role] = p
 	}

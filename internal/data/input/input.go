@@ -41,6 +41,8 @@ type Loader struct {
 	Only func(*run.Target) bool
 	// Variant chooses among those of a comparison; nil is the last.
 	Variant *int
+	// Binary is the executable that the user gave, if any.
+	Binary string
 	// Held has the profiles that were read already, by SOURCE.
 	Held map[string]*profile.Profile
 }
@@ -176,6 +178,9 @@ func (l *Loader) read(spec string) (*profile.Profile, error) {
 }
 
 func (l *Loader) readFile(path string) (*profile.Profile, error) {
+	if p, isDump, err := l.readHeapDump(path); isDump {
+		return p, err
+	}
 	if l.OnlyMetric {
 		return format.ReadFileFor(path, l.Limit, l.Metric)
 	}

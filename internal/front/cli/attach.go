@@ -23,6 +23,8 @@ compiler's reasons. Headers, credentials and TLS options also apply to --load.`,
 		Example: "  hone attach localhost:6060\n  hone attach app1:6060 app2:6060 --seconds 30\n  hone attach :6060 --load localhost:8080/items",
 	}
 	c := addCaptureFlags(cmd)
+	c.addWall(cmd, "with --load")
+	refuseHolders(cmd)
 	options := live.Options{Limit: format.DefaultLimit}
 	flags := cmd.Flags()
 	f := addLoadFlags(flags, 0)

@@ -47,6 +47,8 @@ It takes go's build flags, such as -tags and -gcflags, and the flags of go test:
 	flags := cmd.Flags()
 	f.addTestFlags(cmd)
 	f.addExec(cmd)
+	f.addWall(cmd, "for a benchmark that mostly waits")
+	f.addHolders(cmd)
 	flags.IntVar(&f.Count, "count", 0, "take `N` timing samples (default 10, fewer if they are slow)")
 	for name, kind := range map[string]string{
 		"cpuprofile": run.ProfileCPU, "memprofile": run.ProfileHeap, "blockprofile": run.ProfileBlock, "mutexprofile": run.ProfileMutex, "trace": "trace",

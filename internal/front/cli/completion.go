@@ -12,7 +12,7 @@ import (
 
 // choices are the values of the flags that have a few.
 var choices = map[string]string{
-	"metric": "cpu alloc_space alloc_objects inuse_space inuse_objects block mutex goroutine",
+	"metric": "cpu alloc_space alloc_objects inuse_space inuse_objects block mutex goroutine wall held_space held_objects",
 	"by":     "function line file package", "sort": "flat cum", "fail-on": "worse inconclusive",
 }
 

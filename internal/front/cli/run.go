@@ -31,6 +31,8 @@ measures it, profiles it, and stops it.`,
 	}
 	c := addCaptureFlags(cmd)
 	addBuildFlags(cmd, &c.options.BuildFlags)
+	c.addWall(cmd, "with --load")
+	c.addHolders(cmd)
 	options := launch.Options{StartTimeout: 30 * time.Second, Stdin: a.stdin, Stdout: a.stdout, Stderr: a.stderr}
 	flags := cmd.Flags()
 	f := addLoadFlags(flags, usualLoadDuration)

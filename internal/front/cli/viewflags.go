@@ -68,7 +68,7 @@ func (v *viewFlags) writes(cmd *cobra.Command, formats ...string) {
 func (a *app) addViewFlags(cmd *cobra.Command, limit int, formats ...string) *viewFlags {
 	v := &viewFlags{loader: a.loader(), output: addOutput(cmd, formats...)}
 	flags := cmd.Flags()
-	flags.StringVar(&v.query.Metric, "metric", "", "the `metric` to show: cpu, alloc_space, alloc_objects, inuse_space, inuse_objects, block, mutex, goroutine, or any in the file")
+	flags.StringVar(&v.query.Metric, "metric", "", "the `metric` to show: cpu, alloc_space, alloc_objects, inuse_space, inuse_objects, block, mutex, goroutine, wall, held_space, held_objects, or any in the file")
 	flags.StringVar(&v.loader.Bench, "bench", "", "only the benchmarks of a stored run that match `regexp`")
 	flags.StringVar(&v.query.Focus, "focus", "", "keep only stacks with a frame that matches `regexp`")
 	flags.StringVar(&v.query.Ignore, "ignore", "", "drop stacks with a frame that matches `regexp`")
@@ -158,6 +158,7 @@ func (v *viewFlags) takeBinary(sources []string) (profiles []string, err error) 
 		}
 	}
 	if v.binaryPath != "" {
+		v.loader.Binary = v.binaryPath
 		v.binary, err = objfile.Open(v.binaryPath)
 	}
 	return sources, err

@@ -22,7 +22,8 @@ CPU, heap, block, mutex and goroutine profiles of one program can be given toget
 Run it in the program's checkout, where hone can add the compiler's reasons.`,
 		Example: "  hone why\n  hone why @7 --bench Encode --metric alloc_objects\n  hone why cpu.pprof mem.pprof\n  hone why --explain escape",
 	}
-	flags := a.addViewFlags(cmd, usualFindings)
+	flags := a.addProfileFlags(cmd, usualFindings)
+	cmd.Flag("binary").Usage = "the Go `executable` that wrote a heap dump"
 	limitCounts(cmd, "findings for each target")
 	refuse(cmd, "hone top takes it", "by", "sort")
 	kind := cmd.Flags().String("explain", "", "give a short lesson on this `kind` of finding, with a before and after")
@@ -37,6 +38,10 @@ Run it in the program's checkout, where hone can add the compiler's reasons.`,
 				return err
 			}
 			return a.write(flags.output, result{json: l, text: func(p *render.Printer) { p.Lesson(l) }})
+		}
+		args, err := flags.takeBinary(args)
+		if err != nil {
+			return err
 		}
 		collectRarely()
 		ctx, stop := interruptible()

@@ -76,20 +76,6 @@ func (p *Printer) target(name string, t finding.Target, limit int) {
 	}
 }
 
-// held words the figures of a finding about what stays.
-func held(f finding.Finding) string {
-	text, write := units.Count(finding.Value(f.Goroutines), "goroutine"), units.Number
-	if f.RetainedBytes != nil {
-		if text, write = units.Bytes(*f.RetainedBytes)+" in use", units.Bytes; f.RetainedError != nil {
-			text = "about " + text + " (±" + units.Percent(*f.RetainedError) + ")"
-		}
-	}
-	if f.Growth != nil {
-		text += " · up " + write(*f.Growth)
-	}
-	return text
-}
-
 func cost(f finding.Finding, per string) string {
 	if f.Kind.IsHeld() {
 		return held(f)

@@ -37,6 +37,7 @@ func Word(t finding.Target, limit int) Worded {
 	if t.Load != nil {
 		w.Notes = slices.Concat(w.Notes, t.Load.Warnings)
 	}
+	w.addMemory(t)
 	add := func(title string, findings []finding.Finding, folded bool) {
 		list := WordedList{Title: title, Folded: folded}
 		for _, f := range findings {

@@ -35,6 +35,15 @@ type Options struct {
 	Name     string
 	Version  string
 	Progress Progress
+	Evidence
+}
+
+// Evidence says what is recorded besides the usual profiles.
+type Evidence struct {
+	// Probes counts what hot code does, in a run of its own. Holders finds what keeps memory alive.
+	Probes, Holders bool
+	// Wall takes an execution trace. If it is nil, that depends on what is measured.
+	Wall *bool
 }
 
 // Recording is a run in the making.

@@ -54,6 +54,7 @@ func (c *collector) collect() error {
 	p := c.process
 	c.addCPU()
 	c.addHeap()
+	c.addMemory()
 	for _, kind := range []string{run.ProfileBlock, run.ProfileMutex} {
 		c.add(kind, run.RoleWindow, c.read(kind+"-end"))
 	}

@@ -150,6 +150,7 @@ func (j *job) start(cmd *exec.Cmd, heapRate int) (*process, error) {
 	if err != nil {
 		return nil, err
 	}
+	j.askForHolders(cmd)
 	return start(cmd, dir, agentSettings{j.Kinds, heapRate, j.Load != nil}, j.Warn)
 }
 

@@ -54,6 +54,7 @@ type observed struct {
 	// signalled is when the program last received each signal, and relayed when hone last sent it.
 	signalled, relayed map[int]time.Time
 	exitedAt           time.Time
+	memory             memoryWatch
 }
 
 // agentSettings tell the agent what to record.
@@ -135,6 +136,8 @@ func (p *process) hear(line string) {
 			o.shared = true
 		case "trouble":
 			o.trouble = rest
+		case "memory":
+			o.memory.hear(p, rest)
 		case "asleep":
 			if rest != "true" {
 				p.warn("Every goroutine is blocked and no timer is set, so the program is deadlocked, unless C code wakes it. Ctrl-C ends it and keeps the profiles.")
@@ -204,6 +207,7 @@ func (p *process) tend(stop <-chan struct{}, save bool) {
 		}
 		memory, queued := proc.PeakMemory(p.cmd.Process.Pid), proc.RunQueueWait(p.cmd.Process.Pid)
 		p.observe(func(o *observed) { o.peakMemory, o.queued = max(o.peakMemory, memory), max(o.queued, queued) })
+		p.watchMemory()
 		age := time.Since(p.began)
 		switch began := time.Now(); {
 		case !p.order("tick") || !save || began.Before(nextSave):

@@ -72,6 +72,11 @@ type Finding struct {
 	Goroutines    *float64 `json:"goroutines,omitempty"`
 	// Growth is how much RetainedBytes or Goroutines rose over the window, if that is beyond doubt.
 	Growth *float64 `json:"growth,omitempty"`
+	// Holder is the root and the path that keep RetainedBytes alive.
+	Holder string `json:"holder,omitempty"`
+	// LatencyShare is the part of the mean elapsed time, and SlowShare that of the slowest hundredth of the requests.
+	LatencyShare *float64 `json:"latency_share"`
+	SlowShare    *float64 `json:"slow_share"`
 	// LargestBytes is the largest single allocation seen.
 	LargestBytes int64 `json:"largest_bytes,omitempty"`
 
@@ -209,6 +214,8 @@ type Target struct {
 	Waiting string `json:"waiting,omitempty"`
 	// Hollow is set if a benchmark measures nothing, and says why.
 	Hollow string `json:"hollow,omitempty"`
+	// Memory is set for a process that hone started.
+	Memory *Memory `json:"memory,omitempty"`
 
 	Findings []Finding `json:"findings"`
 	Warnings []string  `json:"warnings"`

@@ -131,6 +131,8 @@ type Target struct {
 	Load *Load `json:"load,omitempty"`
 	// WaitShare is the share of elapsed time in which the target neither ran nor was ready to run.
 	WaitShare *float64 `json:"wait_share,omitempty"`
+	// Memory is what the runtime and the system said of the process's size.
+	Memory *Memory `json:"memory,omitempty"`
 	// LoopNotInlined is set for a benchmark that uses b.Loop, under a Go release that inlines no call in such a loop.
 	LoopNotInlined bool     `json:"loop_not_inlined,omitempty"`
 	Warnings       []string `json:"warnings,omitempty"`

@@ -116,6 +116,8 @@ func honeRound(b *B, order honeOrder, call *honeCall, loops bool) *honeObject {
 		finish = honeProfileAllocations()
 	case "wait":
 		finish = honeReportWaits
+	case "dump":
+		finish = honeDumpHeap(order)
 	}
 	began := time.Now()
 	if call.held {

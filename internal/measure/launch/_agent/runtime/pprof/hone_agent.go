@@ -49,6 +49,7 @@ func init() {
 	hone.orders, hone.events = os.NewFile(orders, "hone orders"), os.NewFile(events, "hone events")
 	honeAdopt(orders, events)
 	runtime.MemProfileRate = heapRate
+	honeMemoryInit()
 	if mode == "whole" {
 		honeStart()
 	}
@@ -86,6 +87,7 @@ func honeServe() {
 }
 
 func honeObey(verb string) {
+	honeMemoryBefore(verb)
 	switch verb {
 	case "tick":
 		honeDrainCPU()
@@ -106,6 +108,7 @@ func honeObey(verb string) {
 		hone.stopped = true
 		honeSayUsage("ending")
 		honeWriteProfiles(true)
+		honeMemoryAtEnd()
 		honeSay("ended")
 	}
 }
