@@ -58,7 +58,7 @@ func Kinds() (kinds []string) {
 		kinds = append(kinds, string(rule.Kind))
 	}
 	slices.Sort(kinds)
-	return kinds
+	return slices.Compact(kinds)
 }
 
 // A lesson is named after its kind. It has text, and then code under "-- before --" and "-- after --".

@@ -74,7 +74,7 @@ type attribution struct {
 // Charge makes the ledger of a subject.
 func Charge(subject Subject) *Ledger {
 	a := &attribution{
-		&Ledger{Subject: subject, Beneath: map[program.Place]float64{}, functions: map[Site]profile.Function{}}, map[Key]*Cost{},
+		&Ledger{Subject: subject, functions: map[Site]profile.Function{}}, map[Key]*Cost{},
 		map[[2]string]bool{}, map[profile.Call]bool{}, map[frameKey]Op{},
 	}
 	a.moveToGoFiles()
@@ -185,11 +185,7 @@ func (a *attribution) addCPU() (collection float64) {
 		g := a.cost(c.Key)
 		g.charge(c, Weight{CPU: time})
 		g.Samples += float64(max(samples, 1))
-		for i := depth; i < len(calls) && len(a.Waits) > 0; i++ {
-			if a.owns(calls[i]) && !slices.Contains(calls[i+1:], calls[i]) {
-				a.Beneath[program.Place{File: calls[i].File, Line: calls[i].Line}] += time
-			}
-		}
+		g.keep(&c, sample{Weight: Weight{CPU: time}, row: int32(s)})
 	}
 	return collection
 }
@@ -222,6 +218,7 @@ func (a *attribution) addHeap() {
 			size = int64(w.Bytes / max(w.Allocs, 1e-9))
 		}
 		g.Sizes[size] += w.Allocs
+		g.keep(&c, sample{Weight: w, row: int32(s), isHeap: true, size: size})
 		if chance := profile.SampleChance(size, a.HeapRate); count > 0 && chance > 0 {
 			g.AllocsVariance += w.Allocs * w.Allocs * (1 - chance) / (float64(count) * chance)
 		}

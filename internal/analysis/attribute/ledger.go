@@ -30,8 +30,6 @@ type Ledger struct {
 	CutShare float64
 	// HasSubject is true if anything ran in the user's code outside test files.
 	HasSubject bool
-	// Beneath is the CPU time of each of the user's lines with all that it calls. It is kept only if there are waits to explain.
-	Beneath map[program.Place]float64
 	// Live is the memory in use, by the role of each profile.
 	Live map[string]float64
 	// Fault is set if the model failed to answer something.
@@ -39,6 +37,7 @@ type Ledger struct {
 
 	// functions names the function of each line that the profiles have.
 	functions map[Site]profile.Function
+	lines     *tree
 }
 
 // SiteAt returns the line of a node, with the name that the profiles give to the function around it, if any do.
@@ -107,6 +106,9 @@ type Cost struct {
 	// frames holds the physical frames in which the line ran. Inlining gives a line several.
 	frames  map[frameKey]*frame
 	objects []program.Escape
+	// kept are the samples as they were charged, and indexed those that the ledger's tree has.
+	kept    []sample
+	indexed []*sample
 }
 
 // Part is where a cost was met below a line.

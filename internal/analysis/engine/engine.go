@@ -32,29 +32,37 @@ type session struct {
 	stuck          map[finding.Kind]bool
 }
 
-// Run offers each cost to the rules, in their order. shorten gives the name by which a report calls a file.
+// Run offers the costly lines to the rules, in their order, and then each cost. shorten gives the name by which a report calls a file.
 func Run(ledger *attribute.Ledger, rules []Rule, shorten func(file string) string) Result {
+	s := newSession(ledger, rules, shorten)
+	s.offerLines()
+	s.offerCosts()
+	s.conclude()
+	return s.Result
+}
+
+func newSession(ledger *attribute.Ledger, rules []Rule, shorten func(file string) string) *session {
 	s := &session{
 		Result: Result{Findings: []finding.Finding{}, Warnings: caveats(ledger)},
-		pass:   &Pass{ledger, map[attribute.Op][]*attribute.Cost{}}, rules: rules, shorten: shorten,
+		pass:   &Pass{Ledger: ledger}, rules: rules, shorten: shorten,
 		claimed: map[*attribute.Cost]bool{}, alone: map[*attribute.Cost]bool{}, stuck: map[finding.Kind]bool{},
 	}
-	for _, cost := range ledger.Costs {
-		s.pass.byOp[cost.Op] = append(s.pass.byOp[cost.Op], cost)
-	}
-	for _, rule := range rules {
+	s.pass.sortByOp()
+	return s
+}
+
+func (s *session) offerCosts() {
+	for _, rule := range s.rules {
 		for _, story := range s.offer(rule) {
 			s.tell(rule, story)
 		}
 	}
 	// Should the last rule have been stopped, no cost goes missing.
-	for _, cost := range ledger.Costs {
+	for _, cost := range s.pass.Costs {
 		if !s.claimed[cost] && cost.CPU+cost.GC+cost.Allocs+cost.Bytes > 0 {
 			s.add(Story{{Cost: cost}}, failure(program.ErrEndless))
 		}
 	}
-	s.conclude()
-	return s.Result
 }
 
 // offer returns the stories of the costs that a rule claims.
@@ -103,15 +111,20 @@ func failure(err error) Claim {
 	return Claim{Kind: finding.HotSpot, Cause: fmt.Sprintf("%s: %v.", Fault, err), Advice: "The figures are sound. Please report this as a bug in hone."}
 }
 
-func (s *session) tell(rule Rule, story Story) {
+// sort puts the costliest line first.
+func (s Story) sort() {
 	lines := map[attribute.Site]float64{}
-	for _, c := range story {
+	for _, c := range s {
 		lines[c.Site] += c.CPU + c.GC
 	}
-	slices.SortStableFunc(story, func(a, b Claimed) int {
+	slices.SortStableFunc(s, func(a, b Claimed) int {
 		return cmp.Or(cmp.Compare(b.Blocked, a.Blocked), cmp.Compare(lines[b.Site], lines[a.Site]),
 			cmp.Compare(b.CPU+b.GC, a.CPU+a.GC), cmp.Compare(b.Bytes, a.Bytes), a.Compare(b.Site))
 	})
+}
+
+func (s *session) tell(rule Rule, story Story) {
+	story.sort()
 	claim, ok := story[0].Claim, !s.stuck[rule.Kind]
 	if rule.Join != nil && ok {
 		claim, ok = s.guarded(rule, story, func() (Claim, bool) { return rule.Join(s.pass, story) })

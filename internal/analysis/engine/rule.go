@@ -18,6 +18,9 @@ type Rule struct {
 	Needs []attribute.Op
 	// Run looks at one cost, and may claim it. A cost goes to the first rule that does.
 	Run func(*Pass, *attribute.Cost) (Claim, bool)
+	// Above, if set, is offered each line with much beneath it, before any cost goes to a Run. Its claim takes what runs beneath the line.
+	// Join then gets an empty cost on that line, followed by the parts.
+	Above func(*Pass, attribute.Line) (Claim, bool)
 	// Join, if set, speaks for all the claims on one subject. If it declines, their costs go on to later rules,
 	// each by itself. Without it, the claim on the costliest speaks for the rest.
 	Join func(*Pass, Story) (Claim, bool)
@@ -42,6 +45,12 @@ type Claim struct {
 	IsArtefact bool
 	// Chain is the way to the heap of what the cost allocates.
 	Chain program.Chain
+
+	// These say what a claim from Above takes: the lines of Region, or else its own; of their calls, those that Through picks, or
+	// else all; and of the costs beneath, those that its advice Removes, or else only computation.
+	Region  program.Node
+	Through func(callee string) bool
+	Removes func(*attribute.Cost) bool
 
 	// These are figures that only some kinds have.
 	WaitNS, RetainedBytes, RetainedError, Goroutines, Growth float64
@@ -71,6 +80,13 @@ func (c *Claim) Assume(answer program.Answer, that string) {
 type Pass struct {
 	*attribute.Ledger
 	byOp map[attribute.Op][]*attribute.Cost
+}
+
+func (p *Pass) sortByOp() {
+	p.byOp = map[attribute.Op][]*attribute.Cost{}
+	for _, cost := range p.Costs {
+		p.byOp[cost.Op] = append(p.byOp[cost.Op], cost)
+	}
 }
 
 // Of returns all costs of one operation, claimed or not.

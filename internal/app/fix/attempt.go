@@ -42,7 +42,7 @@ func (j *job) tryAll(ctx context.Context, c *candidate) error {
 			return nil
 		}
 		a := &attempt{before: j.workspace.Edited(), share: c.share, Fix: Fix{
-			Kind: c.Kind, File: c.File, Function: c.Function, Rule: proposal.Rule, Summary: proposal.Summary, Verdict: Rejected, Reason: proposal.Refusal, Rows: noRows(),
+			Kind: c.claim.Kind, File: c.File, Function: c.Function, Rule: proposal.Rule, Summary: proposal.Summary, Verdict: Rejected, Reason: proposal.Refusal, Rows: noRows(),
 		}}
 		if a.Line = j.originalLine(a.before, file, claim.Line); file != c.Path {
 			a.File = relative(strings.TrimSuffix(c.Path, c.File), file)

@@ -115,7 +115,7 @@ func slowestWhileHeld(pass *engine.Pass, holder *attribute.Cost) (work program.S
 	most := leastShare * pass.Total.CPU
 	for _, statement := range section.Statements {
 		for _, call := range slices.DeleteFunc(statement.All().Calls(), program.Call.IsBuiltin) {
-			if waits, cpu := call.Avoids(program.Waits), pass.Beneath[call.Place()]; waits.IsNo() && call.Is("time.Sleep") {
+			if waits, cpu := call.Avoids(program.Waits), pass.ShareBeneath(attribute.ScopeAt(call.Place()))*pass.Total.CPU; waits.IsNo() && call.Is("time.Sleep") {
 				return call.Step("sleeps in %s", call.Fun())
 			} else if waits.IsNo() {
 				return call.Step("calls %s, which waits: %s", call.Fun(), waits.Err())
