@@ -130,11 +130,17 @@ func (c Count) IsKnownAt(earlier Node) bool {
 	})
 }
 
+// Exits returns the statements that jump out of a loop.
+func (l Loop) Exits() Nodes {
+	returns, branches := l.Body().Jumps()
+	return append(returns, branches...).Where(func(jump Node) bool {
+		return jump.Op() != token.CONTINUE || !l.WithLabel().Contains(jump.target())
+	})
+}
+
 // RunsToItsEnd asks whether a loop makes all the passes that its count gives.
 func (l Loop) RunsToItsEnd() Answer {
-	returns, branches := l.Body().Jumps()
-	isOwnContinue := func(jump Node) bool { return jump.Op() == token.CONTINUE && l.WithLabel().Contains(jump.target()) }
-	if jump := append(returns, branches...).First(func(jump Node) bool { return !isOwnContinue(jump) }); jump.Exists() {
+	if jump := l.Exits().At(0); jump.Exists() {
 		return jump.no("the loop can stop early")
 	}
 	answer := l.Body().Avoids(Panics).And(l.Body().Avoids(Waits))

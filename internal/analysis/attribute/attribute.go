@@ -48,6 +48,8 @@ type Subject struct {
 	Selector string
 
 	Model *program.Model
+	// Counts are what probes saw of the hot code, if there were any.
+	Counts program.Counts
 	// Owns reports whether the user can edit a function.
 	Owns func(function, file string) bool
 }

@@ -52,7 +52,7 @@ func (e *edit) withRemoved(lines []ListedLine, costs map[int]Cost) []ListedLine 
 		if at < 0 {
 			at = len(lines)
 		}
-		lines = slices.Insert(lines, at, ListedLine{-key, e.older.Line(-key), costs[key], true})
+		lines = slices.Insert(lines, at, ListedLine{Line: -key, Text: e.older.Line(-key), Cost: costs[key], Removed: true})
 	}
 	return lines
 }

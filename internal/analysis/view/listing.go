@@ -36,7 +36,8 @@ type ListedLine struct {
 	Text string `json:"text"`
 	Cost
 	// Removed marks a line that only the base has. Its number is then the base's.
-	Removed bool `json:"removed,omitempty"`
+	Removed bool        `json:"removed,omitempty"`
+	Counts  *LineCounts `json:"counts,omitempty"`
 }
 
 // Sources finds the file that a profile names.

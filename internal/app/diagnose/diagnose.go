@@ -91,6 +91,10 @@ func (q Request) explainRun(ctx context.Context, r *store.Run, targets []*run.Ta
 				models[t.Variant] = q.model(stored)
 			}
 		}
+		counts, err := r.Counts(t)
+		if err != nil {
+			report.Warnings = append(report.Warnings, "Some causes will be missed: "+err.Error()+".")
+		}
 		target, err := explainStored(t, r.Targets, variant, func(artifact run.Artifact) (*profile.Profile, error) {
 			p, err := r.Profile(artifact, q.Loader.Limit)
 			if err != nil {
@@ -98,7 +102,7 @@ func (q Request) explainRun(ctx context.Context, r *store.Run, targets []*run.Ta
 			}
 			local.Add(p)
 			return q.filtered(p, report)
-		}, models[t.Variant])
+		}, counts, models[t.Variant])
 		if err != nil {
 			return nil, err
 		}
@@ -115,7 +119,9 @@ func Target(r *store.Run, t *run.Target) (finding.Target, *program.Model, error)
 	variant := &r.Variants[t.Variant]
 	stored, _ := evidence.Open(context.Background(), r, variant)
 	model := program.New(stored)
-	target, err := explainStored(t, r.Targets, variant, func(artifact run.Artifact) (*profile.Profile, error) { return r.Profile(artifact, format.DefaultLimit) }, model)
+	// Without its counts a target only has fewer causes.
+	counts, _ := r.Counts(t)
+	target, err := explainStored(t, r.Targets, variant, func(artifact run.Artifact) (*profile.Profile, error) { return r.Profile(artifact, format.DefaultLimit) }, counts, model)
 	return target, model, err
 }
 
@@ -124,7 +130,7 @@ func Unmeasured(targets []run.Target) *finding.Report {
 	report := &finding.Report{Targets: []finding.Target{}, Warnings: []string{}}
 	for i := range targets {
 		// With no profiles, nothing is loaded and nothing can fail.
-		target, _ := explainStored(&targets[i], nil, &run.Variant{}, nil, program.New(nil))
+		target, _ := explainStored(&targets[i], nil, &run.Variant{}, nil, nil, program.New(nil))
 		report.Targets = append(report.Targets, target)
 	}
 	return report

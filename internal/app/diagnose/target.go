@@ -12,6 +12,7 @@ import (
 
 	"github.com/hone/hone/internal/analysis/attribute"
 	"github.com/hone/hone/internal/analysis/engine"
+	"github.com/hone/hone/internal/model/count"
 	"github.com/hone/hone/internal/model/finding"
 	"github.com/hone/hone/internal/model/profile"
 	"github.com/hone/hone/internal/model/run"
@@ -34,7 +35,7 @@ func explain(subject attribute.Subject, shorten func(file string) string, report
 }
 
 // explainStored explains one of all the targets of a run. load reads one of its profiles.
-func explainStored(t *run.Target, all []run.Target, v *run.Variant, load func(run.Artifact) (*profile.Profile, error), model *program.Model) (finding.Target, error) {
+func explainStored(t *run.Target, all []run.Target, v *run.Variant, load func(run.Artifact) (*profile.Profile, error), counts *count.Counts, model *program.Model) (finding.Target, error) {
 	report := finding.Target{
 		Name: t.Name, Package: t.Package, Procs: t.Procs, Per: t.Per, Status: t.Status, Output: t.Output,
 		Measured: map[string]*float64{}, Samples: len(t.Samples), Spread: spread(t.Values(run.UnitTime)), WaitShare: t.WaitShare, Load: t.Load,
@@ -63,7 +64,7 @@ func explainStored(t *run.Target, all []run.Target, v *run.Variant, load func(ru
 	}
 	subject := attribute.Subject{
 		InUse: map[string]*profile.Profile{}, Goroutines: map[string]*profile.Profile{}, Holders: map[string]*profile.Profile{},
-		Model: model, IsForeign: v.Foreign,
+		Model: model, Counts: program.Counts{Counts: counts}, IsForeign: v.Foreign,
 		Owns: func(_, file string) bool { return evidence.Owns(t, v, file) },
 	}
 	subject.PerUnit, subject.IsProgram, subject.Elapsed = t.Per != run.PerTotal, !v.Foreign && t.Load == nil, elapsed(t)

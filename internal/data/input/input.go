@@ -64,6 +64,9 @@ type Loaded struct {
 	Finder  *source.Finder
 	// Runs are the stored runs among the sources.
 	Runs []*store.Run
+
+	// targets are those whose profiles were merged.
+	targets []*run.Target
 }
 
 // IsRun reports whether a SOURCE names a stored run.
@@ -112,7 +115,7 @@ func (l *Loader) Load(specs []string) (*Loaded, error) {
 		runs, roles = append(runs, r), append(roles, "")
 	}
 	loaded := &Loaded{Origin: Origin{Per: run.PerTotal}, Finder: l.Finder(runs...), Runs: runs}
-	profiles, err := l.fromRuns(runs, roles, len(files) == 0, &loaded.Origin)
+	profiles, err := l.fromRuns(runs, roles, len(files) == 0, loaded)
 	if err != nil {
 		return nil, err
 	}

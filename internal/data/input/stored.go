@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/hone/hone/internal/data/store"
+	"github.com/hone/hone/internal/model/count"
 	"github.com/hone/hone/internal/model/profile"
 	"github.com/hone/hone/internal/model/run"
 )
@@ -81,7 +82,8 @@ func (l *Loader) artifactOf(t *run.Target, role string) *run.Artifact {
 
 // fromRuns reads one profile for each selected target. With divide it is per operation,
 // and the same target in several runs is averaged rather than added.
-func (l *Loader) fromRuns(runs []*store.Run, roles []string, divide bool, origin *Origin) ([]*profile.Profile, error) {
+func (l *Loader) fromRuns(runs []*store.Run, roles []string, divide bool, loaded *Loaded) ([]*profile.Profile, error) {
+	origin := &loaded.Origin
 	type pool struct {
 		profiles []*profile.Profile
 		divisor  float64
@@ -106,7 +108,7 @@ func (l *Loader) fromRuns(runs []*store.Run, roles []string, divide bool, origin
 			key := fmt.Sprint(t.Package, " ", t.FullName(), " ", t.Instance)
 			if pools[key] == nil {
 				pools[key], order = &pool{}, append(order, key)
-				origin.Targets = append(origin.Targets, t.Name)
+				origin.Targets, loaded.targets = append(origin.Targets, t.Name), append(loaded.targets, t)
 			}
 			pools[key].profiles, pools[key].divisor = append(pools[key].profiles, p), pools[key].divisor+artifact.Divisor
 			// What is in use at one moment is not a cost of each request.
@@ -151,4 +153,16 @@ func missingMetric(r *store.Run, targets []*run.Target, metric string) error {
 	}
 	slices.Sort(available)
 	return fmt.Errorf("%s has no metric %q; choose one of: %s", r.Ref(), metric, strings.Join(slices.Compact(available), ", "))
+}
+
+// Counts returns what probes saw of each target in the profile. It is nil unless they all come from one build, and match the profile's figures.
+func (l *Loaded) Counts() (all []*count.Counts) {
+	for _, t := range l.targets {
+		counts, _ := l.Runs[0].Counts(t)
+		if counts == nil || len(l.Sources) > 1 || t.Per != l.Per || t.Package != l.targets[0].Package {
+			return nil
+		}
+		all = append(all, counts)
+	}
+	return all
 }

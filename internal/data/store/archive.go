@@ -151,6 +151,9 @@ func (d *Draft) unpack(manifest *run.Run, contents map[string][]byte) error {
 				return fmt.Errorf("its profile %s is missing or damaged: %w", artifact.File, err)
 			}
 		}
+		if _, err := readCounts(contents[target.Counts]); err != nil && target.Counts != "" {
+			return fmt.Errorf("its counts %s are missing or damaged: %w", target.Counts, err)
+		}
 	}
 	for name, content := range contents {
 		destination, mode := filepath.Join(d.dir, name), fs.FileMode(0o666)

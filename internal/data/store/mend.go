@@ -57,6 +57,9 @@ func (d *Draft) mend(r *Run) (count int, err error) {
 					take(filepath.Join(d.dir, draftRunDir, artifact.File), filepath.Join(r.dir(), artifact.File))
 				}
 			}
+			if _, damage := r.Counts(&target); damage != nil {
+				take(filepath.Join(d.dir, draftRunDir, target.Counts), filepath.Join(r.dir(), target.Counts))
+			}
 		}
 		return err
 	})

@@ -203,6 +203,9 @@ func parseManifest(data []byte) (*run.Run, error) {
 		if target.Variant < 0 || target.Variant >= len(r.Variants) {
 			return nil, fmt.Errorf("its manifest is damaged: %s has no variant", target.Name)
 		}
+		if target.Counts != "" && !isPlainName(target.Counts) {
+			return nil, fmt.Errorf("its manifest is damaged: %s has counts in %q", target.Name, target.Counts)
+		}
 		for _, artifact := range target.StoredProfiles() {
 			if !isPlainName(artifact.File) || artifact.Divisor <= 0 {
 				return nil, fmt.Errorf("its manifest is damaged: %s has a profile %q with divisor %g", target.Name, artifact.File, artifact.Divisor)

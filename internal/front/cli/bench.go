@@ -49,6 +49,7 @@ It takes go's build flags, such as -tags and -gcflags, and the flags of go test:
 	f.addExec(cmd)
 	f.addWall(cmd, "for a benchmark that mostly waits")
 	f.addHolders(cmd)
+	f.addProbes(cmd, true)
 	flags.IntVar(&f.Count, "count", 0, "take `N` timing samples (default 10, fewer if they are slow)")
 	for name, kind := range map[string]string{
 		"cpuprofile": run.ProfileCPU, "memprofile": run.ProfileHeap, "blockprofile": run.ProfileBlock, "mutexprofile": run.ProfileMutex, "trace": "trace",

@@ -17,3 +17,7 @@ func (c *captureFlags) addWall(cmd *cobra.Command, byDefault string) {
 func (c *captureFlags) addHolders(cmd *cobra.Command) {
 	cmd.Flags().BoolVar(&c.options.Holders, "holders", false, "dump the heap, to say what keeps memory alive")
 }
+
+func (c *captureFlags) addProbes(cmd *cobra.Command, byDefault bool) {
+	cmd.Flags().BoolVar(&c.options.Probes, "probes", byDefault, "run the code again with probes, to count what it does and on what values")
+}

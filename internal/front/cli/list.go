@@ -42,6 +42,7 @@ or a .go file, for all of its functions that have a cost.`,
 		if err != nil {
 			return err
 		}
+		listing.AddCounts(loaded.Counts(), flags.query)
 		return a.show(flags, loaded.Origin, listing.Summary, listing, func(p *render.Printer) { p.Listing(loaded.Origin, listing) }, nil)
 	}
 	return cmd

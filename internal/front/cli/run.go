@@ -33,6 +33,7 @@ measures it, profiles it, and stops it.`,
 	addBuildFlags(cmd, &c.options.BuildFlags)
 	c.addWall(cmd, "with --load")
 	c.addHolders(cmd)
+	c.addProbes(cmd, false)
 	options := launch.Options{StartTimeout: 30 * time.Second, Stdin: a.stdin, Stdout: a.stdout, Stderr: a.stderr}
 	flags := cmd.Flags()
 	f := addLoadFlags(flags, usualLoadDuration)

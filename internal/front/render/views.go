@@ -167,6 +167,9 @@ func (p *Printer) Listing(origin input.Origin, listing *view.Listing) {
 				number = "was " + number
 			}
 			row := append(cells(style, costs(line.Cost)...), p.dim(number), style(strings.ReplaceAll(line.Text, "\t", "    ")))
+			if line.Counts != nil {
+				row[len(row)-1] += p.dim("  ← " + line.Counts.Text)
+			}
 			rows = append(rows, row)
 		}
 		p.table("  ", strings.Repeat("r", len(headings)+1)+"l", rows)

@@ -29,6 +29,8 @@ type sourceLine struct {
 	Text    string     `json:"text"`
 	Cost    *view.Cost `json:"cost,omitempty"`
 	Removed bool       `json:"removed,omitempty"`
+	// Counts says how often the line ran.
+	Counts string `json:"counts,omitempty"`
 	// Spans has a start and an end, as JavaScript counts, and a class's first letter for each coloured part.
 	Spans []any `json:"spans,omitempty"`
 }
@@ -38,6 +40,9 @@ func (a *sourceAnswer) add(lines []view.ListedLine, file *source.File) {
 		listed := sourceLine{Line: line.Line, Text: line.Text, Removed: line.Removed}
 		if line.Whole().Size() != 0 || line.Self().Size() != 0 {
 			listed.Cost = &line.Cost
+		}
+		if line.Counts != nil {
+			listed.Counts = line.Counts.Text
 		}
 		offset := func(bytes int) int { return len(utf16.Encode([]rune(line.Text[:min(bytes, len(line.Text))]))) }
 		// A function that is gone is listed from the base's version of the file.
@@ -83,6 +88,7 @@ func (s *Site) source(params url.Values) (any, error) {
 	if err != nil {
 		return nil, err
 	}
+	listing.AddCounts(sub.counts(), q)
 	answer.summary = sub.summary(listing.Summary)
 	if i := slices.IndexFunc(listing.Functions, func(f view.ListedFunction) bool { return f.Name == name }); i >= 0 {
 		function := listing.Functions[i]

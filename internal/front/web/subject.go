@@ -12,6 +12,7 @@ import (
 	"github.com/hone/hone/internal/analysis/view"
 	"github.com/hone/hone/internal/data/input"
 	"github.com/hone/hone/internal/data/objfile"
+	"github.com/hone/hone/internal/model/count"
 	"github.com/hone/hone/internal/model/profile"
 	"github.com/hone/hone/internal/model/run"
 	"github.com/hone/hone/internal/sys/source"
@@ -25,6 +26,7 @@ type subject struct {
 	finder        *source.Finder
 	// variant is the build, if the profile is from a stored run.
 	variant  *run.Variant
+	counts   func() []*count.Counts
 	binaries func() ([]*objfile.Binary, error)
 }
 
@@ -78,7 +80,7 @@ func (s *Site) load(params url.Values) (*subject, error) {
 	if err != nil {
 		return nil, err
 	}
-	sub := &subject{profile: loaded.Profile, column: m.column, per: loaded.Per, finder: loaded.Finder}
+	sub := &subject{profile: loaded.Profile, column: m.column, per: loaded.Per, finder: loaded.Finder, counts: sync.OnceValue(loaded.Counts)}
 	sub.finder.Trim = s.Trim
 	if t.note != "" && m.ID == t.Metrics[0].ID {
 		sub.notes = append(sub.notes, t.note)

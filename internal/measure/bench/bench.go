@@ -308,5 +308,9 @@ func (j *job) measureSuite(s *suite) error {
 			return nil
 		},
 	}
-	return w.walk(j.ctx)
+	if err := w.walk(j.ctx); err != nil {
+		return err
+	}
+	j.count(s, all)
+	return nil
 }

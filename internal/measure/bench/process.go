@@ -44,6 +44,8 @@ type event struct {
 	ProfilerBusy bool
 	Stacks       []rawStack
 	Frames       []rawFrame
+	// Counts is the report of the probes.
+	Counts string
 }
 
 type rawStack struct {
@@ -61,7 +63,7 @@ type rawFrame struct {
 
 // order is a message to the agent. Stored binaries are run again by later releases, so
 // orders and events may gain verbs and fields, but not change.
-// Its verb is "run", "skip", "time", "cpu", "alloc", "wait", "end" or "done".
+// Its verb is "run", "skip", "time", "cpu", "alloc", "wait", "count", "end" or "done".
 type order struct {
 	verb       string
 	n          int64

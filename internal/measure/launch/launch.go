@@ -52,6 +52,8 @@ type job struct {
 	Options
 	recording *capture.Recording
 	built     *Built
+	// rewind takes the program's input back to where it was, if that can be done.
+	rewind func() bool
 }
 
 // Heap sampling: finer than Go's default for a program, which may allocate little,
@@ -89,6 +91,7 @@ func Run(ctx context.Context, options Options) (*Result, error) {
 		return nil, ctx.Err()
 	}
 	j.Progress("", 0)
+	j.markInput()
 	target, status, err := j.measure(ctx, signals)
 	if err != nil {
 		return nil, err
@@ -96,6 +99,9 @@ func Run(ctx context.Context, options Options) (*Result, error) {
 	recording.Variant().NoteInput(run.InputArguments, j.Args...)
 	recording.Variant().NoteInput(run.InputEnvironment, j.Env...)
 	recording.Variant().NoteInput(run.InputRequest, j.Load.Details()...)
+	if j.Probes && !recording.Run.Incomplete && ctx.Err() == nil {
+		j.count(ctx, &target)
+	}
 	recording.AddTarget(target)
 	stored, err := recording.Commit()
 	return &Result{stored, status}, err

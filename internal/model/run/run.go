@@ -127,6 +127,8 @@ type Target struct {
 	// Samples are the unprofiled timings, in the order taken.
 	Samples  []Sample   `json:"samples,omitempty"`
 	Profiles []Artifact `json:"profiles,omitempty"`
+	// Counts is the file of what probes saw, if there is one.
+	Counts string `json:"counts,omitempty"`
 	// Load is the traffic that hone sent, if it sent any.
 	Load *Load `json:"load,omitempty"`
 	// WaitShare is the share of elapsed time in which the target neither ran nor was ready to run.

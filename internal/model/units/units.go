@@ -99,7 +99,9 @@ func Change(change float64, decimals int) string {
 
 // Count writes a number with its noun: "1 alloc", "0.5 allocs".
 func Count(value float64, noun string) string {
-	if text := Number(value); text != "1" {
+	if text := Number(value); text != "1" && (strings.HasSuffix(noun, "ss") || strings.HasSuffix(noun, "ch")) {
+		return text + " " + noun + "es"
+	} else if text != "1" {
 		return text + " " + noun + "s"
 	}
 	return "1 " + noun

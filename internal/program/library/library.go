@@ -48,10 +48,15 @@ const (
 	Scatters
 	Bounds
 	Resets
+	Searches
+	Sorts
+	Equates
+	Stateful
+	Decodes
 )
 
 const names = `borrows pure total changes fills appends copies hides measures tests lends shows stores prints formats ends-line scans exits sees-frames
-	waits locks unlocks shares reads writes passes buffers builds logs makes-hash scatters bounds resets`
+	waits locks unlocks shares reads writes passes buffers builds logs makes-hash scatters bounds resets searches sorts equates stateful decodes`
 
 // Contracts holds the methods of io's interfaces that take bytes.
 var Contracts = map[string]Traits{"Read": Reads, "ReadAt": Reads, "Write": Writes, "WriteAt": Writes}

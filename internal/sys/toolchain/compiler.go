@@ -54,9 +54,18 @@ func (c *Compiler) Build(ctx context.Context, p *Package, output string) error {
 	return c.compile(ctx, c.Go, unit{p.Path(), false}, "", "build", "-o", output)
 }
 
-// Relink links a binary that was built before once more, with its functions in an order
-// that the seed decides. It leaves out debug information, which takes half of the time.
+// Relink links a binary that was built before once more, with its functions in an order that the seed decides.
 func (c *Compiler) Relink(ctx context.Context, p *Package, test bool, output string, seed int) error {
+	return c.buildBare(ctx, c.Go, p, test, output, fmt.Sprint("-w -randlayout=", seed), "-gcflags="+c.flags[unit{p.Path(), test}])
+}
+
+// BuildWith builds a binary with another overlay, and keeps none of the compiler's reasons.
+func (c *Compiler) BuildWith(ctx context.Context, g *Go, p *Package, test bool, output string) error {
+	return c.buildBare(ctx, g, p, test, output, "-s -w")
+}
+
+// buildBare adds to the user's flags for the linker. Leaving out debug information saves half of its time.
+func (c *Compiler) buildBare(ctx context.Context, g *Go, p *Package, test bool, output, linking string, flags ...string) error {
 	linkerFlags := ""
 	for _, flag := range c.Go.AllFlags() {
 		if value, ok := strings.CutPrefix(strings.TrimLeft(flag, "-"), "ldflags="); ok {
@@ -67,8 +76,8 @@ func (c *Compiler) Relink(ctx context.Context, p *Package, test bool, output str
 	if test {
 		verb, args = "test", []string{"-c", "-vet=off"}
 	}
-	args = append(args, "-o", output, "-gcflags="+c.flags[unit{p.Path(), test}], "-ldflags="+strings.TrimSpace(fmt.Sprint(linkerFlags, " -w -randlayout=", seed)))
-	_, err := c.Go.build(ctx, verb, append(args, c.Graph.arguments(p.Path())...)...)
+	args = append(args, "-o", output, "-ldflags="+strings.TrimSpace(linkerFlags+" "+linking))
+	_, err := g.build(ctx, verb, slices.Concat(args, flags, c.Graph.arguments(p.Path()))...)
 	return err
 }
 

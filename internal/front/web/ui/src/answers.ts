@@ -115,6 +115,7 @@ export interface Line {
 	text: string;
 	cost?: Cost;
 	removed?: boolean;
+	counts?: string;
 	spans?: (number | string)[];
 }
 

@@ -114,6 +114,9 @@ func honeRound(b *B, order honeOrder, call *honeCall, loops bool) *honeObject {
 		finish = honeProfileCPU(order.rate)
 	case "alloc":
 		finish = honeProfileAllocations()
+	case "count":
+		honeProbes("reset")
+		finish = honeReportCounts
 	case "wait":
 		finish = honeReportWaits
 	case "dump":

@@ -87,7 +87,13 @@ export function listing(source: Source, extras: Extras): HTMLElement {
 					{ class: "number" },
 					blocks ? h("button", { ...fold, onclick: toggle }, String(line.line)) : line.removed ? "was" : String(number),
 				),
-				h("td", { class: "text" }, line.removed ? h("del", {}, line.text) : coloured(line), extras.after?.(number)),
+				h(
+					"td",
+					{ class: "text" },
+					line.removed ? h("del", {}, line.text) : coloured(line),
+					line.counts && h("i", { class: "muted counts" }, `  ← ${line.counts}`),
+					extras.after?.(number),
+				),
 			),
 			open && instructions(blocks, source),
 		];

@@ -87,6 +87,7 @@ func honeServe() {
 }
 
 func honeObey(verb string) {
+	honeTellProbes(verb)
 	honeMemoryBefore(verb)
 	switch verb {
 	case "tick":

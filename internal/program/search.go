@@ -1,0 +1,214 @@
+package program
+
+import (
+	"go/ast"
+	"go/token"
+	"slices"
+
+	"golang.org/x/tools/go/ast/edge"
+
+	"github.com/hone/hone/internal/program/library"
+)
+
+// Collection returns what a loop walks, as its header names it: what it ranges over, the x of len(x), or the head of a linked list.
+func (l Loop) Collection() Node {
+	if Is[*ast.RangeStmt](l.Node) && !IsInteger(l.X().Type()) {
+		return l.X()
+	}
+	if link := l.Link(); link.Exists() {
+		start := l.Child(edge.ForStmt_Init)
+		return start.Values().First(func(value Node) bool { return value.Assignee().Variable() == link })
+	}
+	for _, part := range l.Children(edge.RangeStmt_X, edge.ForStmt_Cond, edge.ForStmt_Init) {
+		if length := part.All().CallOf("len"); length.Exists() && !length.IsConstant() {
+			return length.Arg(0)
+		}
+	}
+	return Node{}
+}
+
+// Link returns the pointer that a loop moves along a linked list, as in p = p.next.
+func (l Loop) Link() Variable {
+	for _, step := range append(l.Children(edge.ForStmt_Post), l.Body().Statements()...) {
+		for _, value := range step.Values() {
+			v, from := value.Assignee().Variable(), value.X()
+			if call := value.Call(); len(call.Args()) == 0 && call.Exists() {
+				from = call.Receiver()
+			} else if !value.IsField() {
+				continue
+			}
+			if Is[*ast.ForStmt](l.Node) && step.Op() == token.ASSIGN && v.IsLocal() && IsPointer(v.Type()) && from.Variable() == v && Is[*ast.Ident](from) {
+				return v
+			}
+		}
+	}
+	return Variable{}
+}
+
+// Search is a test of each element of a collection against one key. The elements that fail it are passed over.
+type Search struct {
+	// Element is the side of the Test that comes from the collection, and Key the other.
+	Test, Element, Key Node
+	// Found is what runs for an element that passes. It does not exist where the test ends the loop from its header.
+	Found Node
+	// IsOrdering is set if the test is < or its kin, and not one for equality.
+	IsOrdering bool
+}
+
+// Search returns the search that a loop is, if it does nothing else.
+func (l Loop) Search() (s Search, ok bool) {
+	w := sweep{region: l.Node, isElement: l.isElement}
+	s, ok = w.test(l.Child(edge.ForStmt_Cond), false, true)
+	for _, statement := range l.Body().Statements() {
+		condition, branch := statement.Child(edge.IfStmt_Cond), statement.Child(edge.IfStmt_Body)
+		skips := len(branch.Statements()) == 1 && branch.Statements()[0].Op() == token.CONTINUE && branch.Statements()[0].target() == l.Node
+		switch found, isTest := w.test(condition, !skips, false); {
+		case statement.Child(edge.IfStmt_Else).Exists():
+			return Search{}, false
+		case isTest && skips:
+			found.Found = statement.Sibling(1)
+			return found, true
+		case isTest && !ok:
+			s, s.Found, ok = found, branch, true
+		case !isTest && !skips && !l.isStep(statement) && (!branch.leavesLoop() || statement.HasLoop()):
+			return Search{}, false
+		}
+	}
+	return s, ok
+}
+
+func (n Node) leavesLoop() bool {
+	return n.EndsTheCall() || n.Statements().Last().Op() == token.BREAK
+}
+
+// isStep reports whether a statement of a loop only names the element, or moves on to the next.
+func (l Loop) isStep(statement Node) bool {
+	switch {
+	case statement.Op() == token.DEFINE:
+		return !statement.HasLoop()
+	case statement.HasOp(token.INC, token.DEC, token.ASSIGN):
+		return statement.Targets().Every(func(n Node) bool { return Is[*ast.Ident](n) && n.Variable().IsLocal() }) &&
+			statement.Values().Every(func(n Node) bool { return Is[*ast.Ident](n) || l.Link().Exists() && n.Assignee().Variable() == l.Link() })
+	}
+	return false
+}
+
+// isElement reports whether a node names the element of the pass.
+func (l Loop) isElement(n Node) bool {
+	if v := n.Variable(); Is[*ast.Ident](n) && v.Exists() {
+		return v == l.Link() || v == l.Child(edge.RangeStmt_Value).Variable() || IsMap(l.X().Type()) && v == l.Child(edge.RangeStmt_Key).Variable()
+	}
+	index := n.Y()
+	if call := n.Call(); call.Receiver().Exists() && len(call.Args()) == 1 {
+		index = call.Arg(0)
+	} else if !Is[*ast.IndexExpr](n) {
+		return false
+	}
+	counter := l.Counter()
+	if step := l.Body().Statements().Last(); !counter.Exists() && step.HasOp(token.INC, token.DEC) {
+		counter = step.Targets()[0].Variable()
+	}
+	return counter.Exists() && index.Variable() == counter
+}
+
+// Search returns the search that a call of slices.Contains or its kin makes. With a function, that has to compare with one key.
+func (c Call) Search() (s Search, ok bool) {
+	if !c.Has(library.Searches) {
+		return s, false
+	} else if !IsFunc(c.Arg(1).Type()) {
+		return Search{Test: c.Node, Element: c.Arg(0), Key: c.Arg(1)}, true
+	}
+	fn := Func{c.Arg(1).Unparen()}
+	w := sweep{region: fn.Node, isElement: func(n Node) bool { return n.Variable().Exists() && n.Variable() == fn.Params().At(0).Variable() }}
+	return w.test(fn.onlyResult(), true, false)
+}
+
+// onlyResult returns the x of a function that is just "return x".
+func (f Func) onlyResult() Node {
+	if statements := f.Body().Statements(); len(statements) == 1 && Is[*ast.ReturnStmt](statements[0]) {
+		return statements[0].Values().At(0)
+	}
+	return Node{}
+}
+
+// sweep is code that runs for each element.
+type sweep struct {
+	region    Node
+	isElement func(Node) bool
+}
+
+// test finds a comparison that an element must pass for a condition to have some value. With inHeader, the end of the collection may give that value too.
+func (w sweep) test(condition Node, value, inHeader bool) (s Search, ok bool) {
+	condition = condition.Unparen()
+	x, y := condition.X(), condition.Y()
+	switch call := condition.Call(); {
+	case condition.Op() == token.NOT:
+		return w.test(x, !value, inHeader)
+	case condition.HasOp(token.LAND, token.LOR):
+		first, isFirst := w.test(x, value, inHeader)
+		second, isSecond := w.test(y, value, inHeader)
+		if isFirst && (!isSecond || !first.IsOrdering || second.IsOrdering) {
+			second = first
+		}
+		return second, isFirst && isSecond || (isFirst || isSecond) && (inHeader || value == (condition.Op() == token.LAND))
+	case condition.isOrdering():
+		s.IsOrdering = true
+	case condition.HasOp(token.EQL, token.NEQ) && value == (condition.Op() == token.EQL):
+	case value && call.comparesForEquality():
+		operands := append(Nodes{call.Receiver()}.Where(Node.Exists), call.Args()...)
+		x, y = operands.At(0), operands.At(1)
+	default:
+		return s, false
+	}
+	if !w.hasElement(x) {
+		x, y = y, x
+	}
+	s.Test, s.Element, s.Key = condition, x, y
+	return s, w.hasElement(x) && y.Exists() && !y.IsConstant() && !y.IsNil() && !w.hasElement(y) && !w.varies(y)
+}
+
+// comparesForEquality reports whether a call can give true only if two operands, or like parts of them, are equal.
+func (c Call) comparesForEquality() bool {
+	if c.Has(library.Equates) {
+		return true
+	}
+	result := c.Target().onlyResult().Unparen()
+	for result.Op() == token.LAND {
+		result = result.X()
+	}
+	x, y := result.X(), result.Y()
+	if call := result.Call(); call.Has(library.Equates) {
+		x, y = call.Arg(0), call.Arg(1)
+	} else if result.Op() != token.EQL {
+		return false
+	}
+	return x.IsField() && x.Object() == y.Object() || x.Variable().IsLocal() && y.Variable().IsLocal()
+}
+
+// parts returns the nodes of an expression, and of the values that the region gives to the names in it.
+func (w sweep) parts(n Node) Nodes {
+	all := n.All()
+	for i := 0; i < len(all); i++ {
+		if name := all[i].Definition(); Is[*ast.Ident](all[i]) && w.region.Contains(name) && !name.Parent().IsIn(edge.ForStmt_Init) {
+			all = append(all, name.Parent().Values().Where(func(value Node) bool { return !slices.Contains(all, value) }).each()...)
+		}
+	}
+	return all
+}
+
+func (all Nodes) each() (nodes Nodes) {
+	for _, n := range all {
+		nodes = append(nodes, n.All()...)
+	}
+	return nodes
+}
+
+func (w sweep) hasElement(n Node) bool { return w.parts(n).Any(w.isElement) }
+
+// varies reports whether an expression mentions something that changes from one pass to the next.
+func (w sweep) varies(n Node) bool {
+	return w.parts(n).Any(func(part Node) bool {
+		v := part.Variable()
+		return v.Exists() && (v == w.region.Loop().Counter() || v.UsesIn(w.region).Any(Node.IsWritten))
+	})
+}
