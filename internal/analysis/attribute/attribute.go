@@ -180,6 +180,9 @@ func (a *attribution) addCPU() (collection float64) {
 			continue
 		}
 		depth, routine := a.runtimeDepth(calls)
+		if depth < len(calls) {
+			a.addGoroutine(calls, time)
+		}
 		c := a.charge(calls[depth:], routine, cpuOp(calls[:depth]))
 		if depth == len(calls) && depth > 0 {
 			c.Inner = calls[0]
@@ -190,6 +193,18 @@ func (a *attribution) addCPU() (collection float64) {
 		g.keep(&c, sample{Weight: Weight{CPU: time}, row: int32(s)})
 	}
 	return collection
+}
+
+// addGoroutine tells from a stack's outermost frames whether it is that of main or a benchmark. One that was cut short does not say.
+func (a *attribution) addGoroutine(calls []profile.Call, time float64) {
+	const outermost, nearlyCut = 6, 60
+	if profile.AnyCall(calls[max(len(calls)-outermost, 0):], func(function string) bool {
+		return function == "testing.(*B).runN" || function == "runtime.main" || function == "main.main"
+	}) {
+		a.timed += time
+	} else if len(calls) < nearlyCut {
+		a.beside += time
+	}
 }
 
 // runtimeDepth counts the runtime's frames at the leaf of a stack, and names the outermost.

@@ -38,7 +38,12 @@ type Ledger struct {
 	// functions names the function of each line that the profiles have.
 	functions map[Site]profile.Function
 	lines     *tree
+	// timed is the CPU time of main or a benchmark's own goroutine, and beside that of the program's others.
+	timed, beside float64
 }
+
+// BesideShare is the part of the program's own CPU time that goroutines other than main or the benchmark's took.
+func (l *Ledger) BesideShare() float64 { return l.beside / max(l.timed+l.beside, 1e-9) }
 
 // SiteAt returns the line of a node, with the name that the profiles give to the function around it, if any do.
 func (l *Ledger) SiteAt(n program.Node) Site {

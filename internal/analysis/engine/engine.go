@@ -20,6 +20,7 @@ type Result struct {
 	// Findings are ranked by share of CPU, then by bytes. What is held comes last.
 	Findings []finding.Finding
 	Warnings []string
+	Overview *finding.Overview
 }
 
 type session struct {
@@ -38,6 +39,7 @@ func Run(ledger *attribute.Ledger, rules []Rule, shorten func(file string) strin
 	s.offerLines()
 	s.offerCosts()
 	s.conclude()
+	s.Overview = s.overview()
 	return s.Result
 }
 

@@ -83,7 +83,7 @@ func (q Request) explainRun(ctx context.Context, r *store.Run, targets []*run.Ta
 	local := evidence.NewCheckout(ctx, q.Loader.Finder(r))
 	defer local.Close()
 	models := map[int]*program.Model{}
-	for _, t := range targets {
+	explain := func(t *run.Target) (finding.Target, error) {
 		variant := &r.Variants[t.Variant]
 		if models[t.Variant] == nil {
 			models[t.Variant] = q.model(local)
@@ -95,7 +95,7 @@ func (q Request) explainRun(ctx context.Context, r *store.Run, targets []*run.Ta
 		if err != nil {
 			report.Warnings = append(report.Warnings, "Some causes will be missed: "+err.Error()+".")
 		}
-		target, err := explainStored(t, r.Targets, variant, func(artifact run.Artifact) (*profile.Profile, error) {
+		return explainStored(t, r.Targets, variant, func(artifact run.Artifact) (*profile.Profile, error) {
 			p, err := r.Profile(artifact, q.Loader.Limit)
 			if err != nil {
 				return nil, err
@@ -103,11 +103,17 @@ func (q Request) explainRun(ctx context.Context, r *store.Run, targets []*run.Ta
 			local.Add(p)
 			return q.filtered(p, report)
 		}, counts, models[t.Variant])
+	}
+	if q.Filter.IsZero() {
+		explain = withScaling(r.Targets, explain)
+	}
+	for _, t := range targets {
+		target, err := explain(t)
 		if err != nil {
 			return nil, err
 		}
 		if len(r.Variants) > 1 {
-			target.Variant = variant.Label
+			target.Variant = r.Variants[t.Variant].Label
 		}
 		report.Targets = append(report.Targets, target)
 	}
@@ -224,6 +230,10 @@ var rankings = map[string]func(finding.Finding) *float64{
 }
 
 func (q Request) ranked(target finding.Target) finding.Target {
+	// A share of what the filters leave says nothing of the whole.
+	for i := 0; i < len(target.Findings) && !q.Filter.IsZero(); i++ {
+		target.Findings[i].Gain = nil
+	}
 	if figure := rankings[q.Loader.Metric]; figure != nil {
 		slices.SortStableFunc(target.Findings, func(a, b finding.Finding) int {
 			return cmp.Compare(finding.Value(figure(b)), finding.Value(figure(a)))

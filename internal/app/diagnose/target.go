@@ -12,6 +12,7 @@ import (
 
 	"github.com/hone/hone/internal/analysis/attribute"
 	"github.com/hone/hone/internal/analysis/engine"
+	"github.com/hone/hone/internal/analysis/outlook"
 	"github.com/hone/hone/internal/model/count"
 	"github.com/hone/hone/internal/model/finding"
 	"github.com/hone/hone/internal/model/profile"
@@ -32,6 +33,8 @@ func explain(subject attribute.Subject, shorten func(file string) string, report
 	ledger := attribute.Charge(subject)
 	result := engine.Run(ledger, rules.All, shorten)
 	report.Findings, report.CPUSamples, report.Warnings = result.Findings, ledger.CPUSamples, append([]string{}, result.Warnings...)
+	report.Overview = result.Overview
+	outlook.AddGains(report, ledger.BesideShare())
 }
 
 // explainStored explains one of all the targets of a run. load reads one of its profiles.

@@ -142,6 +142,9 @@ func (p *Printer) finding(rank int, f WordedFinding) {
 	}
 	p.table(indent+"  ", "ll", rows)
 	p.prose(indent, p.good("Fix: "), f.Advice)
+	if f.Outlook != "" {
+		p.prose(indent, p.good("Gain: "), f.Outlook)
+	}
 }
 
 // related writes the costliest of a finding's other lines, each with its part.

@@ -24,10 +24,10 @@ type WordedList struct {
 	Folded bool
 }
 
-// WordedFinding is a finding with its cost and its whole cause in words.
+// WordedFinding is a finding with its cost, its whole cause and its gain in words.
 type WordedFinding struct {
 	finding.Finding
-	Cost, FullCause string
+	Cost, FullCause, Outlook string
 }
 
 // Word words a target, with at most limit findings in its main list.
@@ -38,6 +38,8 @@ func Word(t finding.Target, limit int) Worded {
 		w.Notes = slices.Concat(w.Notes, t.Load.Warnings)
 	}
 	w.addMemory(t)
+	w.addOutlook(t)
+	total := finding.Sum(t.Findings)
 	add := func(title string, findings []finding.Finding, folded bool) {
 		list := WordedList{Title: title, Folded: folded}
 		for _, f := range findings {
@@ -45,7 +47,7 @@ func Word(t finding.Target, limit int) Worded {
 			if gc := finding.Value(f.GCShare); gc >= 0.01 && f.File != "" && f.Kind != finding.Scratch {
 				cause += fmt.Sprintf(" Collecting its garbage takes %s of CPU, counted above.", units.Percent(gc))
 			}
-			list.Findings = append(list.Findings, WordedFinding{f, cost(f, t.Per), cause})
+			list.Findings = append(list.Findings, WordedFinding{f, cost(f, t.Per), cause, outlookOf(f, total)})
 		}
 		if len(findings) > 0 {
 			w.Lists = append(w.Lists, list)

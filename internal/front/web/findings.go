@@ -46,6 +46,7 @@ type card struct {
 	Function string       `json:"function"`
 	Cause    string       `json:"cause"`
 	Advice   string       `json:"advice"`
+	Gain     string       `json:"gain"`
 	// Steps are the lines to look at: the finding's own and the others with its cause, and then the evidence.
 	Steps []step `json:"steps"`
 }
@@ -125,7 +126,7 @@ func cardIDs(t finding.Target) func(finding.Finding) string {
 }
 
 func cardOf(f render.WordedFinding, id func(finding.Finding) string) card {
-	c := card{ID: id(f.Finding), Kind: f.Kind, Cost: f.Cost, Share: f.CPUShare, Function: f.Function, Cause: f.FullCause, Advice: f.Advice, Steps: []step{}}
+	c := card{ID: id(f.Finding), Kind: f.Kind, Cost: f.Cost, Share: f.CPUShare, Function: f.Function, Cause: f.FullCause, Advice: f.Advice, Gain: f.Outlook, Steps: []step{}}
 	for _, line := range finding.ByLine([]finding.Finding{f.Finding}) {
 		if line.File == "" {
 			continue

@@ -79,6 +79,10 @@ type Finding struct {
 	SlowShare    *float64 `json:"slow_share"`
 	// LargestBytes is the largest single allocation seen.
 	LargestBytes int64 `json:"largest_bytes,omitempty"`
+	// Gain is nil where the evidence gives no bound, or the cost is within its error.
+	Gain *Gain `json:"gain"`
+	// Scales is set for the finding that makes the time outgrow the input.
+	Scales bool `json:"scales,omitempty"`
 
 	Cause    string     `json:"cause"`
 	Evidence []Evidence `json:"evidence"`
@@ -214,6 +218,10 @@ type Target struct {
 	Waiting string `json:"waiting,omitempty"`
 	// Hollow is set if a benchmark measures nothing, and says why.
 	Hollow string `json:"hollow,omitempty"`
+	// Scaling is set for a benchmark whose time grows with a size in its name.
+	Scaling *Scaling `json:"scaling,omitempty"`
+	// Overview is set if the time is spread thin.
+	Overview *Overview `json:"overview,omitempty"`
 	// Memory is set for a process that hone started.
 	Memory *Memory `json:"memory,omitempty"`
 

@@ -18,11 +18,17 @@ type Lists struct {
 // Arrange sorts ranked findings into their lists. A limit of 0 shows them all.
 func Arrange(findings []Finding, limit int) (lists Lists) {
 	const leastShare, shortList = 0.01, 5
-	total := Sum(findings)
+	total, largest := Sum(findings), 0.0
 	for _, f := range findings {
-		list, most, least := &lists.Ranked, limit, leastShare
+		if f.File != "" {
+			largest = max(largest, Value(f.CPUShare))
+		}
+	}
+	for _, f := range findings {
+		// Where all findings are small, the largest of them still matter.
+		list, most, least := &lists.Ranked, limit, min(leastShare, cmp.Or(largest/5, leastShare))
 		if f.Kind == HotSpot || f.File == "" {
-			least *= 3 // with no cause to remove, a small one is not worth reading
+			least = min(3*leastShare, cmp.Or(2*largest/5, 1)) // with no cause to remove, a small one is not worth reading
 		}
 		switch {
 		case f.Kind.IsHeld():
@@ -32,7 +38,7 @@ func Arrange(findings []Finding, limit int) (lists Lists) {
 		case f.File == "" && f.Function == "":
 			list, most = &lists.Elsewhere, min(limit, shortList)
 		}
-		matters := f.Kind.IsHeld() || f.Kind.IsWaiting() || Value(f.CPUShare) >= least && Value(f.CPUShare) > Value(f.CPUShareError) ||
+		matters := f.Scales || f.Kind.IsHeld() || f.Kind.IsWaiting() || Value(f.CPUShare) >= least && Value(f.CPUShare) > Value(f.CPUShareError) ||
 			Value(f.Bytes) >= max(leastShare*Value(total.Bytes), 0.05) || Value(f.Allocs) >= max(leastShare*Value(total.Allocs), 0.0005)
 		if limit != 0 && (!matters || len(*list) >= most) {
 			list = &lists.Rest

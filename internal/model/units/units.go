@@ -24,6 +24,17 @@ func Number(value float64) string {
 	return text
 }
 
+// Ratio writes how many times one figure is another, with no more digits than noise leaves: 96, 1.8, 1.04.
+func Ratio(ratio float64) string {
+	scale := 1.0
+	if ratio < 1.5 {
+		scale = 100
+	} else if ratio < 10 {
+		scale = 10
+	}
+	return Number(math.Round(ratio*scale) / scale)
+}
+
 func grouped(digits string) string {
 	for i := len(digits) - 3; i > 0 && digits[i-1] != '-'; i -= 3 {
 		digits = digits[:i] + "," + digits[i:]

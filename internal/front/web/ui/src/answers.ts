@@ -157,6 +157,7 @@ export interface Card {
 	function: string;
 	cause: string;
 	advice: string;
+	gain: string;
 	steps: Step[];
 }
 

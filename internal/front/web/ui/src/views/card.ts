@@ -69,5 +69,6 @@ export function cardOf(card: Card, rank: string, elsewhere: Patch | "nowhere" = 
 		h("p", {}, card.cause),
 		evidence.length > 0 && h("ol", { class: "steps" }, evidence),
 		card.advice !== "" && h("p", { class: "fix" }, h("b", {}, "Fix "), card.advice),
+		card.gain !== "" && h("p", { class: "muted" }, h("b", {}, "Gain "), card.gain),
 	);
 }

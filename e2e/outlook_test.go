@@ -1,0 +1,64 @@
+package e2e
+
+import (
+	"strings"
+	"testing"
+
+	"github.com/hone/hone/internal/model/finding"
+	"github.com/hone/hone/internal/testenv"
+)
+
+const closePairs = `package m
+
+func Close(points []int) (pairs int) {
+	var kept []int
+	for _, p := range points {
+		kept = append(kept, p*p)
+	}
+	for _, a := range kept {
+		for _, b := range kept {
+			pairs += (a ^ b) & 1
+		}
+	}
+	return pairs
+}
+`
+
+const closePairsTest = `package m
+
+import (
+	"fmt"
+	"testing"
+)
+
+func BenchmarkClose(b *testing.B) {
+	for _, n := range []int{20, 2000} {
+		b.Run(fmt.Sprint("n=", n), func(b *testing.B) {
+			points := make([]int, n)
+			for b.Loop() {
+				Close(points)
+			}
+		})
+	}
+}
+`
+
+func TestGrowthWithTheInputComesFirst(t *testing.T) {
+	u := inModule(t, "close.go", closePairs, "close_test.go", closePairsTest)
+	for _, target := range u.hone("bench", "-benchtime=50ms", "-count=3", "--json").report().Targets {
+		first, s := target.Findings[0], target.Scaling
+		if s == nil || !s.IsSteep || s.SizeRatio != 100 || s.Line < 8 || first.Line < 8 || !strings.Contains(first.Cause, "and this line is why") {
+			t.Errorf("%s has the growth %+v, and leads with %+v", target.Name, s, first)
+		}
+		if first.Gain == nil || first.Gain.Of != finding.OfElapsed || first.Gain.Speedup <= 1 {
+			t.Errorf("%s: the gain is %+v", target.Name, first.Gain)
+		}
+	}
+	u.hone("why", "--bench", "Close/n=20$").says("From n=20 to n=2000, 100 times the input takes", "Gain: Removing this would make it")
+	u.hone("why", "--focus", "Close").lacks("times as fast", "times the input")
+}
+
+func TestAFlatProfileIsAddedUp(t *testing.T) {
+	t.Parallel()
+	in(t, t.TempDir()).hone("why", testenv.Data(t, "large", "compiler-cpu.pb.gz")).says("spread thin", "By call", "ssa.regalloc", "By kind: hot-spot", "ssa.applyRewrite", "string-build")
+}
