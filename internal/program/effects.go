@@ -50,8 +50,9 @@ type summary struct {
 	region Node
 	seen   map[*ssa.Function]bool
 	// depth counts the calls that lead from the region to the instruction at hand.
-	depth     int
-	onlyBytes bool
+	depth int
+	// onlyBytes and onlyGuarded narrow Writes: to bytes, and to what would need a lock.
+	onlyBytes, onlyGuarded bool
 }
 
 // isCalled reports whether a function's frame is one that the region makes. With recursion, the region's own function has both kinds.
@@ -129,7 +130,7 @@ func (s *summary) ofCall(instruction ssa.CallInstruction) Answer {
 		return s.ofWrite(instruction, common.Args[0])
 	case s.effect == Panics && name == "close":
 		return call.unsure("it may panic")
-	case name != "":
+	case name != "", s.onlyGuarded && leavesGuardedAlone(target):
 		return yes
 	case s.effect == SeesFrames && traits.Has(library.SeesFrames), s.effect == Panics && traits.Has(library.Exits), s.effect == Waits && traits.Has(library.Waits):
 		return call.no("it calls %s", call.Fun())

@@ -88,7 +88,9 @@ func (l Loop) isStep(statement Node) bool {
 		return !statement.HasLoop()
 	case statement.HasOp(token.INC, token.DEC, token.ASSIGN):
 		return statement.Targets().Every(func(n Node) bool { return Is[*ast.Ident](n) && n.Variable().IsLocal() }) &&
-			statement.Values().Every(func(n Node) bool { return Is[*ast.Ident](n) || l.Link().Exists() && n.Assignee().Variable() == l.Link() })
+			statement.Values().Every(func(n Node) bool {
+				return Is[*ast.Ident](n) || l.Link().Exists() && n.Assignee().Variable() == l.Link()
+			})
 	}
 	return false
 }

@@ -26,8 +26,12 @@ import (
 	"github.com/hone/hone/internal/rules/alloc/variablesize"
 	"github.com/hone/hone/internal/rules/bench/harness"
 	"github.com/hone/hone/internal/rules/compute/hotspot"
+	"github.com/hone/hone/internal/rules/compute/interfacecalls"
+	"github.com/hone/hone/internal/rules/compute/largecopy"
+	"github.com/hone/hone/internal/rules/compute/pertype"
 	"github.com/hone/hone/internal/rules/compute/reflection"
 	"github.com/hone/hone/internal/rules/compute/repeatedsetup"
+	"github.com/hone/hone/internal/rules/compute/stride"
 	"github.com/hone/hone/internal/rules/held/pileup"
 	"github.com/hone/hone/internal/rules/held/retained"
 	"github.com/hone/hone/internal/rules/io/logging"
@@ -41,12 +45,14 @@ import (
 // All has the rules in the order in which a cost is offered to them.
 var All = []engine.Rule{
 	harness.Rule,
+	// These claim all that runs beneath a line.
+	pertype.Rule, interfacecalls.Rule, stride.Rule,
 	// These find a larger cause behind costs that the later ones would explain one by one.
 	logging.Rule, mapaccess.Rule, scratch.Rule, reflection.Rule,
 
 	toolarge.Rule, boxing.Rule, conversion.Rule, closure.Rule, variablesize.Rule, escape.Rule, libraryalloc.Rule,
 	stringbuild.Rule, slicegrowth.Rule, mapgrowth.Rule, formatting.Rule, repeatedsetup.Rule,
-	unbuffered.Rule, lockcontention.Rule, channelwait.Rule, retained.Rule, pileup.Rule,
+	largecopy.Rule, unbuffered.Rule, lockcontention.Rule, channelwait.Rule, retained.Rule, pileup.Rule,
 
 	// This claims all that is left.
 	hotspot.Rule,

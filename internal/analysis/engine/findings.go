@@ -62,10 +62,10 @@ func (s *session) add(story Story, claim Claim) {
 		if !claim.IsArtefact {
 			f.Claims = append(f.Claims, claimOf(c, claim))
 		}
-		if c.Site == whole.Site || slices.ContainsFunc(story[:i], func(earlier Claimed) bool { return earlier.Site == c.Site }) {
+		if c.Place() == whole.Place() || slices.ContainsFunc(story[:i], func(earlier Claimed) bool { return earlier.Place() == c.Place() }) {
 			continue
 		}
-		line := s.pass.Sum(slices.DeleteFunc(slices.Clone(story[i:]), func(other Claimed) bool { return other.Site != c.Site }))
+		line := s.pass.Sum(slices.DeleteFunc(slices.Clone(story[i:]), func(other Claimed) bool { return other.Place() != c.Place() }))
 		if line.Key = c.Key; line.CPU+line.GC+line.Allocs > 0 {
 			own := s.figures(line)
 			f.Related = append(f.Related, finding.Site{

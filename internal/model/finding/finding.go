@@ -23,6 +23,11 @@ const (
 	Harness       Kind = "harness"
 	HotSpot       Kind = "hot-spot"
 
+	RepeatedWork   Kind = "repeated-work"
+	InterfaceCalls Kind = "interface-calls"
+	LargeCopy      Kind = "large-copy"
+	MemoryStride   Kind = "memory-stride"
+
 	MapAccess       Kind = "map-access"
 	Scratch         Kind = "scratch"
 	Logging         Kind = "logging"

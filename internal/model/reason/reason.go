@@ -7,6 +7,7 @@ import (
 	"io"
 	"net/url"
 	"slices"
+	"strconv"
 	"strings"
 )
 
@@ -32,6 +33,8 @@ const (
 	Leaks        = "leak"
 	CannotInline = "cannotInlineFunction"
 	BoundsCheck  = "isInBounds"
+	// Copies is for a copy of 128 bytes or more that is left in the machine code.
+	Copies = "copy"
 )
 
 // Diagnostic is one decision of the compiler.
@@ -63,6 +66,12 @@ type Step struct {
 func (d Diagnostic) Subject() string {
 	subject, _, _ := strings.Cut(d.Message, " escapes to heap")
 	return subject
+}
+
+// Size is the number of bytes that a copy moves.
+func (d Diagnostic) Size() int64 {
+	size, _ := strconv.ParseInt(strings.TrimSuffix(d.Message, " bytes"), 10, 64)
+	return size
 }
 
 // Equal reports whether two diagnostics say the same of the same place.
@@ -147,7 +156,7 @@ func Parse(r io.Reader, resolve func(string) string) ([]Diagnostic, error) {
 			rec.Code = Escapes
 		case "isSliceInBounds":
 			rec.Code = BoundsCheck
-		case Escapes, Leaks, CannotInline, BoundsCheck:
+		case Escapes, Leaks, CannotInline, BoundsCheck, Copies:
 		default:
 			continue
 		}

@@ -11,6 +11,7 @@ import (
 	"github.com/hone/hone/internal/model/symbol"
 	"github.com/hone/hone/internal/model/units"
 	"github.com/hone/hone/internal/program"
+	"github.com/hone/hone/internal/program/library"
 	"github.com/hone/hone/internal/rules/bench/harness"
 )
 
@@ -64,7 +65,8 @@ func computation(pass *engine.Pass, story engine.Story) engine.Claim {
 func failedInlining(pass *engine.Pass, cost *attribute.Cost, caller attribute.Site) (claim engine.Claim) {
 	const nearBudget, shortFunction = 2, 15
 	fn := cost.Code().FuncOn(cost.Line)
-	if fn.Name() == "" || caller.File == "" || fn.HasLoop() {
+	// Locking and unlocking alone are over the budget.
+	if fn.Name() == "" || caller.File == "" || fn.HasLoop() || fn.All().Any(func(n program.Node) bool { return n.Call().Has(library.Locks) }) {
 		return claim
 	}
 	call := pass.Model.File(caller.File).On(caller.Line).First(func(n program.Node) bool { return n.Call().Target() == fn && len(n.Loops()) > 0 }).Call()

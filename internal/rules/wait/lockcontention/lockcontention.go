@@ -69,16 +69,7 @@ func join(pass *engine.Pass, story engine.Story) (claim engine.Claim, ok bool) {
 	claim.At, claim.IsMoved, claim.Evidence = locking.Node, locking.Exists(), waitersAndHolders(pass, story, sum)
 	claim.Cause = fmt.Sprintf("Goroutines wait for %s while another holds it.", cmp.Or(locking.Receiver().String(), "this lock"))
 	claim.Advice = "Hold it for less: do what needs no lock before or after. Or split the data, with a lock for each part."
-	if counter, only := locking.Counter(); !only.IsNo() {
-		name := counter.Guarded.UsesIn(locking.Func().Node).At(0).Whole().String()
-		claim.Cause += fmt.Sprintf(" It guards only the integer %s.", name)
-		claim.Advice = fmt.Sprintf("Make %s an atomic.Int64, or the atomic of its size, use what Add returns where the new value is read, and drop the lock.", name)
-		claim.Assume(only, fmt.Sprintf("no other code uses the lock to keep %s in step with something else", name))
-	} else if work := slowestWhileHeld(pass, slices.MaxFunc(story, func(a, b engine.Claimed) int { return cmp.Compare(a.Held, b.Held) }).Cost); work.Text != "" {
-		claim.Cause += fmt.Sprintf(" While it is held, line %d %s.", work.Line, work.Text)
-		claim.Advice = "If that does not need what the lock guards, copy out what it needs and do it after unlocking. Otherwise split the data, with a lock for each part."
-		claim.Evidence = append(claim.Evidence, work)
-	}
+	advise(pass, story, locking, &claim)
 	return claim, true
 }
 

@@ -1,6 +1,7 @@
 package fixture
 
 import (
+	"container/list"
 	"sync"
 	"time"
 )
@@ -71,4 +72,95 @@ func save() {
 	sink++
 	flush()
 	fileLock.Unlock()
+}
+
+type settings struct {
+	mu     sync.Mutex
+	byName map[string]string
+}
+
+func (s *settings) get(name string) (value string, ok bool) {
+	s.mu.Lock() // want lock-contention "only read" "sync.RWMutex" "atomic.Pointer"
+	defer s.mu.Unlock()
+	value, ok = s.byName[name]
+	return value, ok
+}
+
+func (s *settings) set(name, value string) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.byName[name] = value
+}
+
+type squares struct {
+	mu    sync.Mutex
+	known map[int]int
+}
+
+func (s *squares) of(n int) int {
+	s.mu.Lock() // want lock-contention "only read" "seldom runs"
+	defer s.mu.Unlock()
+	square, ok := s.known[n]
+	if !ok {
+		square = n * n
+		s.known[n] = square
+	}
+	return square
+}
+
+// recent changes its order on each look-up, and has one order for all keys.
+type recent struct {
+	mu    sync.Mutex
+	order *list.List
+	byKey map[int]*list.Element
+}
+
+func (r *recent) get(key int) any {
+	r.mu.Lock() // want lock-contention // not lock-contention "only read" // not lock-contention "hash of"
+	defer r.mu.Unlock()
+	element := r.byKey[key]
+	r.order.MoveToFront(element)
+	return element.Value
+}
+
+type visits struct {
+	mu     sync.Mutex
+	byPage map[int]int
+}
+
+func (v *visits) add(page int) {
+	v.mu.Lock() // want lock-contention "one entry of v.byPage" "hash of page" // not lock-contention "only read" // not lock-contention "in each pass"
+	v.byPage[page]++
+	v.mu.Unlock()
+}
+
+type peak struct {
+	mu      sync.Mutex
+	highest float64
+}
+
+func (p *peak) see(value float64) {
+	p.mu.Lock() // want lock-contention "one word, p.highest" "CompareAndSwap"
+	if value > p.highest {
+		p.highest = value
+	}
+	p.mu.Unlock()
+}
+
+type summary struct {
+	mu         sync.Mutex
+	sum, count int
+}
+
+func (s *summary) add(value int) {
+	s.mu.Lock() // want lock-contention "in each pass" "Batch" // not lock-contention "atomic"
+	s.sum += value
+	s.count++
+	s.mu.Unlock()
+}
+
+func (s *summary) addAll(values []int) {
+	for _, value := range values {
+		s.add(value)
+	}
 }

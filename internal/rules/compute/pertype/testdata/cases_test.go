@@ -1,0 +1,14 @@
+package fixture
+
+import "testing"
+
+func BenchmarkCases(b *testing.B) {
+	var row any = order{7, "Ada", "1 Long Street", "Newtown", 250}
+	for b.Loop() {
+		save(row)
+		encode(row)
+		cached(row)
+		dependsOnValues(row)
+		forgets(row)
+	}
+}
