@@ -1,6 +1,7 @@
 package e2e
 
 import (
+	"slices"
 	"strings"
 	"testing"
 
@@ -61,4 +62,47 @@ func TestGrowthWithTheInputComesFirst(t *testing.T) {
 func TestAFlatProfileIsAddedUp(t *testing.T) {
 	t.Parallel()
 	in(t, t.TempDir()).hone("why", testenv.Data(t, "large", "compiler-cpu.pb.gz")).says("spread thin", "By call", "ssa.regalloc", "By kind: hot-spot", "ssa.applyRewrite", "string-build")
+}
+
+// With one thread, as on a busy machine, a goroutine waits only when the holder is interrupted.
+func TestContentionShowsWhereGoroutinesSeldomRunAtOnce(t *testing.T) {
+	u := inModule(t, "hits.go", `package m
+
+import "sync"
+
+type Hits struct {
+	mu     sync.Mutex
+	byPage map[int]int
+}
+
+func (h *Hits) Add(page int) {
+	h.mu.Lock()
+	h.byPage[page]++
+	h.mu.Unlock()
+}
+`, "hits_test.go", `package m
+
+import "testing"
+
+func count(b *testing.B, hits func() *Hits) {
+	b.SetParallelism(2)
+	b.RunParallel(func(pb *testing.PB) {
+		for h, page := hits(), 0; pb.Next(); page++ {
+			h.Add(page & 255)
+		}
+	})
+}
+
+func fresh() *Hits { return &Hits{byPage: map[int]int{}} }
+
+func BenchmarkShared(b *testing.B) { h := fresh(); count(b, func() *Hits { return h }) }
+
+func BenchmarkApart(b *testing.B) { count(b, fresh) }
+`)
+	for _, target := range u.hone("bench", "-benchtime=200ms", "-count=1", "-cpu=1", "--json").report().Targets {
+		i := slices.IndexFunc(target.Findings, func(f finding.Finding) bool { return f.Kind == finding.LockContention })
+		if i >= 0 != (target.Name == "BenchmarkShared") || i >= 0 && !strings.Contains(target.Findings[i].Advice, "hash of page") {
+			t.Errorf("%s has %+v", target.Name, target.Findings)
+		}
+	}
 }

@@ -2,6 +2,7 @@ package program
 
 import (
 	"go/ast"
+	"go/token"
 	"go/types"
 	"slices"
 
@@ -16,6 +17,25 @@ func (c Call) IsPerType() (settings Nodes, ok bool) {
 	t := &typeTrace{seen: map[Variable]bool{}}
 	ok = t.ofCall(c) && t.hasType
 	return t.settings, ok
+}
+
+// GathersPerType reports whether a statement appends to a local slice what follows from a type alone, in a loop whose course does too.
+func (n Node) GathersPerType() bool {
+	t, call := &typeTrace{seen: map[Variable]bool{}}, n.Grown()
+	list := call.Arg(0).Variable()
+	loops := list.LoopsAround(n)
+	if !call.Is("append") || !list.Is(types.LocalVar, types.ResultVar) || len(loops) == 0 || !call.Args()[1:].Every(t.of) || !t.hasType {
+		return false
+	}
+	return loops[len(loops)-1].All().Every(func(inner Node) bool {
+		switch {
+		case inner.IsIn(edge.ForStmt_Cond):
+			return inner.isOrdering() && t.of(inner.Y())
+		case inner.IsIn(edge.RangeStmt_X, edge.IfStmt_Cond, edge.SwitchStmt_Tag, edge.CaseClause_List):
+			return t.of(inner)
+		}
+		return !Is[*ast.TypeSwitchStmt](inner) && (!Is[*ast.ForStmt](inner) || inner.Child(edge.ForStmt_Cond).Exists())
+	})
 }
 
 // CacheByType returns where a function stores something under a reflect.Type, if it does.
@@ -69,8 +89,10 @@ func (t *typeTrace) of(n Node) bool {
 	case v.Is(types.LocalVar):
 		t.seen[v] = true
 		return !v.Uses().Any(Node.IsAddressed) && append(v.Uses().Where(Node.IsWritten), v.Definition()).Every(t.ofAssigned)
-	case Is[*ast.BinaryExpr](n), Is[*ast.IndexExpr](n), Is[*ast.SliceExpr](n), n.Converted().Exists():
+	case Is[*ast.BinaryExpr](n), Is[*ast.IndexExpr](n), Is[*ast.SliceExpr](n), Is[*ast.CompositeLit](n), n.Op() == token.NOT, n.Converted().Exists():
 		return n.Children().Every(t.of)
+	case Is[*ast.KeyValueExpr](n):
+		return t.of(n.Child(edge.KeyValueExpr_Value))
 	}
 	return false
 }
@@ -104,6 +126,8 @@ func (t *typeTrace) ofCall(c Call) bool {
 	case c.Callee != nil && isDescription(c.Receiver().Type()):
 		t.hasType = true
 		return IsNamed(c.Receiver().Type(), "reflect.StructTag") || c.Args().Every(func(arg Node) bool { return IsInteger(arg.Type()) || t.of(arg) })
+	case c.Is("reflect.Value.NumField"):
+		return true
 	case c.Is("len"), c.Has(library.Pure) && !c.Has(library.Changes|library.Fills|library.Appends):
 		return append(c.Args(), c.Receiver()).Every(t.of)
 	case c.Is("reflect.VisibleFields", "reflect.PointerTo", "reflect.PtrTo", "reflect.SliceOf"):
@@ -137,10 +161,11 @@ func (f Func) givesDescription() bool {
 
 // isOutside reports whether an expression is a part of a receiver, a parameter or a package variable.
 func (n Node) isOutside() bool {
-	for n.IsField() || n.Base() != n {
-		n = n.root().Base()
+	whole := n
+	for whole.IsField() || whole.Base() != whole {
+		whole = whole.root().Base()
 	}
-	return n.Variable().Is(types.RecvVar, types.ParamVar, types.PackageVar)
+	return whole.Variable().Is(types.PackageVar) || whole != n && whole.Variable().Is(types.RecvVar, types.ParamVar)
 }
 
 // givesOnlyItsType reports whether a parameter is used for nothing but reflect.TypeOf or its Type method.

@@ -137,3 +137,19 @@ func (s Section) Entry() (table, key Node) {
 	}
 	return table, key
 }
+
+// IsOneOfMany reports whether the package has a slice, an array or a map of a mutex, or of the struct that has it as a field.
+func (v Variable) IsOneOfMany() bool {
+	holdsIt := func(part types.Type) bool {
+		fields, ok := part.Underlying().(*types.Struct)
+		return ok && slices.ContainsFunc(slices.Collect(fields.Fields()), func(f *types.Var) bool { return f.Origin() == v.Var })
+	}
+	for _, object := range v.pkg.Info.Defs {
+		if other, ok := object.(*types.Var); ok && (IsSlice(other.Type()) || IsArray(other.Type()) || IsMap(other.Type())) {
+			if other == v.Var || anyPart(Elem(other.Type()), true, holdsIt) {
+				return true
+			}
+		}
+	}
+	return v.IsLocal() && IsPointer(v.Type())
+}

@@ -83,10 +83,10 @@ func (l *Ledger) Reaches(time, bytes, share float64) bool {
 
 func (l *Ledger) shareOf(time float64) float64 { return time / max(l.Total.CPU, 1e-9) }
 
-// ShareBeneath is a scope's part of the CPU time, with collection, claimed or not.
-func (l *Ledger) ShareBeneath(scope Scope) float64 {
+// ShareBeneath is the part of the CPU time that some scopes have, with collection, claimed or not.
+func (l *Ledger) ShareBeneath(scopes ...Scope) float64 {
 	time := 0.0
-	for _, s := range l.tree().within(scope) {
+	for _, s := range l.tree().within(scopes...) {
 		time += s.CPU + s.gc
 	}
 	return l.shareOf(time)

@@ -98,7 +98,7 @@ func (fit Fit) Tell(t *finding.Target, small, large []finding.Finding) {
 	if i < 0 {
 		i = slices.IndexFunc(t.Findings, func(f finding.Finding) bool { return f.File == cause.File && f.Line == cause.Line })
 	}
-	if i >= 0 {
+	if i >= 0 && !t.Findings[i].IsWithinError() {
 		f := t.Findings[i]
 		f.Cause, f.Scales = ratios+", and this line is why. "+f.Cause, true
 		t.Findings = slices.Insert(slices.Delete(t.Findings, i, i+1), 0, f)
@@ -113,6 +113,8 @@ func (fit Fit) shape() string {
 		return ": the time grows with the square of the size"
 	case math.Abs(e-3) <= 0.3:
 		return ": the time grows with the cube of the size"
+	case e > 3:
+		return ": either the work is exponential, or the benchmark's iterations do not all do the same"
 	default:
 		return fmt.Sprintf(": the time grows as the size to the power of %.1f", e)
 	}

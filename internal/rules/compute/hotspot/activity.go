@@ -130,6 +130,8 @@ func callAdvice(pass *engine.Pass, callee string, cost *attribute.Cost) string {
 		return "Use slices.SortFunc or slices.SortStableFunc, which avoid interface calls and reflection, or sort less often."
 	case is("regexp.**"):
 		return "For a simple pattern, the functions of package strings or a short loop are many times quicker."
+	case is("sync.(*RWMutex).RLock", "sync.(*RWMutex).RUnlock") && pass.BesideShare() > 0.5:
+		return "Each reader writes to the lock's counter, which cores have to pass between them. If writes are rare, keep the data behind an atomic.Pointer, and let each writer store a changed copy."
 	case is("sync.(*Mutex).*", "sync.(*RWMutex).*"):
 		return "Take the lock less often, for more work each time."
 	case strings.Contains(name, "._Cfunc_"):

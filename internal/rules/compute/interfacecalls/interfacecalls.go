@@ -53,7 +53,7 @@ func isPart(cost *attribute.Cost) bool {
 
 func join(pass *engine.Pass, story engine.Story) (claim engine.Claim, ok bool) {
 	// Where the library's own part is less, the comparisons are what takes the time.
-	const leastInLibrary, leastOfAll, leastShare = 0.15, 0.5, 0.03
+	const leastInLibrary, leastOfAll, leastShare = 0.25, 0.5, 0.03
 	head, sum := story[0], pass.Sum(story)
 	claim, driver := head.Claim, ""
 	inLibrary, beneath := 0.0, 0.0
@@ -94,6 +94,7 @@ func join(pass *engine.Pass, story engine.Story) (claim engine.Claim, ok bool) {
 	if !isHeap(driver) {
 		claim.Advice = sortAdvice(pass, driver, data)
 	}
+	claim.Cause += " A part of this time is the ordering itself, which would stay."
 	if boxed := story.Only(attribute.OpBox); boxing >= share/20 || boxes.Allocs > 0 && isHeap(driver) {
 		claim.Cause += " Values are also boxed on their way in or out."
 		claim.Evidence = append(claim.Evidence, boxed[0].Step("boxing, here and on any lines like it: %s of CPU", units.Percent(boxing)))

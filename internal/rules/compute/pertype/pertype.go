@@ -33,20 +33,27 @@ func above(pass *engine.Pass, line attribute.Line) (claim engine.Claim, ok bool)
 		return claim, false
 	}
 	var callees []string
+	claim.Subject, claim.Removes = "types in "+line.Function, engine.Everything
 	for _, callee := range line.Callees {
 		call := line.Nodes().CallOf(callee.Name)
 		settings, isPerType := call.IsPerType()
+		if callee.Name == "" {
+			call = line.Nodes().First(program.Node.GathersPerType).Grown()
+			isPerType = call.Exists()
+		}
 		if !isPerType || takesType(call) && !rebuilds(pass, line, callee) {
 			continue
 		}
 		if callees = append(callees, callee.Name); !claim.At.Exists() {
-			claim.At = call.Node
+			// The lines inside the function have the same subject.
+			if claim.At = call.Node; takesType(call) {
+				claim.Subject = "types in " + callee.Name
+			}
 		}
 		for _, setting := range settings {
 			claim.Assumes = append(claim.Assumes, setting.String()+" is always the same, or is made a part of the key")
 		}
 	}
-	claim.Subject, claim.Removes = "types in "+line.Function, engine.Everything
 	claim.Through = func(callee string) bool { return slices.Contains(callees, callee) }
 	return claim, callees != nil
 }
@@ -87,9 +94,9 @@ func join(pass *engine.Pass, story engine.Story) (claim engine.Claim, ok bool) {
 		claim.Advice = "Work it out once for each type, as a list with each field's index, name and options. Keep that in a sync.Map keyed by reflect.Type, and loop over it."
 	}
 	claim.Evidence = parts(pass, story, name)
-	if cache := fn.CacheByType(); cache.Exists() {
+	if cache := cmp.Or(fn.CacheByType(), call.Func().CacheByType()); cache.Exists() {
 		claim.Evidence = append(claim.Evidence, cache.Step("it is kept here, but was not found again"))
-		claim.Advice = "Let the cache live longer: share one between all users, in a package-level sync.Map."
+		claim.Advice = "Let the cache live longer: share one between all users, in a package-level sync.Map; or make what holds it once, and keep that."
 		claim.Assumes = append(claim.Assumes, "the benchmark does not empty the cache on purpose")
 	}
 	if !pass.PerUnit {

@@ -36,7 +36,7 @@ func advise(pass *engine.Pass, story engine.Story, locking program.Call, claim *
 	holder := slices.MaxFunc(story, func(a, b engine.Claimed) int { return cmp.Compare(a.Held, b.Held) }).Cost
 	remedies := []engine.Claim{u.oneWord(locking)}
 	if remedies[0].Advice == "" {
-		remedies = []engine.Claim{slowCall(pass, holder), u.mostlyReads(), u.smallCalls(), u.independentKeys()}
+		remedies = []engine.Claim{u.mostlyReads(), slowCall(pass, holder), u.smallCalls(), u.independentKeys()}
 	}
 	remedies = slices.DeleteFunc(remedies, func(r engine.Claim) bool { return r.Advice == "" })
 	for i, r := range remedies[:min(len(remedies), mostRemedies)] {

@@ -54,8 +54,11 @@ func join(pass *engine.Pass, story engine.Story) (claim engine.Claim, ok bool) {
 	// A goroutine spins for a while before it sleeps, and only the CPU profile sees that.
 	const leastSpin, fewestSamples = 0.03, 5
 	spin := sum.Where(func(p attribute.Part) bool { return p.Traits.Contention }).CPU / max(pass.Total.CPU, 1e-9)
+	var held float64
 	if !wait.IsWorthTelling(pass, claim.WaitNS) && (spin < leastSpin || spin*float64(pass.CPUSamples) < fewestSamples) {
-		return claim, false
+		if held, ok = crowded(pass, story); !ok {
+			return claim, false
+		}
 	}
 	if !isLock(lead.Callee) {
 		claim.Cause = fmt.Sprintf("Goroutines wait for a lock inside %s, which they all share.", symbol.Brief(lead.Callee))
@@ -68,6 +71,9 @@ func join(pass *engine.Pass, story engine.Story) (claim engine.Claim, ok bool) {
 	locking := lockingOf(lead)
 	claim.At, claim.IsMoved, claim.Evidence = locking.Node, locking.Exists(), waitersAndHolders(pass, story, sum)
 	claim.Cause = fmt.Sprintf("Goroutines wait for %s while another holds it.", cmp.Or(locking.Receiver().String(), "this lock"))
+	if held > 0 {
+		claim.Cause += fmt.Sprintf(" They waited little here, as on a busy machine, but %s of the CPU time runs with it held, which more cores cannot share.", units.Percent(held))
+	}
 	claim.Advice = "Hold it for less: do what needs no lock before or after. Or split the data, with a lock for each part."
 	advise(pass, story, locking, &claim)
 	return claim, true
@@ -100,9 +106,11 @@ func waitersAndHolders(pass *engine.Pass, story engine.Story, sum *attribute.Cos
 }
 
 // slowestWhileHeld names the call under the lock that takes longest: one that takes much of the CPU, or else one that waits.
+// A method of a field beside the mutex is the very work that it guards.
 func slowestWhileHeld(pass *engine.Pass, holder *attribute.Cost) (work program.Step) {
 	const leastShare = 0.1
 	section, _ := lockingOf(holder).Section()
+	_, guarded := section.Lock.Mutex()
 	most := leastShare * pass.Total.CPU
 	for _, statement := range section.Statements {
 		for _, call := range slices.DeleteFunc(statement.All().Calls(), program.Call.IsBuiltin) {
@@ -110,7 +118,7 @@ func slowestWhileHeld(pass *engine.Pass, holder *attribute.Cost) (work program.S
 				return call.Step("sleeps in %s", call.Fun())
 			} else if waits.IsNo() {
 				return call.Step("calls %s, which waits: %s", call.Fun(), waits.Err())
-			} else if cpu > most {
+			} else if cpu > most && !call.Has(library.Unlocks) && !call.Receiver().X().IsSame(guarded) {
 				work, most = call.Step("calls %s, which takes %s of CPU", call.Fun(), units.Percent(cpu/pass.Total.CPU)), cpu
 			}
 		}

@@ -98,3 +98,25 @@ func forgets(row any) {
 	d := &decoder{map[reflect.Type][]string{}}
 	sink += len(d.namesOf(reflect.TypeOf(row)))
 }
+
+type wrapper struct{ value reflect.Value }
+
+func (w wrapper) tagged() (fields []reflect.StructField) {
+	t := w.value.Type()
+	for i := 0; i < t.NumField(); i++ {
+		if field := t.Field(i); field.Tag.Get("db") != "-" {
+			fields = append(fields, field) // want repeated-work "grows a slice" // not slice-growth
+		}
+	}
+	return fields
+}
+
+func (w wrapper) changed() (fields []reflect.StructField) {
+	t := w.value.Type()
+	for i := range t.NumField() {
+		if field := t.Field(i); !w.value.Field(i).IsZero() {
+			fields = append(fields, field) // want slice-growth
+		}
+	}
+	return fields
+}

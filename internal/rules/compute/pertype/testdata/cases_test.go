@@ -1,6 +1,9 @@
 package fixture
 
-import "testing"
+import (
+	"reflect"
+	"testing"
+)
 
 func BenchmarkCases(b *testing.B) {
 	var row any = order{7, "Ada", "1 Long Street", "Newtown", 250}
@@ -10,5 +13,6 @@ func BenchmarkCases(b *testing.B) {
 		cached(row)
 		dependsOnValues(row)
 		forgets(row)
+		sink += len(wrapper{reflect.ValueOf(row)}.tagged()) + len(wrapper{reflect.ValueOf(row)}.changed())
 	}
 }
