@@ -14,7 +14,6 @@ import (
 	"github.com/aymanbagabas/go-udiff"
 
 	"github.com/hone/hone/internal/model/finding"
-	"github.com/hone/hone/internal/rules"
 )
 
 // expectation is a "// want KIND [allocs=N] [bytes=N] [lines=N] "phrase"..." comment. With
@@ -122,8 +121,11 @@ func checkAddsUp(t *testing.T, target finding.Target) {
 // Each rule has a fixture beside it. It is a benchmark unless a "// fixture:" comment in its cases.go gives another command.
 func TestRules(t *testing.T) {
 	fixtures, _ := filepath.Glob("../internal/rules/*/*/testdata")
-	if len(fixtures) != len(rules.All) {
-		t.Errorf("there are %d rules, and %d fixtures", len(rules.All), len(fixtures))
+	folders, _ := filepath.Glob("../internal/rules/*/*/*.go")
+	for _, file := range folders {
+		if !slices.Contains(fixtures, filepath.Join(filepath.Dir(file), "testdata")) {
+			t.Errorf("%s has no fixture beside it", file)
+		}
 	}
 	eachToolchain(t, func(t *testing.T, env ...string) {
 		for _, dir := range fixtures {

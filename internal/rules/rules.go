@@ -39,7 +39,14 @@ import (
 	"github.com/hone/hone/internal/rules/tables/mapaccess"
 	"github.com/hone/hone/internal/rules/tables/mapgrowth"
 	"github.com/hone/hone/internal/rules/wait/channelwait"
+	"github.com/hone/hone/internal/rules/wait/cpuqueue"
+	"github.com/hone/hone/internal/rules/wait/gcdelay"
+	"github.com/hone/hone/internal/rules/wait/iowait"
 	"github.com/hone/hone/internal/rules/wait/lockcontention"
+	"github.com/hone/hone/internal/rules/wait/poolwait"
+	"github.com/hone/hone/internal/rules/wait/running"
+	"github.com/hone/hone/internal/rules/wait/serialcalls"
+	"github.com/hone/hone/internal/rules/wait/sleep"
 )
 
 // All has the rules in the order in which a cost is offered to them.
@@ -47,12 +54,14 @@ var All = []engine.Rule{
 	harness.Rule,
 	// These claim all that runs beneath a line.
 	pertype.Rule, interfacecalls.Rule, stride.Rule,
+	// Elapsed time, from a trace.
+	poolwait.Rule, serialcalls.Rule, iowait.Rule, sleep.Rule, gcdelay.Rule, cpuqueue.Rule, running.Rule,
 	// These find a larger cause behind costs that the later ones would explain one by one.
 	logging.Rule, mapaccess.Rule, scratch.Rule, reflection.Rule,
 
 	toolarge.Rule, boxing.Rule, conversion.Rule, closure.Rule, variablesize.Rule, escape.Rule, libraryalloc.Rule,
 	stringbuild.Rule, slicegrowth.Rule, mapgrowth.Rule, formatting.Rule, repeatedsetup.Rule,
-	largecopy.Rule, unbuffered.Rule, lockcontention.Rule, channelwait.Rule, retained.Rule, pileup.Rule,
+	largecopy.Rule, unbuffered.Rule, lockcontention.Rule, lockcontention.Traced, channelwait.Rule, channelwait.Traced, retained.Rule, pileup.Rule,
 
 	// This claims all that is left.
 	hotspot.Rule,

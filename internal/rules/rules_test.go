@@ -29,7 +29,7 @@ func TestLessonsCompile(t *testing.T) {
 		}
 		for side, code := range []string{l.Before, l.After} {
 			head := "package p\n"
-			for path := range strings.FieldsSeq("bufio bytes context fmt hash/crc32 io log/slog os reflect regexp slices strconv strings sync sync/atomic testing time errors math sort maps") {
+			for path := range strings.FieldsSeq("bufio bytes context fmt hash/crc32 io log/slog os reflect regexp slices strconv strings sync sync/atomic testing time errors math sort maps net/http database/sql") {
 				if regexp.MustCompile(`\b` + path[strings.LastIndex(path, "/")+1:] + `\.[A-Z]`).MatchString(regexp.MustCompile(`//.*`).ReplaceAllString(code, "")) {
 					head += fmt.Sprintf("import %q\n", path)
 				}

@@ -29,6 +29,8 @@ type Subject struct {
 	// operation too, and Divisor is the number of operations.
 	Waits            []*profile.Profile
 	Elapsed, Divisor float64
+	// Wall is the profile of an execution trace, or nil.
+	Wall *profile.Profile
 	// InUse, Goroutines and Holders hold the profiles of single moments, by role.
 	InUse, Goroutines, Holders map[string]*profile.Profile
 	// PerUnit is set if figures are per operation or request, and HeapDivisor is how many of those Heap covers.
@@ -93,6 +95,9 @@ func Charge(subject Subject) *Ledger {
 	for _, p := range a.Waits {
 		a.addWaits(p)
 	}
+	if a.Wall != nil {
+		a.addElapsed()
+	}
 	a.foldInlinedConstructors()
 	var costs []*Cost
 	for _, whole := range slices.DeleteFunc(a.Costs, a.isNoise) {
@@ -121,6 +126,9 @@ func (a *attribution) cost(key Key) *Cost {
 
 // isNoise drops emptied costs, and the few objects that the runtime and the test harness allocate by themselves.
 func (a *attribution) isNoise(g *Cost) bool {
+	if g.Delay.NS > 0 || g.Wait != nil {
+		return false
+	}
 	return len(g.parts) == 0 && g.GC+g.Blocked+g.Held == 0 ||
 		g.Site == (Site{}) && g.Samples == 0 && (g.Allocs < 0.001 || g.Allocs < a.Total.Allocs/1000 && g.Bytes < a.Total.Bytes/1000)
 }

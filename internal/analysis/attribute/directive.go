@@ -17,6 +17,7 @@ func (a *attribution) moveToGoFiles() {
 		return a.Model.InGoFiles(p, !a.IsForeign, a.mayAllocate)
 	}
 	a.CPU, a.Heap, a.Waits = move(a.CPU), move(a.Heap), slices.Clone(a.Waits)
+	a.Wall = move(a.Wall)
 	for i, p := range a.Waits {
 		a.Waits[i] = move(p)
 	}

@@ -32,6 +32,8 @@ type Ledger struct {
 	HasSubject bool
 	// Live is the memory in use, by the role of each profile.
 	Live map[string]float64
+	// Trace is nil without a Wall profile.
+	Trace *Trace
 	// Fault is set if the model failed to answer something.
 	Fault error
 
@@ -97,6 +99,9 @@ type Cost struct {
 	// Blocked is how many nanoseconds the line waited, and Held how long others waited for it to unlock. Sending is the part
 	// of Blocked that was a send, and InFront the part on a goroutine whose time is being measured.
 	Blocked, Held, Sending, InFront, Events float64
+	// Delay is its part of the elapsed time in a trace, and Wait how it waits there.
+	Delay Delay
+	Wait  *Wait
 	// Moments is for OpHeld and OpPile, by the role of each profile.
 	Moments map[string]Amount
 	// Holding is for OpHeld, where a heap dump says what keeps the memory.
@@ -201,7 +206,7 @@ func (g *Cost) charge(c charge, w Weight) {
 func (g *Cost) Absorb(other *Cost) {
 	g.add(other.Weight)
 	g.GC, g.Samples, g.AllocsVariance = g.GC+other.GC, g.Samples+other.Samples, g.AllocsVariance+other.AllocsVariance
-	g.Blocked, g.Held = g.Blocked+other.Blocked, g.Held+other.Held
+	g.Blocked, g.Held, g.Delay = g.Blocked+other.Blocked, g.Held+other.Held, g.Delay.Plus(other.Delay)
 	for size, count := range other.Sizes {
 		g.Sizes[size] += count
 	}

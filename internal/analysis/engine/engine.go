@@ -20,6 +20,8 @@ type Result struct {
 	// Findings are ranked by share of CPU, then by bytes. What is held comes last.
 	Findings []finding.Finding
 	Warnings []string
+	// Latency is nil without a trace.
+	Latency  *finding.Latency
 	Overview *finding.Overview
 }
 
@@ -39,6 +41,7 @@ func Run(ledger *attribute.Ledger, rules []Rule, shorten func(file string) strin
 	s.offerLines()
 	s.offerCosts()
 	s.conclude()
+	s.accountForLatency()
 	s.Overview = s.overview()
 	return s.Result
 }
@@ -115,12 +118,13 @@ func failure(err error) Claim {
 
 // sort puts the costliest line first.
 func (s Story) sort() {
-	lines := map[attribute.Site]float64{}
+	lines, delays := map[attribute.Site]float64{}, map[attribute.Site]float64{}
 	for _, c := range s {
 		lines[c.Site] += c.CPU + c.GC
+		delays[c.Site] += c.Delay.NS
 	}
 	slices.SortStableFunc(s, func(a, b Claimed) int {
-		return cmp.Or(cmp.Compare(b.Blocked, a.Blocked), cmp.Compare(lines[b.Site], lines[a.Site]),
+		return cmp.Or(cmp.Compare(delays[b.Site], delays[a.Site]), cmp.Compare(b.Delay.NS, a.Delay.NS), cmp.Compare(b.Blocked, a.Blocked), cmp.Compare(lines[b.Site], lines[a.Site]),
 			cmp.Compare(b.CPU+b.GC, a.CPU+a.GC), cmp.Compare(b.Bytes, a.Bytes), a.Compare(b.Site))
 	})
 }

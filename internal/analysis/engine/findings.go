@@ -43,6 +43,8 @@ func (s *session) add(story Story, claim Claim) {
 			*figure = &value
 		}
 	}
+	// A block profile adds up all goroutines, and a trace only those that were waited for.
+	s.addDelay(&f, whole)
 	// Which line leads can change from run to run, so a gathered finding is known by its subject.
 	switch text := cmp.Or(f.Source, fmt.Sprint(f.Line)); {
 	case lead.Claim.Subject != "":
@@ -66,11 +68,12 @@ func (s *session) add(story Story, claim Claim) {
 			continue
 		}
 		line := s.pass.Sum(slices.DeleteFunc(slices.Clone(story[i:]), func(other Claimed) bool { return other.Place() != c.Place() }))
-		if line.Key = c.Key; line.CPU+line.GC+line.Allocs > 0 {
+		if line.Key = c.Key; line.CPU+line.GC+line.Allocs > 0 || isPart(line.Delay, whole.Delay) && line.File != "" {
 			own := s.figures(line)
+			s.addDelay(&own, line)
 			f.Related = append(f.Related, finding.Site{
 				File: own.File, Line: own.Line, Function: own.Function, Path: own.Path, Source: own.Source, CPUShare: own.CPUShare, Bytes: own.Bytes, Allocs: own.Allocs,
-				Directive: own.Directive,
+				Directive: own.Directive, LatencyShare: own.LatencyShare,
 			})
 		}
 	}
@@ -170,7 +173,7 @@ func (s *session) merge() {
 			key[2] = ""
 		}
 		i, isRepeated := index[key]
-		if !isRepeated || f.WaitNS != nil || f.Kind.IsHeld() {
+		if !isRepeated || f.WaitNS != nil || f.LatencyShare != nil || f.Kind.IsHeld() {
 			index[key], merged = len(merged), append(merged, f)
 			continue
 		}

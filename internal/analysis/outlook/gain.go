@@ -3,6 +3,7 @@ package outlook
 
 import (
 	"cmp"
+	"slices"
 
 	"github.com/hone/hone/internal/model/finding"
 	"github.com/hone/hone/internal/model/run"
@@ -15,9 +16,15 @@ const leastLeft = 0.02
 // on goroutines other than the one that is timed, the collector's apart.
 func AddGains(t *finding.Target, beside float64) {
 	c := clockOf(t, beside)
+	// A queue is as long as those ahead take, so a shorter wait of theirs would gain more than its own share.
+	const longQueue = 0.1
+	isQueue := func(f finding.Finding) bool {
+		return (f.Kind == finding.PoolWait || f.Kind == finding.LockContention) && finding.Value(f.LatencyShare) >= longQueue
+	}
+	hasQueue := slices.ContainsFunc(t.Findings, isQueue)
 	for i, f := range t.Findings {
 		part, of := c.partOf(f)
-		if part <= 0 {
+		if part <= 0 || hasQueue && f.IsDelay() && !isQueue(f) {
 			continue
 		}
 		left := max(leastLeft, finding.Value(f.CPUShareError)*c.running)

@@ -16,8 +16,8 @@ import (
 
 // bareProfiles are one program's, of any kinds that findings can use. Each may be nil.
 type bareProfiles struct {
-	CPU, Heap, Goroutines, Holders *profile.Profile
-	Waits                          []*profile.Profile
+	CPU, Heap, Goroutines, Holders, Wall *profile.Profile
+	Waits                                []*profile.Profile
 }
 
 // explainBare explains profiles that hone did not record. modules are the paths of the
@@ -50,6 +50,15 @@ func explainBare(name string, profiles bareProfiles, modules []string, model *pr
 		subject.Holders = map[string]*profile.Profile{run.RoleEnd: p}
 		report.Measured[run.UnitLiveHeap] = new(p.Total(p.MetricIndex("held_space")))
 	}
+	if p := profiles.Wall; p != nil {
+		subject.Wall = p
+		// Other profiles do not say how many requests they cover.
+		if p.Wall != nil && p.Wall.Unit.IsRequest() && cpu == nil && heap == nil && profiles.Waits == nil {
+			subject.Wall, subject.PerUnit, report.Per = p.DividedBy(p.Wall.Count), true, run.PerRequest
+		} else if report.Measured[run.UnitReal] == nil {
+			report.Measured[run.UnitReal] = new(float64(p.DurationNanos))
+		}
+	}
 	subject.Elapsed, subject.Owns = finding.Value(report.Measured[run.UnitReal]), guessOwner(subject, modules)
 	explain(subject, shorten, &report)
 	qualifyForeign(&report)
@@ -76,7 +85,7 @@ func guessOwner(subject attribute.Subject, modules []string) func(function, file
 	var functions []profile.Function
 	moments := slices.AppendSeq(slices.Collect(maps.Values(subject.InUse)), maps.Values(subject.Goroutines))
 	moments = slices.AppendSeq(moments, maps.Values(subject.Holders))
-	for _, p := range slices.Concat([]*profile.Profile{subject.CPU, subject.Heap}, subject.Waits, moments) {
+	for _, p := range slices.Concat([]*profile.Profile{subject.CPU, subject.Heap, subject.Wall}, subject.Waits, moments) {
 		if p != nil {
 			functions = append(functions, p.Functions...)
 		}

@@ -148,7 +148,7 @@ func (q Request) files(ctx context.Context, specs []string) (*finding.Report, er
 		return nil, err
 	}
 	specs = slices.Compact(slices.Clone(from))
-	var cpu, heap, goroutines, waits, holders []*profile.Profile
+	var cpu, heap, goroutines, waits, holders, traces []*profile.Profile
 	for i, p := range profiles {
 		switch {
 		case slices.Contains(p.Strings, "pprof::base"):
@@ -163,10 +163,12 @@ func (q Request) files(ctx context.Context, specs []string) (*finding.Report, er
 			goroutines = append(goroutines, p)
 		case p.HasHolders():
 			holders = append(holders, p)
+		case p.HasElapsedTime():
+			traces = append(traces, p)
 		case p.HasWaits():
 			waits = append(waits, p)
 		default:
-			return nil, fmt.Errorf("findings need a CPU profile, or one of Go's heap, block, mutex or goroutine profiles, and %s has only %q; hone top shows it", from[i], p.MetricNames())
+			return nil, fmt.Errorf("findings need a CPU profile, an execution trace, or one of Go's heap, block, mutex or goroutine profiles, and %s has only %q; hone top shows it", from[i], p.MetricNames())
 		}
 	}
 	report := &finding.Report{Warnings: []string{}}
@@ -177,8 +179,8 @@ func (q Request) files(ctx context.Context, specs []string) (*finding.Report, er
 	finder := q.Loader.Finder()
 	local := evidence.NewCheckout(ctx, finder)
 	defer local.Close()
-	var merged [5]*profile.Profile
-	for i, kind := range [][]*profile.Profile{cpu, heap, goroutines, waits, holders} {
+	var merged [6]*profile.Profile
+	for i, kind := range [][]*profile.Profile{cpu, heap, goroutines, waits, holders, traces} {
 		if len(kind) == 0 {
 			continue
 		}
@@ -198,7 +200,7 @@ func (q Request) files(ctx context.Context, specs []string) (*finding.Report, er
 	if len(specs) > 3 {
 		name = fmt.Sprintf("%d profiles", len(specs))
 	}
-	given := bareProfiles{CPU: merged[0], Heap: merged[1], Goroutines: merged[2], Holders: merged[4]}
+	given := bareProfiles{CPU: merged[0], Heap: merged[1], Goroutines: merged[2], Holders: merged[4], Wall: merged[5]}
 	if merged[3] != nil {
 		given.Waits = merged[3:4]
 	}
@@ -226,6 +228,8 @@ var rankings = map[string]func(finding.Finding) *float64{
 	"held_space":    func(f finding.Finding) *float64 { return f.RetainedBytes },
 	"block":         func(f finding.Finding) *float64 { return f.WaitNS },
 	"mutex":         func(f finding.Finding) *float64 { return f.WaitNS },
+	"wall":          func(f finding.Finding) *float64 { return f.LatencyShare },
+	"slow_wall":     func(f finding.Finding) *float64 { return f.SlowShare },
 	"goroutine":     func(f finding.Finding) *float64 { return f.Goroutines },
 }
 

@@ -33,7 +33,12 @@ func explain(subject attribute.Subject, shorten func(file string) string, report
 	ledger := attribute.Charge(subject)
 	result := engine.Run(ledger, rules.All, shorten)
 	report.Findings, report.CPUSamples, report.Warnings = result.Findings, ledger.CPUSamples, append([]string{}, result.Warnings...)
-	report.Overview = result.Overview
+	if report.Overview, report.Latency = result.Overview, result.Latency; report.Latency != nil {
+		report.Warnings = append(report.Warnings, doubtsOfTrace(ledger.Trace)...)
+		if report.Latency.MostlyWaits {
+			report.Overview = nil
+		}
+	}
 	outlook.AddGains(report, ledger.BesideShare())
 }
 
@@ -98,6 +103,9 @@ func explainStored(t *run.Target, all []run.Target, v *run.Variant, load func(ru
 	if t.WaitShare != nil && *t.WaitShare > mostlyWaiting {
 		report.Waiting = fmt.Sprintf("This mostly waits: for %s of the time it sleeps or is blocked. Making its code quicker will change little; look at what it waits for.",
 			units.Percent(*t.WaitShare))
+		if subject.Wall == nil && t.Per == run.PerTotal {
+			report.Waiting += " hone run --wall shows that."
+		}
 		// A program that mostly waits may still have done work worth looking at.
 		if t.Per == run.PerOp || *t.WaitShare > onlyWaiting {
 			subject.CPU = nil
@@ -107,7 +115,9 @@ func explainStored(t *run.Target, all []run.Target, v *run.Variant, load func(ru
 	caveats := report.Warnings
 	report.Warnings = []string{}
 	if report.Waiting != "" {
-		slices.SortStableFunc(report.Findings, func(a, b finding.Finding) int { return cmp.Compare(finding.Value(b.WaitNS), finding.Value(a.WaitNS)) })
+		if report.Latency == nil {
+			slices.SortStableFunc(report.Findings, func(a, b finding.Finding) int { return cmp.Compare(finding.Value(b.WaitNS), finding.Value(a.WaitNS)) })
+		}
 		report.Warnings = append(report.Warnings, report.Waiting)
 	}
 	if err := model.Guard(func() { report.Hollow = harness.Hollowness(t, model) }); err == nil && report.Hollow != "" {
@@ -155,6 +165,8 @@ func addTo(s *attribute.Subject, p *profile.Profile, artifact run.Artifact, per 
 	case isWindow && p.HasAllocations():
 		s.Heap, s.HeapRate, s.HeapDivisor = p.DividedBy(artifact.Divisor), artifact.Rate, artifact.Divisor
 		s.Uncounted, s.CountsTiny = artifact.UncountedAllocs/artifact.Divisor, per == run.PerOp && artifact.UncountedAllocs == 0
+	case isWindow && p.HasElapsedTime():
+		s.Wall = p.DividedBy(artifact.Divisor)
 	case isWindow && p.HasWaits():
 		s.Waits, s.Divisor = append(s.Waits, p.DividedBy(artifact.Divisor)), artifact.Divisor
 	case !isWindow && p.HasMemoryInUse():

@@ -15,6 +15,7 @@ import (
 
 	"github.com/klauspost/compress/gzip"
 
+	"github.com/hone/hone/internal/data/format/exectrace"
 	"github.com/hone/hone/internal/data/format/pprof"
 	"github.com/hone/hone/internal/model/profile"
 )
@@ -118,6 +119,10 @@ func read(r io.Reader, protobuf decoder, sizeHint int64, bound *limited) (*profi
 	head, err := content.Peek(512)
 	if err != nil && !errors.Is(err, io.EOF) {
 		return nil, err
+	}
+	// A trace that is too long is cut, not refused: its first part is whole.
+	if exectrace.Is(head) {
+		return exectrace.Read(content, exectrace.Options{Limit: bound.limit})
 	}
 	decode, err := decoderFor(head, protobuf)
 	if err != nil {

@@ -33,8 +33,6 @@ func decoderFor(head []byte, protobuf decoder) (decoder, error) {
 		return nil, errors.New("it is empty; the program may have exited before it wrote the profile")
 	case IsExecutable(head):
 		return nil, errors.New("it is an executable, not a profile; Go profiles need no binary beside them")
-	case bytes.HasPrefix(head, []byte("go 1.")) && bytes.Contains(head, []byte(" trace\x00")):
-		return nil, errors.New("it is an execution trace, not a profile; open it with go tool trace")
 	case bytes.HasPrefix(head, []byte("PERFILE2")):
 		return nil, errors.New("it is perf's own recording; give hone the output of perf script")
 	case legacy.IsBinary(head):

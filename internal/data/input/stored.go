@@ -151,6 +151,9 @@ func missingMetric(r *store.Run, targets []*run.Target, metric string) error {
 	if len(available) == 0 {
 		return fmt.Errorf("%s has no profile of %s", r.Ref(), targets[0].Name)
 	}
+	if metric == run.ProfileWall {
+		return fmt.Errorf("%s has no execution trace, and so no metric %q; measure again with --wall", r.Ref(), metric)
+	}
 	slices.Sort(available)
 	return fmt.Errorf("%s has no metric %q; choose one of: %s", r.Ref(), metric, strings.Join(slices.Compact(available), ", "))
 }

@@ -10,11 +10,12 @@ import (
 	"github.com/hone/hone/internal/data/pyroscope"
 	"github.com/hone/hone/internal/data/remote"
 	"github.com/hone/hone/internal/model/profile"
+	"github.com/hone/hone/internal/model/wall"
 )
 
 const (
 	fetchTimeout = 30 * time.Second
-	// usualSeconds is the length of a CPU profile, unless the URL gives one.
+	// usualSeconds is the length of a CPU profile or a trace, unless the URL gives one.
 	usualSeconds = 10
 )
 
@@ -52,13 +53,15 @@ func (l *Loader) fetch(spec string) (*profile.Profile, error) {
 		switch name = l.Metric; {
 		case strings.HasPrefix(name, "alloc_"), strings.HasPrefix(name, "inuse_"):
 			name = "heap"
+		case name == wall.Metric:
+			name = "trace"
 		case name != "block" && name != "mutex" && name != "goroutine":
 			name = "profile"
 		}
 		u = server.URL(name)
 	}
 	seconds, _ := strconv.Atoi(server.Seconds)
-	if seconds = cmp.Or(l.Seconds, seconds); name == "profile" {
+	if seconds = cmp.Or(l.Seconds, seconds); name == "profile" || name == "trace" {
 		seconds = cmp.Or(seconds, usualSeconds)
 	}
 	if seconds > 0 {

@@ -58,6 +58,14 @@ func (e *Error) Unwrap() error { return e.Err }
 
 // send returns the reply, whatever its status. The server gets the time that it was asked to spend, and then the timeout.
 func (c *Client) send(ctx context.Context, u *url.URL, spending time.Duration, contentType string, content []byte) (*http.Response, []byte, error) {
+	response, body, err := c.receive(ctx, u, spending, contentType, content, c.Limit+1)
+	if err == nil && int64(len(body)) > c.Limit {
+		err = &Error{URL: withoutQuery(u), Status: response.StatusCode, Cause: fmt.Sprintf("its reply is over %d bytes; --max-input raises the limit", c.Limit)}
+	}
+	return response, body, err
+}
+
+func (c *Client) receive(ctx context.Context, u *url.URL, spending time.Duration, contentType string, content []byte, most int64) (*http.Response, []byte, error) {
 	limited, cancel := context.WithTimeout(ctx, spending+c.Timeout)
 	defer cancel()
 	request, err := c.newRequest(limited, u, bytes.NewReader(content))
@@ -72,15 +80,13 @@ func (c *Client) send(ctx context.Context, u *url.URL, spending time.Duration, c
 	response, err := c.http.Do(request)
 	if err == nil {
 		defer response.Body.Close()
-		body, err = io.ReadAll(io.LimitReader(response.Body, c.Limit+1))
+		body, err = io.ReadAll(io.LimitReader(response.Body, most))
 	}
 	switch {
 	case ctx.Err() != nil:
-		return nil, nil, ctx.Err()
+		return nil, body, ctx.Err()
 	case err != nil:
-		return nil, nil, &Error{URL: withoutQuery(u), Cause: Cause(err, c.Timeout), Err: err}
-	case int64(len(body)) > c.Limit:
-		return nil, nil, &Error{URL: withoutQuery(u), Status: response.StatusCode, Cause: fmt.Sprintf("its reply is over %d bytes; --max-input raises the limit", c.Limit)}
+		return nil, body, &Error{URL: withoutQuery(u), Cause: Cause(err, c.Timeout), Err: err}
 	}
 	return response, body, nil
 }
@@ -100,25 +106,40 @@ func (c *Client) Profile(ctx context.Context, u *url.URL, spending time.Duration
 	if err != nil {
 		return nil, err
 	}
-	failure := &Error{URL: withoutQuery(u)}
-	if failure.Status = response.StatusCode; failure.Status != http.StatusOK {
-		failure.Cause = describeStatus(response, body)
-		return nil, failure
-	}
-	if bytes.Contains(body, []byte("<title>/debug/pprof/</title>")) && strings.HasPrefix(http.DetectContentType(body), "text/html") {
-		failure.Cause, failure.Err = ErrIndexPage.Error(), ErrIndexPage
-		return nil, failure
-	}
-	if strings.HasPrefix(http.DetectContentType(body), "text/html") {
-		failure.Cause = "it answered with a web page, not a profile; if that is a login page, give credentials with --header or --user"
-		return nil, failure
+	if err := checkReply(u, response, body); err != nil {
+		return nil, err
 	}
 	p, err := format.Read(bytes.NewReader(body), c.Limit)
 	if err != nil {
-		failure.Cause = "its reply is not a whole profile: " + err.Error()
-		return nil, failure
+		return nil, &Error{URL: withoutQuery(u), Status: response.StatusCode, Cause: "its reply is not a whole profile: " + err.Error()}
 	}
 	return p, nil
+}
+
+// Stream fetches up to most bytes, and then hangs up. If the reply breaks off, what came is returned with the error.
+func (c *Client) Stream(ctx context.Context, u *url.URL, spending time.Duration, most int64) ([]byte, error) {
+	response, body, err := c.receive(ctx, u, spending, "", nil, most)
+	if err == nil {
+		if err = checkReply(u, response, body); err != nil {
+			return nil, err
+		}
+	}
+	return body, err
+}
+
+func checkReply(u *url.URL, response *http.Response, body []byte) error {
+	failure := &Error{URL: withoutQuery(u), Status: response.StatusCode}
+	switch {
+	case failure.Status != http.StatusOK:
+		failure.Cause = describeStatus(response, body)
+	case !strings.HasPrefix(http.DetectContentType(body), "text/html"):
+		return nil
+	case bytes.Contains(body, []byte("<title>/debug/pprof/</title>")):
+		failure.Cause, failure.Err = ErrIndexPage.Error(), ErrIndexPage
+	default:
+		failure.Cause = "it answered with a web page, not a profile; if that is a login page, give credentials with --header or --user"
+	}
+	return failure
 }
 
 func describeStatus(response *http.Response, body []byte) string {

@@ -17,7 +17,7 @@ type Server struct {
 	Prefix string
 }
 
-var profileNames = []string{"profile", "heap", "allocs", "block", "mutex", "goroutine", "threadcreate", "goroutineleak"}
+var profileNames = []string{"profile", "heap", "allocs", "block", "mutex", "goroutine", "threadcreate", "goroutineleak", "trace"}
 
 // ServerAt takes a bare address, a path prefix, the index page, or one profile's URL.
 func ServerAt(u *url.URL) *Server {

@@ -107,7 +107,7 @@ func (d *Draft) AddFile(name string, content []byte) error {
 // AddProfile stores a profile, and returns artifact with its file and metrics filled in.
 func (d *Draft) AddProfile(artifact run.Artifact, p *profile.Profile) (run.Artifact, error) {
 	d.profiles++
-	artifact.File = fmt.Sprintf("%d-%s.pb.gz", d.profiles, artifact.Kind)
+	artifact.File, artifact.Wall = fmt.Sprintf("%d-%s.pb.gz", d.profiles, artifact.Kind), p.Wall
 	for _, metric := range p.Metrics {
 		artifact.Metrics = append(artifact.Metrics, metric.Name)
 	}

@@ -39,6 +39,7 @@ func (r *Run) Profile(artifact run.Artifact, limit int64) (*profile.Profile, err
 	if err != nil {
 		return nil, fmt.Errorf("run %s is damaged: %w; importing it again from an export mends it", r.Ref(), err)
 	}
+	p.Wall = artifact.Wall
 	return p, nil
 }
 

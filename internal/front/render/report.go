@@ -166,6 +166,8 @@ func (p *Printer) sourceLine(indent string, site finding.Site) {
 	place, text, part := fmt.Sprintf("%s:%d", site.File, site.Line), cmp.Or(site.Source, "in "+shortName(site.Function)), ""
 	if share := finding.Value(site.CPUShare); share >= 0.005 {
 		part = "  (" + units.Percent(share) + ")"
+	} else if share := finding.Value(site.LatencyShare); share >= 0.005 {
+		part = "  (" + units.Percent(share) + ")"
 	}
 	d := site.Directive
 	if d == nil {
@@ -237,6 +239,8 @@ func NextSteps(report *finding.Report) string {
 			}
 			flags := benchFlag(report.Targets, i)
 			switch {
+			case f.LatencyShare != nil && (f.IsDelay() || f.CPUShare == nil):
+				flags += " --metric wall"
 			case f.Kind.IsHeld() || f.Kind.IsWaiting():
 				continue
 			case f.CPUShare == nil:

@@ -37,6 +37,7 @@ func Word(t finding.Target, limit int) Worded {
 	if t.Load != nil {
 		w.Notes = slices.Concat(w.Notes, t.Load.Warnings)
 	}
+	w.addLatency(t)
 	w.addMemory(t)
 	w.addOutlook(t)
 	total := finding.Sum(t.Findings)
@@ -47,7 +48,7 @@ func Word(t finding.Target, limit int) Worded {
 			if gc := finding.Value(f.GCShare); gc >= 0.01 && f.File != "" && f.Kind != finding.Scratch {
 				cause += fmt.Sprintf(" Collecting its garbage takes %s of CPU, counted above.", units.Percent(gc))
 			}
-			list.Findings = append(list.Findings, WordedFinding{f, cost(f, t.Per), cause, outlookOf(f, total)})
+			list.Findings = append(list.Findings, WordedFinding{f, withDelay(f, t), cause, outlookOf(f, total)})
 		}
 		if len(findings) > 0 {
 			w.Lists = append(w.Lists, list)
@@ -55,11 +56,18 @@ func Word(t finding.Target, limit int) Worded {
 	}
 	const waiting = "Waiting, added up over goroutines"
 	lists := finding.Arrange(t.Findings, limit)
-	if t.Waiting != "" && len(lists.Waiting) > 0 {
+	if t.Latency != nil && len(lists.Delays) > 0 && (t.Latency.MostlyWaits || len(lists.Ranked) == 0) {
+		lists.FoldWork(t.Latency, limit)
+		add("", lists.Delays, false)
+		add("CPU and allocation", lists.Ranked, false)
+		add(waiting, lists.Waiting, false)
+	} else if t.Waiting != "" && len(lists.Waiting) > 0 {
+		add("Elapsed time", lists.Delays, false)
 		add(waiting, lists.Waiting, false)
 		add("CPU and allocation", lists.Ranked, false)
 	} else {
 		add("", lists.Ranked, false)
+		add("Elapsed time", lists.Delays, false)
 		add(waiting, lists.Waiting, false)
 	}
 	add("Held", lists.Held, false)

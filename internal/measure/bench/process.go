@@ -42,8 +42,11 @@ type event struct {
 
 	// ProfilerBusy is set if the test binary runs a CPU profile of its own.
 	ProfilerBusy bool
-	Stacks       []rawStack
-	Frames       []rawFrame
+	// Trace is the file of an execution trace, and Untraced why there is none.
+	Trace, Untraced string
+	TraceCut        bool
+	Stacks          []rawStack
+	Frames          []rawFrame
 	// Counts is the report of the probes.
 	Counts string
 }

@@ -130,6 +130,9 @@ func (j *job) profile(m *meter, target *run.Target) error {
 			return err
 		}
 	}
+	if err := j.profileElapsed(m, target); err != nil {
+		return err
+	}
 	// The raw totals, since a benchmark can report other figures under these units.
 	allocs, bytes := run.Median(m.allocs), run.Median(m.bytes)
 	c, err := m.countAllocations(allocs, bytes)

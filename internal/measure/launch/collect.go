@@ -64,6 +64,7 @@ func (c *collector) collect() error {
 	}
 	c.add(run.ProfileGoroutine, run.RoleEnd, end)
 	c.add(run.ProfileGoroutine, run.RoleStart, c.read("goroutine-before"))
+	c.addTrace()
 
 	if !p.complete && len(c.Kinds) > 0 {
 		c.warn(c.describeLoss())
@@ -102,7 +103,7 @@ func (c *collector) read(name string) *profile.Profile {
 		c.warn("One profile is lost: " + err.Error())
 		return nil
 	}
-	return p.WithoutProfiler("runtime/pprof.hone", "runtime.hone", "runtime/pprof.init").WithFiles(c.built.Compiler.Graph.Resolve)
+	return p.WithoutProfiler("runtime/pprof.hone", "runtime.hone", "runtime/pprof.init", "runtime/trace.(*traceMultiplexer)").WithFiles(c.built.Compiler.Graph.Resolve)
 }
 
 func (c *collector) add(kind, role string, p *profile.Profile) {

@@ -54,6 +54,8 @@ type job struct {
 	built     *Built
 	// rewind takes the program's input back to where it was, if that can be done.
 	rewind func() bool
+	// traced is the load that was sent during a server's trace.
+	traced *run.Load
 }
 
 // Heap sampling: finer than Go's default for a program, which may allocate little,
@@ -157,7 +159,11 @@ func (j *job) start(cmd *exec.Cmd, heapRate int) (*process, error) {
 		return nil, err
 	}
 	j.askForHolders(cmd)
-	return start(cmd, dir, agentSettings{j.Kinds, heapRate, j.Load != nil}, j.Warn)
+	kinds := j.Kinds
+	if j.Traces(false) {
+		kinds = append(slices.Clone(kinds), run.ProfileWall)
+	}
+	return start(cmd, dir, agentSettings{kinds, heapRate, j.Load != nil}, j.Warn)
 }
 
 func (j *job) runToEnd(signals <-chan os.Signal, target *run.Target) (status int, err error) {

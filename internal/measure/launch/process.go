@@ -48,7 +48,10 @@ type observed struct {
 	// complete is true once the last profiles are written, and shared if the program took a CPU profile of its own.
 	complete, shared bool
 	trouble          string
-	peakMemory       int64
+	// untraced is why no trace could be taken.
+	untraced   string
+	isTraceCut bool
+	peakMemory int64
 	// queued is how long its threads have waited for a core.
 	queued time.Duration
 	// signalled is when the program last received each signal, and relayed when hone last sent it.
@@ -134,6 +137,10 @@ func (p *process) hear(line string) {
 			o.complete = true
 		case "shared":
 			o.shared = true
+		case "untraced":
+			o.untraced = rest
+		case "trace-cut":
+			o.isTraceCut = true
 		case "trouble":
 			o.trouble = rest
 		case "memory":

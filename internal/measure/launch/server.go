@@ -100,10 +100,11 @@ func (j *job) serve(ctx context.Context, target *run.Target) (status int, err er
 		target.Measured[run.UnitExitCode] = float64(status)
 		target.Warnings = append(target.Warnings, fmt.Sprintf("The server died under the load (%v).", p.cmd.ProcessState))
 	}
-	if p.before == nil {
-		return status, nil
-	}
 	c := &collector{job: j, process: p, target: target, divisor: 1}
+	if p.before == nil {
+		c.addTrace()
+		return status, c.err
+	}
 	// Profiles that miss their end cover an unknown number of requests.
 	if requests > 0 && p.complete {
 		target.Per, c.divisor = run.PerRequest, float64(requests)
@@ -140,7 +141,12 @@ func (j *job) loadTwice(ctx context.Context, p *process, target *run.Target) (re
 	if err != nil {
 		return 0, err
 	}
-	if target.Load = measured; ctx.Err() != nil || len(j.Kinds) == 0 || !p.order("start") {
+	if target.Load = measured; ctx.Err() == nil && j.Traces(len(j.Kinds) > 0) {
+		if err := j.traceUnderLoad(ctx, p, measured); err != nil {
+			return 0, err
+		}
+	}
+	if ctx.Err() != nil || len(j.Kinds) == 0 || !p.order("start") {
 		return 0, nil
 	}
 	j.Progress("profiling", j.Load.Duration)

@@ -29,7 +29,8 @@ type instance struct {
 	// behindIndex has the kinds for which the server gave its index page.
 	behindIndex []string
 	// gone is why the server stopped answering, if it did.
-	gone error
+	gone  error
+	trace rawTrace
 }
 
 type slot struct{ kind, role string }
@@ -72,7 +73,7 @@ func (in *instance) reach(ctx context.Context) (failure error) {
 	if in.server.Prefix != "" && in.server.Prefix != paths[0] {
 		paths = append(paths, in.server.Prefix)
 	}
-	for try, name := range slices.Compact([]string{cheapest, cmp.Or(in.server.Named, run.ProfileHeap), "profile"}) {
+	for try, name := range slices.Compact([]string{cheapest, cmp.Or(in.server.Named, run.ProfileHeap), "profile", "trace"}) {
 		for i, path := range paths {
 			in.server.Base.Path = path
 			_, err := in.fetch(ctx, name, time.Second, secondsFor(name)...)
@@ -92,13 +93,12 @@ func (in *instance) reach(ctx context.Context) (failure error) {
 	return failure
 }
 
-func isBusy(err error) bool { return strings.Contains(err.Error(), "already in use") }
+func isBusy(err error) bool {
+	return strings.Contains(err.Error(), "already in use") || strings.Contains(err.Error(), "already enabled")
+}
 
 func secondsFor(name string) []string {
-	if name == "profile" {
-		return []string{"seconds", "1"}
-	}
-	return nil
+	return map[string][]string{"profile": {"seconds", "1"}, "trace": {"seconds", "0.001"}}[name]
 }
 
 // snapshot fetches one profile, or notes why it could not.

@@ -81,7 +81,7 @@ func Attach(ctx context.Context, options Options) (*store.Run, error) {
 	if len(instances) > 1 {
 		target.Name += fmt.Sprintf(" and %d more", len(instances)-1)
 	}
-	if err := j.startLoad(ctx, &target); err != nil {
+	if err := j.startLoad(ctx, instances, &target); err != nil {
 		return nil, err
 	}
 	j.Progress("profiling", time.Duration(j.Seconds)*time.Second)
@@ -89,6 +89,9 @@ func Attach(ctx context.Context, options Options) (*store.Run, error) {
 	var group sync.WaitGroup
 	for _, in := range instances {
 		group.Go(func() { in.record(ctx) })
+		if j.Load == nil && j.Traces(in.server.Named == "trace") {
+			group.Go(func() { in.fetchTrace(ctx, j.Seconds) })
+		}
 	}
 	group.Wait()
 	target.Measured[run.UnitReal] = float64(time.Since(began))
@@ -101,6 +104,7 @@ func Attach(ctx context.Context, options Options) (*store.Run, error) {
 		target.Warnings = append(target.Warnings, fmt.Sprintf("One server is left out: %v.", err))
 	}
 	for _, in := range instances {
+		in.readTrace()
 		target.Warnings = append(target.Warnings, in.warnings...)
 		if in.gone != nil && !errors.Is(in.gone, context.Canceled) {
 			problems = append(problems, in.gone)
@@ -149,7 +153,7 @@ func (j *job) reachAll(ctx context.Context) (instances []*instance, unreachable 
 }
 
 // startLoad measures with profiling off, and then leaves traffic running for the profiles.
-func (j *job) startLoad(ctx context.Context, target *run.Target) (err error) {
+func (j *job) startLoad(ctx context.Context, instances []*instance, target *run.Target) (err error) {
 	if j.Load == nil {
 		return nil
 	}
@@ -165,6 +169,9 @@ func (j *job) startLoad(ctx context.Context, target *run.Target) (err error) {
 	}
 	target.Measured = target.Load.Values()
 	target.Samples = []run.Sample{{Iterations: target.Load.Requests, Values: maps.Clone(target.Measured)}}
+	if j.Traces(true) && ctx.Err() == nil {
+		j.traceUnderLoad(ctx, instances, options, target.Load)
+	}
 	// It is stopped when the profiles are in; this is only a bound.
 	options.Duration = 3*window + 8*j.Remote.Timeout
 	if j.generator, err = load.Start(ctx, options); err != nil && ctx.Err() == nil {
@@ -176,6 +183,7 @@ func (j *job) startLoad(ctx context.Context, target *run.Target) (err error) {
 var slots = []slot{
 	{run.ProfileCPU, run.RoleWindow}, {run.ProfileHeap, run.RoleWindow}, {run.ProfileHeap, run.RoleEnd}, {run.ProfileHeap, run.RoleStart},
 	{run.ProfileBlock, run.RoleWindow}, {run.ProfileMutex, run.RoleWindow}, {run.ProfileGoroutine, run.RoleEnd}, {run.ProfileGoroutine, run.RoleStart},
+	{run.ProfileWall, run.RoleWindow},
 }
 
 func (j *job) addProfiles(recording *capture.Recording, checkout *evidence.Checkout, instances []*instance, target *run.Target) error {
@@ -229,6 +237,9 @@ func mergeSlot(instances []*instance, s slot) (*gathered, error) {
 		return nil, nil
 	}
 	merged, err := profile.Merge(profiles...)
+	if err == nil && merged.Wall != nil && merged.Wall.Unit.IsRequest() {
+		requests = int64(merged.Wall.Count)
+	}
 	return &gathered{merged, requests}, err
 }
 

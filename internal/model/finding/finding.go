@@ -1,7 +1,11 @@
 // Package finding holds the plain types of hone's main output.
 package finding
 
-import "github.com/hone/hone/internal/model/run"
+import (
+	"slices"
+
+	"github.com/hone/hone/internal/model/run"
+)
 
 // Kind is the cause of a cost.
 type Kind string
@@ -40,7 +44,9 @@ const (
 )
 
 // IsWaiting reports whether the kind is about time lost in waiting. Reports give these a list of their own.
-func (k Kind) IsWaiting() bool { return k == LockContention || k == ChannelWait }
+func (k Kind) IsWaiting() bool {
+	return slices.Contains([]Kind{LockContention, ChannelWait, PoolWait, SerialCalls, IOWait, Sleep, GCDelay, CPUQueue}, k)
+}
 
 // IsHeld reports whether the kind is about memory or goroutines that stay. These too have their own list.
 func (k Kind) IsHeld() bool { return k == Retained || k == GoroutinePileup }
@@ -69,7 +75,7 @@ type Finding struct {
 	AllocsExact   bool     `json:"allocs_exact"`
 	// AllocsError is the relative 95% error of Bytes and Allocs, where they were sampled.
 	AllocsError *float64 `json:"allocs_error,omitempty"`
-	// WaitNS is added up over goroutines, so it can exceed the elapsed time.
+	// WaitNS is on the critical path where there is a LatencyShare. Otherwise it is added up over goroutines, and can exceed the elapsed time.
 	WaitNS        *float64 `json:"wait_ns"`
 	RetainedBytes *float64 `json:"retained_bytes"`
 	// RetainedError is the relative 95% error of RetainedBytes, where they were sampled.
@@ -148,7 +154,8 @@ type Site struct {
 	Bytes    *float64 `json:"bytes"`
 	Allocs   *float64 `json:"allocs"`
 
-	Directive *Directive `json:"directive,omitempty"`
+	LatencyShare *float64   `json:"latency_share,omitempty"`
+	Directive    *Directive `json:"directive,omitempty"`
 }
 
 // Value is a figure, or 0 if it was not measured.
@@ -221,6 +228,8 @@ type Target struct {
 	Load *run.Load `json:"load,omitempty"`
 	// Waiting is set if the target mostly waits, and says so.
 	Waiting string `json:"waiting,omitempty"`
+	// Latency is set if an execution trace was taken.
+	Latency *Latency `json:"latency,omitempty"`
 	// Hollow is set if a benchmark measures nothing, and says why.
 	Hollow string `json:"hollow,omitempty"`
 	// Scaling is set for a benchmark whose time grows with a size in its name.

@@ -9,6 +9,8 @@ import (
 type Lists struct {
 	// Ranked holds the costs in CPU and allocation. A wait that also costs much CPU is here, and not in Waiting.
 	Ranked, Waiting, Held []Finding
+	// Delays holds what a trace shows of the elapsed time, the largest part first.
+	Delays []Finding
 	// Elsewhere holds the costs that no line of the user's is behind.
 	Elsewhere []Finding
 	// Rest is what is past the limit, or too small to act on.
@@ -33,12 +35,14 @@ func Arrange(findings []Finding, limit int) (lists Lists) {
 		switch {
 		case f.Kind.IsHeld():
 			list, most = &lists.Held, min(limit, shortList)
+		case f.IsDelay() && Value(f.CPUShare) < 10*leastShare, f.LatencyShare != nil && f.CPUShare == nil:
+			list = &lists.Delays
 		case f.Kind.IsWaiting() && Value(f.CPUShare) < 10*leastShare:
 			list, most = &lists.Waiting, min(limit, shortList)
 		case f.File == "" && f.Function == "":
 			list, most = &lists.Elsewhere, min(limit, shortList)
 		}
-		matters := f.Scales || f.Kind.IsHeld() || f.Kind.IsWaiting() || Value(f.CPUShare) >= least && Value(f.CPUShare) > Value(f.CPUShareError) ||
+		matters := list == &lists.Delays || f.Scales || f.Kind.IsHeld() || f.Kind.IsWaiting() || Value(f.CPUShare) >= least && Value(f.CPUShare) > Value(f.CPUShareError) ||
 			Value(f.Bytes) >= max(leastShare*Value(total.Bytes), 0.05) || Value(f.Allocs) >= max(leastShare*Value(total.Allocs), 0.0005)
 		if limit != 0 && (!matters || len(*list) >= most) {
 			list = &lists.Rest
@@ -46,6 +50,7 @@ func Arrange(findings []Finding, limit int) (lists Lists) {
 		*list = append(*list, f)
 	}
 	slices.SortStableFunc(lists.Waiting, func(a, b Finding) int { return cmp.Compare(Value(b.WaitNS), Value(a.WaitNS)) })
+	slices.SortStableFunc(lists.Delays, func(a, b Finding) int { return cmp.Compare(Value(b.LatencyShare), Value(a.LatencyShare)) })
 	return lists
 }
 

@@ -96,7 +96,7 @@ func (p *Profile) Labelled(key string, textOf func(sample int) string) *Profile 
 // WithFiles returns a profile with each function's file renamed.
 func (p *Profile) WithFiles(rename func(string) string) *Profile {
 	renamed := *p
-	renamed.Functions = slices.Clone(p.Functions)
+	renamed.Functions, renamed.Wall = slices.Clone(p.Functions), p.Wall.WithFiles(rename)
 	for i := range renamed.Functions {
 		renamed.Functions[i].File = rename(renamed.Functions[i].File)
 	}

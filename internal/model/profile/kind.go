@@ -1,6 +1,9 @@
 package profile
 
-import "github.com/hone/hone/internal/model/symbol"
+import (
+	"github.com/hone/hone/internal/model/symbol"
+	"github.com/hone/hone/internal/model/wall"
+)
 
 // CPUMetric finds the metric of a CPU profile, and returns -1 for any other kind.
 func (p *Profile) CPUMetric() int {
@@ -20,6 +23,9 @@ func (p *Profile) HasMemoryInUse() bool { return p.hasBoth("inuse_objects", "inu
 
 // HasWaits reports whether it is one of Go's block or mutex profiles.
 func (p *Profile) HasWaits() bool { return p.hasBoth("delay", "contentions") }
+
+// HasElapsedTime reports whether it is hone's profile of an execution trace.
+func (p *Profile) HasElapsedTime() bool { return p.hasBoth(wall.Metric, wall.Waits) }
 
 // HasGoroutines reports whether it counts goroutines.
 func (p *Profile) HasGoroutines() bool { return p.MetricIndex("goroutine") >= 0 }

@@ -9,6 +9,7 @@ import (
 	"slices"
 
 	"github.com/hone/hone/internal/model/units"
+	"github.com/hone/hone/internal/model/wall"
 )
 
 // Merge adds profiles together, keeping the metrics that all of them have.
@@ -27,7 +28,7 @@ func Merge(profiles ...*Profile) (*Profile, error) {
 				first.MetricNames(), p.MetricNames())
 		}
 		info.DurationNanos += p.DurationNanos
-		info.Period = max(info.Period, p.Period)
+		info.Period, info.Wall = max(info.Period, p.Period), wall.Merge(info.Wall, p.Wall)
 		if info.TimeNanos == 0 || p.TimeNanos != 0 && p.TimeNanos < info.TimeNanos {
 			info.TimeNanos = p.TimeNanos
 		}

@@ -5,7 +5,11 @@
 // A Profile is not changed once built, so derived ones share its tables.
 package profile
 
-import "path"
+import (
+	"path"
+
+	"github.com/hone/hone/internal/model/wall"
+)
 
 // MaxStackDepth is the most locations that one stack may hold.
 const MaxStackDepth = 100_000
@@ -48,6 +52,8 @@ type Info struct {
 	DocURL        string
 	// AddsUpSnapshots marks a sum over many moments, of something that is true at one moment only.
 	AddsUpSnapshots bool
+	// Wall is set for a profile of elapsed time that came from a trace. pprof's format has no place for it.
+	Wall *wall.Summary
 	// DropFrames and KeepFrames are patterns for Prune. They are kept for names that a binary supplies later.
 	DropFrames, KeepFrames string
 }

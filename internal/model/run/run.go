@@ -10,6 +10,8 @@ import (
 	"slices"
 	"strconv"
 	"time"
+
+	"github.com/hone/hone/internal/model/wall"
 )
 
 // Format is the version of the stored format that this release writes.
@@ -265,6 +267,7 @@ const (
 	ProfileBlock     = "block"
 	ProfileMutex     = "mutex"
 	ProfileGoroutine = "goroutine"
+	ProfileWall      = "wall"
 )
 
 // What part of a target's life a profile shows.
@@ -290,6 +293,8 @@ type Artifact struct {
 	UncountedAllocs float64 `json:"uncounted_allocs,omitempty"`
 	// Stalls is the file of the same CPU profile with its samples on the instructions that took the time, if there is one.
 	Stalls string `json:"stalls,omitempty"`
+	// Wall is what an execution trace said besides its stacks.
+	Wall *wall.Summary `json:"wall,omitempty"`
 }
 
 // ForFindings returns the artifact that findings are made from.

@@ -119,6 +119,8 @@ func honeRound(b *B, order honeOrder, call *honeCall, loops bool) *honeObject {
 		finish = honeReportCounts
 	case "wait":
 		finish = honeReportWaits
+	case "trace":
+		finish = honeTrace(order.rate)
 	case "dump":
 		finish = honeDumpHeap(order)
 	}

@@ -32,6 +32,7 @@ func honeTimerStarts(b *B) {
 	if t.order.verb == "wait" {
 		honeSetWaitRate(t.order.rate)
 	}
+	honeMarkTrace("start")
 	t.cpuAtStart, t.elapsedAtStart = honeCPUTime(), b.duration
 	t.startedAt = honeNow()
 }
@@ -48,6 +49,7 @@ func honeTimerStopped(b *B) {
 	if t.order.verb == "wait" {
 		honeSetWaitRate(0)
 	}
+	honeMarkTrace("stop")
 	t.cpu += honeCPUTime() - t.cpuAtStart
 	t.windowCount++
 	if t.order.verb == "cpu" {
@@ -61,6 +63,7 @@ func honeTimerResets(b *B) {
 		return
 	}
 	t.resets++
+	honeMarkTrace("reset")
 	if t.order.verb == "wait" {
 		honeForgetWaits()
 	}

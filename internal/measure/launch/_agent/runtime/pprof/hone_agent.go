@@ -52,6 +52,9 @@ func init() {
 	honeMemoryInit()
 	if mode == "whole" {
 		honeStart()
+		if honeWants("wall") {
+			honeStartTrace()
+		}
 	}
 	honeOnEnd = honeEnd
 	honeGo(honeServe)
@@ -105,9 +108,17 @@ func honeObey(verb string) {
 		honeWriteGoroutines("before")
 		honeStart()
 		honeSayUsage("before")
+	case "trace":
+		// CPU samples in the trace say where a running goroutine is. They are no part of the CPU profile.
+		honeResumeCPU()
+		honeStartTrace()
+	case "end-trace":
+		honeStopTrace()
+		honeDiscardCPU()
 	case "stop":
 		hone.stopped = true
 		honeSayUsage("ending")
+		honeStopTrace()
 		honeWriteProfiles(true)
 		honeMemoryAtEnd()
 		honeSay("ended")

@@ -1,3 +1,4 @@
+//go:build !other
 // +build !other
 
 package types

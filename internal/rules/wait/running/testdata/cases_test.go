@@ -1,0 +1,10 @@
+package fixture
+
+import "testing"
+
+func BenchmarkCases(b *testing.B) {
+	for b.Loop() {
+		spin()
+		rest()
+	}
+}

@@ -1,0 +1,207 @@
+// Package serialcalls finds calls that a request makes one after another.
+package serialcalls
+
+import (
+	"cmp"
+	"fmt"
+	"go/ast"
+	"maps"
+	"slices"
+
+	"golang.org/x/tools/go/ast/edge"
+
+	"github.com/hone/hone/internal/analysis/attribute"
+	"github.com/hone/hone/internal/analysis/engine"
+	"github.com/hone/hone/internal/model/finding"
+	"github.com/hone/hone/internal/model/units"
+	"github.com/hone/hone/internal/program"
+	"github.com/hone/hone/internal/rules/wait"
+)
+
+// Rule is the kind serial-calls.
+var Rule = engine.Rule{Kind: finding.SerialCalls, Needs: []attribute.Op{attribute.OpIO, attribute.OpSleep}, Run: run, Join: join}
+
+func run(pass *engine.Pass, cost *attribute.Cost) (claim engine.Claim, ok bool) {
+	if cost.Delay.NS == 0 {
+		return claim, false
+	} else if i, ok := repeatsAt(pass, cost); ok {
+		site := cost.Wait.Path[i]
+		claim.Subject = fmt.Sprint("repeated in ", site.Function, ": ", cmp.Or(pass.Model.File(site.File).Text(site.Line), fmt.Sprint(site.Line)))
+		return claim, true
+	}
+	lines := inARow(pass, cost)
+	if lines != nil {
+		claim.Subject = "in a row in " + lines[0].Function
+	}
+	return claim, lines != nil
+}
+
+func join(pass *engine.Pass, story engine.Story) (claim engine.Claim, ok bool) {
+	if i, repeats := repeatsAt(pass, story[0].Cost); repeats {
+		claim = repeated(pass, story, i)
+	} else {
+		claim = sequence(pass, story, inARow(pass, story[0].Cost))
+	}
+	claim.IsMoved = claim.At.Exists()
+	return claim, wait.Matters(pass, pass.Sum(story).Delay)
+}
+
+// callAt returns the call on the i-th line of a wait's path.
+func callAt(pass *engine.Pass, w *attribute.Wait, i int) program.Call {
+	nodes := pass.Model.File(w.Path[i].File).On(w.Path[i].Line)
+	if call := nodes.CallOf(w.Callees[i]); call.Exists() {
+		return call
+	}
+	return nodes.First(func(n program.Node) bool { return n.Call().Exists() && !n.Call().IsBuiltin() }).Call()
+}
+
+// callsAt is how many calls a cost makes for each request, as seen from a line of its path. A sleep is
+// one only inside a function whose result is used, where it stands for work, and is no pause.
+func callsAt(pass *engine.Pass, cost *attribute.Cost, i int) float64 {
+	w := cost.Wait
+	if cost.Op == attribute.OpIO {
+		return w.Trips / w.Requests
+	} else if call := callAt(pass, w, i); i == 0 || !call.Exists() || call.IsIn(edge.ExprStmt_X) || program.IsError(call.Type()) || wait.LoopAround(callAt(pass, w, 0).Node).Exists() {
+		return 0
+	}
+	return w.Times / w.Requests
+}
+
+// repeatsAt finds the line of a cost's path that makes the call several times for each request.
+func repeatsAt(pass *engine.Pass, cost *attribute.Cost) (index int, ok bool) {
+	const fewest, fewestUnseen = 1.9, 2.9
+	for i := range cost.Wait.Path {
+		if callsAt(pass, cost, i) >= fewest && wait.LoopAround(callAt(pass, cost.Wait, i).Node).Exists() {
+			return i, true
+		}
+	}
+	// One stack that is asked again and again on one goroutine is in a loop, whether or not that can be seen.
+	return 0, cost.File != "" && !cost.Code().HasSource() && !cost.Wait.IsDelegated && callsAt(pass, cost, 0) >= fewestUnseen
+}
+
+func repeated(pass *engine.Pass, story engine.Story, i int) (claim engine.Claim) {
+	w, call := story[0].Wait, callAt(pass, story[0].Wait, i)
+	// One pass may make several calls.
+	passes := 0.0
+	for _, c := range story {
+		passes = max(passes, cmp.Or(c.Wait.Trips, c.Wait.Times))
+	}
+	total := pass.Sum(story).Delay.NS
+	claim.At, claim.Cause = call.Node, fmt.Sprintf("This is called %s, one call after another, and each waits %s.",
+		wait.HowOften(pass, story[:1], passes), units.Duration(total/passes))
+	loop := wait.LoopAround(call.Node)
+	if loop.Exists() {
+		claim.Evidence = append(claim.Evidence, loop.Step("the loop"))
+	}
+	if i > 0 {
+		claim.Evidence = append(claim.Evidence, w.Path[0].Step("waits here"))
+	}
+	together := fmt.Sprintf("they would take about %s instead of %s", units.Duration(total/passes), units.Duration(total/w.Requests))
+	claim.Advice = "Ask for all of them in one call. Or make the calls at once, with a limit, as errgroup does."
+	if w.Through("database/sql.", "github.com/jackc/pgx") {
+		claim.Advice = "Use one statement for all the rows: a JOIN, an IN list, or an INSERT of several."
+	}
+	conclude(&claim, call.NeedsNoEarlierPass(loop), together)
+	return claim
+}
+
+func conclude(claim *engine.Claim, independent program.Answer, together string) {
+	switch {
+	case independent.IsNo():
+		claim.Cause += " One needs the result of another, so they cannot all be made together."
+		claim.Advice = "Have the other side do the whole job in one call, ask for more in each, or keep the answers for a while."
+		claim.Evidence = append(claim.Evidence, independent.Witness)
+		return
+	case independent.IsYes():
+		claim.Cause += " None needs another's result. Made together, " + together + "."
+	default:
+		claim.Cause += " Made together, " + together + ". Without the source, hone cannot tell whether one needs another's result."
+	}
+	claim.Assumes = []string{"their order does not matter to the other side"}
+}
+
+// line is one of several in a function that each make a call.
+type line struct {
+	attribute.Site
+	call program.Call
+	ns   float64
+}
+
+// inARow returns the lines of the outermost function on a cost's path that makes several calls for each request, its own among them.
+func inARow(pass *engine.Pass, cost *attribute.Cost) []line {
+	// A line that most requests pass is no alternative to another such line.
+	const most, leastPart, leastSaving = 0.8, 0.05, 0.25
+	path := cost.Wait.Path
+	for depth := 1; depth <= len(path) && cost.Delay.NS > 0; depth++ {
+		i, byLine, total := len(path)-depth, map[int]line{}, 0.0
+		for _, other := range slices.Concat(pass.Of(attribute.OpIO), pass.Of(attribute.OpSleep)) {
+			w, j := other.Wait, len(other.Wait.Path)-depth
+			if j < 0 || w.IsDelegated != cost.Wait.IsDelegated || w.Path[j].Function != path[i].Function || !slices.Equal(w.Path[j+1:], path[i+1:]) {
+				continue
+			} else if _, repeats := repeatsAt(pass, other); !repeats && callsAt(pass, other, j) >= most {
+				byLine[w.Path[j].Line], total = line{w.Path[j], callAt(pass, w, j), byLine[w.Path[j].Line].ns + other.Delay.NS}, total+other.Delay.NS
+			}
+		}
+		maps.DeleteFunc(byLine, func(_ int, l line) bool { return l.ns < leastPart*total })
+		lines := slices.SortedFunc(maps.Values(byLine), func(a, b line) int { return a.Line - b.Line })
+		if _, isAmong := byLine[path[i].Line]; !isAmong || callsAt(pass, cost, i) < most {
+			continue
+		}
+		// Two calls are only worth the name if they could be made together.
+		if sum, shortest, _ := schedule(lines); len(lines) > 2 && slices.MaxFunc(lines, byTime).ns <= (1-leastSaving)*sum ||
+			len(lines) == 2 && lines[0].call.Exists() && shortest <= (1-leastSaving)*sum {
+			return lines
+		}
+	}
+	return nil
+}
+
+func byTime(a, b line) int { return cmp.Compare(a.ns, b.ns) }
+
+// schedule starts each call as soon as those that it needs have ended.
+func schedule(lines []line) (sum, shortest float64, needs []program.Step) {
+	ends := make([]float64, len(lines))
+	for i, l := range lines {
+		var last program.Step
+		for j, earlier := range lines[:i] {
+			if answer := l.call.NeedsNothingOf(earlier.call); answer.IsNo() {
+				ends[i], last = max(ends[i], ends[j]), answer.Witness
+			}
+		}
+		if ends[i] += l.ns; last.Text != "" {
+			needs = append(needs, last)
+		}
+		sum, shortest = sum+l.ns, max(shortest, ends[i])
+	}
+	return sum, shortest, needs
+}
+
+func sequence(pass *engine.Pass, story engine.Story, lines []line) (claim engine.Claim) {
+	sum, shortest, needs := schedule(lines)
+	each := func(ns float64) string { return units.Duration(ns / story[0].Wait.Requests) }
+	claim.At, claim.Cause = slices.MaxFunc(lines, byTime).call.Node, fmt.Sprintf("%d calls are made one after another.", len(lines))
+	for _, l := range lines {
+		step := l.Step("waits %s", each(l.ns))
+		if i := slices.IndexFunc(needs, func(need program.Step) bool { return need.Line >= l.call.FirstLine() && need.Line <= l.call.LastLine() }); i >= 0 {
+			step.Text += ", and " + needs[i].Text
+			needs = slices.Delete(needs, i, i+1)
+		}
+		claim.Evidence = append(claim.Evidence, step)
+	}
+	claim.Evidence = append(claim.Evidence, needs...)
+	claim.Advice = "Make them at once, as errgroup does, and wait for all."
+	together := fmt.Sprintf("they would take about %s instead of %s", each(shortest), each(sum))
+	switch slowest := slices.MaxFunc(lines, byTime); {
+	case !program.Is[*ast.CallExpr](slowest.call.Node):
+		conclude(&claim, program.Answer{}, together)
+	case shortest == slowest.ns:
+		conclude(&claim, program.Answer{Truth: program.Yes}, together)
+	case shortest < 0.9*sum:
+		claim.Cause += " Some need another's result. With the rest made together, " + together + "."
+		claim.Advice, claim.Assumes = "Start each as soon as what it needs is there, as errgroup does.", []string{"their order does not otherwise matter to the other side"}
+	default:
+		claim.Cause += " Each needs the result of one before it, so they cannot be made together."
+		claim.Advice = "Have the other side do the whole job in one call, or keep the answers for a while."
+	}
+	return claim
+}
