@@ -127,16 +127,19 @@ func (x indexing) accessAt(n Node) (a access, ok bool) {
 	}
 	a = access{at: n, table: n.X(), elemSize: n.file.model.SizeOf(n.Type())}
 	row := n.X()
-	if value := row.Declaration().Value; row.Variable().IsFixed() && x.loop.Contains(value) {
+	if value := row.Declaration().Value; row.Variable().IsFixed() && value.Exists() && (x.loop.Contains(value) || x.arguments != nil) {
 		row = value
 	}
+	index := x.terms(n.Y())
 	switch v := row.Variable(); {
+	case Is[*ast.SliceExpr](row) && !Is[*ast.IndexExpr](row.X()):
+		a.table, index = row.X(), append(index, x.terms(row.Child(edge.SliceExpr_Low))...)
 	case Is[*ast.IndexExpr](row) && isList(row.X().Type()):
 		a.table, a.row = row.X(), x.terms(row.Y())
 	case v.Exists() && v == x.loop.Child(edge.RangeStmt_Value).Variable() && !IsMap(x.loop.X().Type()):
 		a.table, a.row = x.loop.X(), []term{{v, 1}}
 	}
-	for _, t := range x.terms(n.Y()) {
+	for _, t := range index {
 		// In "for i := column; i < n; i += width", the one variable picks both.
 		if step := x.loop.Child(edge.ForStmt_Post).Values().At(0); t.v == x.loop.stepped() && t.factor == 1 {
 			if width, isConstant := step.Int(); !isConstant || width*a.elemSize >= cacheLine {

@@ -44,7 +44,7 @@ type grid struct {
 	width int
 }
 
-func (g *grid) at(x, y int) int { return g.cells[y*g.width+x] }
+func (g *grid) at(x, y int) int { return g.cells[y*g.width : (y+1)*g.width][x] }
 
 func throughAMethod(g *grid) {
 	for x := range g.width {
