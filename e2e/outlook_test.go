@@ -106,3 +106,74 @@ func BenchmarkApart(b *testing.B) { count(b, fresh) }
 		}
 	}
 }
+
+// removable has benchmarks whose cost on the marked line goes when the variable FIXED is set.
+const removable = `package m
+
+import (
+	"os"
+	"time"
+)
+
+var (
+	fixed = os.Getenv("FIXED") != ""
+	Sink  []*[8]int
+)
+
+func mix(x, n int) int {
+	for range n {
+		x = x*x + 1
+	}
+	return x
+}
+
+func waste(x, n int) int {
+	for i := 0; i < n && !fixed; i++ {
+		x = x*x + 3 // removed
+	}
+	return x
+}
+
+func Compute() int { return mix(1, 1000) + waste(1, 1000) }
+
+func Waiting() int {
+	time.Sleep(2 * time.Millisecond)
+	return mix(1, 1e6) + waste(1, 4e6)
+}
+
+func Garbage() int {
+	for i := 0; i < len(Sink) && !fixed; i++ {
+		Sink[i] = new([8]int) // removed
+	}
+	return mix(1, 3000)
+}
+`
+
+const removableTest = `package m
+
+import "testing"
+
+var sum int
+
+func BenchmarkCompute(b *testing.B) { for b.Loop() { sum += Compute() } }
+func BenchmarkWaiting(b *testing.B) { for b.Loop() { sum += Waiting() } }
+func BenchmarkGarbage(b *testing.B) { Sink = make([]*[8]int, 100); for b.Loop() { sum += Garbage() } }
+`
+
+// BenchmarkGainBesideRemoval reports the speed-up that hone gives as the most, and the one measured with the cost gone.
+func BenchmarkGainBesideRemoval(b *testing.B) {
+	for _, name := range []string{"Compute", "Waiting", "Garbage"} {
+		b.Run(name, func(b *testing.B) {
+			u := inModule(b, "m.go", removable, "m_test.go", removableTest)
+			for b.Loop() {
+				before := u.hone("bench", "--bench", name, "--json").target("Benchmark" + name)
+				after := u.with("FIXED=1").hone("bench", "--bench", name, "--json").target("Benchmark" + name)
+				i := slices.IndexFunc(before.Findings, func(f finding.Finding) bool {
+					return strings.HasSuffix(f.Function, ".waste") || strings.HasSuffix(f.Source, "// removed")
+				})
+				b.ReportMetric(before.Findings[i].Gain.Speedup, "said")
+				b.ReportMetric(*before.Measured["ns/op"] / *after.Measured["ns/op"], "measured")
+			}
+		})
+	}
+}

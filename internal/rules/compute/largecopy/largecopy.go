@@ -30,13 +30,16 @@ func run(pass *engine.Pass, cost *attribute.Cost) (claim engine.Claim, ok bool) 
 	}
 	copies := append(pass.Model.Copies(cost.Frame()[cost.LibraryDepth():]), throughInterface(pass, cost)...)
 	for _, c := range copies {
-		if onlyRead := c.IsOnlyRead(); !onlyRead.IsNo() && c.Size == copies[0].Size {
-			claim = about(c)
+		switch onlyRead := c.IsOnlyRead(); {
+		case onlyRead.IsNo() || !ok && c.Size < copies[0].Size:
+		case !ok:
+			claim, ok = about(c), true
 			claim.Assume(onlyRead, fmt.Sprintf("nothing changes %s through a pointer, or keeps one", c.To))
-			return claim, true
+		case c.Role == program.Argument && onlyRead.IsYes():
+			claim.Evidence = append(claim.Evidence, c.To.Step("%s, of %s, is copied too, and only read", c.To, units.Bytes(float64(c.Size))))
 		}
 	}
-	return claim, false
+	return claim, ok
 }
 
 // movesMore reports whether a node moves memory that may be far more than the copy, and that the profile cannot tell from it.
@@ -94,7 +97,7 @@ func about(c program.Copy) (claim engine.Claim) {
 		fn = c.Typed.Func()
 		claim.Subject, claim.Cause = "receivers of "+name, fmt.Sprintf("%s has a value receiver, so each call copies a whole %s, of %s.", fn.Name(), name, size)
 		claim.Advice = fmt.Sprintf("Give it a pointer receiver, *%s. An interface that needs the method must then hold a pointer.", name)
-		claim.Evidence, claim.Assumes = []program.Step{c.Typed.Step("the receiver is declared here, and only read")}, []string{"nothing changes the original during the call"}
+		claim.Evidence, claim.Assumes = []program.Step{c.Typed.Step("%s only reads its receiver", fn.Name())}, []string{"nothing changes the original during the call"}
 	case program.MapValue:
 		claim.Subject = engine.About("values of", c.From)
 		claim.Cause = fmt.Sprintf("%s holds each %s by value, so reading or storing one copies all of its %s.", c.From, name, size)

@@ -21,9 +21,9 @@ const (
 	cacheLine = 64
 	// cacheBytes is about what one core's own caches hold, and fewestRows how many lines they would keep whatever their addresses.
 	cacheBytes, fewestRows = 1 << 20, 64
-	// quickPass is the nanoseconds below which a pass cannot have waited for memory.
-	quickPass  = 1
-	leastShare = 0.03
+	// A pass of fewer nanoseconds than quickPass has not waited for memory, and one of more than slowPass mostly does something else.
+	quickPass, slowPass = 1, 150
+	leastShare          = 0.03
 )
 
 func above(pass *engine.Pass, line attribute.Line) (claim engine.Claim, ok bool) {
@@ -53,7 +53,7 @@ func above(pass *engine.Pass, line attribute.Line) (claim engine.Claim, ok bool)
 		s.Table, units.Count(rows, "row"), units.Bytes(rowBytes), units.Bytes(rows*rowBytes))
 	if times := pass.Counts.PerOperation(pass.Counts.Of(loop.Node).Passes); times > 0 {
 		each := own * pass.Total.CPU / times
-		if claim.Cause += fmt.Sprintf(" A pass takes %s.", units.Duration(each)); each < quickPass {
+		if claim.Cause += fmt.Sprintf(" A pass takes %s.", units.Duration(each)); each < quickPass || each > slowPass {
 			return claim, false
 		}
 	}
