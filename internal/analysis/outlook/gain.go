@@ -42,12 +42,14 @@ type clock struct {
 	collection, background float64
 	// isSerial is set if one goroutine does the work, so that its time is the elapsed time.
 	isSerial bool
+	// isTracedWaiting is set if a trace shows that the elapsed time is mostly waits, so that a gain in CPU time would mislead.
+	isTracedWaiting bool
 }
 
 func clockOf(t *finding.Target, beside float64) clock {
 	const littleBeside = 0.1
 	figure := func(unit string) float64 { return finding.Value(t.Measured[unit]) }
-	c := clock{cores: float64(t.Procs), running: 1 - finding.Value(t.WaitShare)}
+	c := clock{cores: float64(t.Procs), running: 1 - finding.Value(t.WaitShare), isTracedWaiting: t.Latency != nil && t.Latency.MostlyWaits}
 	switch {
 	case t.Per == run.PerOp:
 		c.cpu, c.elapsed = figure(run.UnitCPU), figure(run.UnitTime)
@@ -73,7 +75,7 @@ func (c clock) partOf(f finding.Finding) (part float64, of string) {
 	switch wait := finding.Value(f.WaitNS); {
 	case f.Kind.IsHeld():
 		return 0, ""
-	case finding.Value(f.LatencyShare) > 0 && (wait > 0 || share == 0):
+	case finding.Value(f.LatencyShare) > 0 && (wait > 0 || share == 0 || c.isTracedWaiting):
 		return *f.LatencyShare, finding.OfElapsed
 	case wait > 0 && c.elapsed > 0 && c.cpu > 0 && (c.cores > 0 || wait < c.elapsed):
 		// Waits add up over goroutines, but the work that is left still has to fit on the cores.

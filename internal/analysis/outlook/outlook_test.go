@@ -38,6 +38,7 @@ func TestAGainGoesNoFurtherThanTheEvidence(t *testing.T) {
 		"a wait on a busy machine":       {benchmark(1000, 100, 0, waits(900)), 1, "4.00 elapsed"},
 		"a profile from elsewhere":       {&finding.Target{Per: run.PerTotal, Findings: []finding.Finding{share(0.5, 0, 0.03)}}, 0, "2.00 cpu"},
 		"a wait in such a profile":       {&finding.Target{Per: run.PerTotal, Findings: []finding.Finding{waits(900)}}, 0, "none"},
+		"work in a server that waits":    {&finding.Target{Per: run.PerRequest, Latency: &finding.Latency{MostlyWaits: true}, Findings: []finding.Finding{{CPUShare: new(0.9), LatencyShare: new(0.2)}}}, 1, "1.25 elapsed"},
 		"a wait whose share is measured": {&finding.Target{Per: run.PerRequest, Findings: []finding.Finding{{WaitNS: new(9.0), LatencyShare: new(0.75)}}}, 1, "4.00 elapsed"},
 	} {
 		AddGains(c.target, c.beside)

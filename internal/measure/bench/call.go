@@ -35,7 +35,7 @@ func (c *inProcess) symbols() map[uint64]rawFrame { return c.process.frames }
 
 func (c *inProcess) round(o order) (*event, error) {
 	pid := c.process.cmd.Process.Pid
-	queuedBefore := proc.RunQueueWait(pid)
+	before := proc.ThreadsOf(pid)
 	o.procs = c.procs
 	c.process.send(o)
 	e, err := c.process.next()
@@ -49,7 +49,7 @@ func (c *inProcess) round(o order) (*event, error) {
 	case e.Failed || e.Skipped:
 		return nil, errStopped
 	}
-	e.queued = proc.RunQueueWait(pid) - queuedBefore
+	e.queued = proc.ThreadsOf(pid).QueuedSince(before)
 	if o.verb == "time" {
 		if c.lastLive = e.Live; c.firstLive == 0 {
 			c.firstLive = e.Live

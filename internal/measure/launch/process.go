@@ -212,7 +212,7 @@ func (p *process) tend(stop <-chan struct{}, save bool) {
 			return
 		case <-ticker.C:
 		}
-		memory, queued := proc.PeakMemory(p.cmd.Process.Pid), proc.RunQueueWait(p.cmd.Process.Pid)
+		memory, queued := proc.PeakMemory(p.cmd.Process.Pid), proc.ThreadsOf(p.cmd.Process.Pid).QueuedSince(nil)
 		p.observe(func(o *observed) { o.peakMemory, o.queued = max(o.peakMemory, memory), max(o.queued, queued) })
 		p.watchMemory()
 		age := time.Since(p.began)

@@ -24,15 +24,33 @@ func Machine() run.Machine {
 	return m
 }
 
-// RunQueueWait is how long a process's threads have been ready to run without a
-// core to run on. It is 0 where the system does not say.
-func RunQueueWait(pid int) time.Duration {
-	threads, _ := filepath.Glob(fmt.Sprintf("/proc/%d/task/*/schedstat", pid))
-	var total time.Duration
-	for _, thread := range threads {
-		var running, waiting int64
-		if _, err := fmt.Sscan(read(thread), &running, &waiting); err == nil {
-			total += time.Duration(waiting)
+// Threads says how long each thread of a process has run, and been ready to run without a core. It is empty where the system does not say.
+type Threads map[string]struct{ Running, Queued time.Duration }
+
+// ThreadsOf reads those of a running process.
+func ThreadsOf(pid int) Threads {
+	files, _ := filepath.Glob(fmt.Sprintf("/proc/%d/task/*/schedstat", pid))
+	threads := Threads{}
+	for _, file := range files {
+		t := threads[file]
+		if _, err := fmt.Sscan(read(file), &t.Running, &t.Queued); err == nil {
+			threads[file] = t
+		}
+	}
+	return threads
+}
+
+// QueuedSince is how long the threads that do the work have waited for a core. On a busy machine the runtime's
+// monitor waits for one most of the time, which delays nothing, and would hide the time that the program sleeps.
+func (now Threads) QueuedSince(before Threads) (total time.Duration) {
+	const tiny = 20
+	var busiest time.Duration
+	for id, t := range now {
+		busiest = max(busiest, t.Running-before[id].Running)
+	}
+	for id, t := range now {
+		if t.Running-before[id].Running >= busiest/tiny {
+			total += t.Queued - before[id].Queued
 		}
 	}
 	return total

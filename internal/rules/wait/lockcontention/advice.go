@@ -196,7 +196,7 @@ func (u usage) smallCalls() (claim engine.Claim) {
 	places := []program.Call{lock}
 	for _, caller := range u.pass.Sum(u.story).MainCallers() {
 		for _, call := range u.pass.Model.File(caller.File).On(caller.Line).Calls() {
-			if call.Target() == lock.Func() && len(places) == 1 && !(u.pass.HasSubject && program.IsTest(caller.File)) {
+			if call.Target() == lock.Func() && len(places) == 1 && (!u.pass.HasSubject || !program.IsTest(caller.File)) {
 				places = append(places, call)
 			}
 		}
