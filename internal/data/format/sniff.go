@@ -10,6 +10,7 @@ import (
 
 	"github.com/hone/hone/internal/data/format/folded"
 	"github.com/hone/hone/internal/data/format/goroutines"
+	"github.com/hone/hone/internal/data/format/heapdump"
 	"github.com/hone/hone/internal/data/format/legacy"
 	"github.com/hone/hone/internal/data/format/lines"
 	"github.com/hone/hone/internal/data/format/perfscript"
@@ -33,6 +34,8 @@ func decoderFor(head []byte, protobuf decoder) (decoder, error) {
 		return nil, errors.New("it is empty; the program may have exited before it wrote the profile")
 	case IsExecutable(head):
 		return nil, errors.New("it is an executable, not a profile; Go profiles need no binary beside them")
+	case heapdump.Is(head):
+		return nil, errors.New("it is a heap dump, which hone reads only from a plain file; save it unzipped, and give that with --binary")
 	case bytes.HasPrefix(head, []byte("PERFILE2")):
 		return nil, errors.New("it is perf's own recording; give hone the output of perf script")
 	case legacy.IsBinary(head):

@@ -2,11 +2,14 @@ package objfile
 
 import (
 	"bytes"
+	"cmp"
+	"compress/zlib"
 	"debug/elf"
 	"debug/macho"
 	"debug/pe"
 	"encoding/hex"
 	"errors"
+	"io"
 	"strings"
 )
 
@@ -48,6 +51,14 @@ func readELF(content []byte) (image, error) {
 			m.buildID = hex.EncodeToString(note[noteHeader:])
 		}
 	}
+	m.dwarf = file.DWARF
+	m.debugSection = func(name string) []byte {
+		if section := file.Section(".debug_" + name); section != nil {
+			data, _ := section.Data()
+			return data
+		}
+		return nil
+	}
 	// A stripped binary has no symbols, and is read without them.
 	symbols, _ := file.Symbols()
 	for _, s := range symbols {
@@ -67,6 +78,16 @@ func readMachO(content []byte) (image, error) {
 		return m, errors.New("it has no code")
 	}
 	m.linked = func(offset uint64) uint64 { return offset - text.Offset + text.Addr }
+	m.dwarf = file.DWARF
+	m.debugSection = func(name string) []byte {
+		// Names are cut to sixteen bytes.
+		for _, name := range []string{"__debug_" + name, "__zdebug_" + name} {
+			if section := file.Section(name[:min(len(name), 16)]); section != nil {
+				return unzipped(section.Data())
+			}
+		}
+		return nil
+	}
 	for _, load := range file.Loads {
 		if s, ok := load.(*macho.Segment); ok && s.Memsz > 0 {
 			if err := m.addSegment(content, s.Addr, s.Offset, s.Filesz); err != nil {
@@ -96,6 +117,13 @@ func readPE(content []byte) (image, error) {
 		base = uint64(header.ImageBase)
 	}
 	m.linked = func(offset uint64) uint64 { return base + offset }
+	m.dwarf = file.DWARF
+	m.debugSection = func(name string) []byte {
+		if section := cmp.Or(file.Section(".debug_"+name), file.Section(".zdebug_"+name)); section != nil {
+			return unzipped(section.Data())
+		}
+		return nil
+	}
 	for _, s := range file.Sections {
 		if err := m.addSegment(content, base+uint64(s.VirtualAddress), uint64(s.Offset), uint64(s.Size)); err != nil {
 			return m, err
@@ -107,4 +135,18 @@ func readPE(content []byte) (image, error) {
 		}
 	}
 	return m, nil
+}
+
+// unzipped undoes the compression that the linker gives to debug sections outside ELF.
+func unzipped(data []byte, err error) []byte {
+	const header = len("ZLIB") + 8
+	if err != nil || len(data) < header || !bytes.HasPrefix(data, []byte("ZLIB")) {
+		return data
+	}
+	reader, err := zlib.NewReader(bytes.NewReader(data[header:]))
+	if err != nil {
+		return nil
+	}
+	data, _ = io.ReadAll(reader)
+	return data
 }

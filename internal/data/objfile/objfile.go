@@ -1,9 +1,10 @@
-// Package objfile reads Go executables in ELF, Mach-O and PE: names for addresses, and
-// instructions. It only ever reads them, and needs neither a toolchain nor debug information.
+// Package objfile reads Go executables in ELF, Mach-O and PE: names for addresses, instructions,
+// and the types of variables. It only ever reads them. It needs no toolchain, and debug information only for types.
 package objfile
 
 import (
 	"bytes"
+	"debug/dwarf"
 	"errors"
 	"fmt"
 	"io"
@@ -34,6 +35,9 @@ type image struct {
 	linked func(offset uint64) uint64
 	// fixed is true if the code always runs at the addresses that it was linked for.
 	fixed bool
+	// dwarf reads the debug information, and debugSection one of its sections, such as "loclists".
+	dwarf        func() (*dwarf.Data, error)
+	debugSection func(name string) []byte
 }
 
 type segment struct {

@@ -1,0 +1,218 @@
+package heap
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/hone/hone/internal/data/format/heapdump"
+)
+
+// mark is what is known of an object.
+type mark uint8
+
+const (
+	// The best reference to it so far. The better the reference, the more of the object its type explains.
+	byUntyped mark = 1 + iota
+	byPart
+	byWhole
+	rank mark = 3
+
+	// named is set once its path is final.
+	named mark = 1 << 2
+	// pinned is for the runtime's records of goroutines, threads and processors. They all point to each other and
+	// to everything else, so each counts as its root's alone, and other pointers to it are ignored.
+	pinned mark = 1 << 3
+	// cut is for an array whose slice cannot be extended to most of it.
+	cut mark = 1 << 4
+)
+
+// frontier is the objects that the walk has yet to look into.
+type frontier struct {
+	queue []uint32
+	// waiting has, by rank, those for which a better reference may yet turn up.
+	waiting [byWhole][]uint32
+	// inside has how far into such an object its reference points, if that is not to its start.
+	inside map[uint32]uint32
+	// entries goes by path.
+	entries map[uint32]uint64
+}
+
+// walk gives each object that can be reached a view. It goes breadth first, so that paths are short, and takes the program's own roots first.
+func (a *analysis) walk() {
+	n := a.dump.Len()
+	a.state, a.seen, a.frontier = make([]uint32, n), make([]uint32, n), frontier{queue: make([]uint32, 0, n), inside: map[uint32]uint32{}, entries: map[uint32]uint64{}}
+	for tier := tierOwnVariable; tier <= tierRuntime; tier++ {
+		for _, h := range a.holds {
+			if a.roots[h.root].tier == tier {
+				a.offer(h.reference, a.dump.Object(h.id), a.rootVertex(h.root))
+			}
+		}
+		a.drain()
+		for tier >= tierLibrary && a.takeWaiting() {
+			a.drain()
+		}
+	}
+}
+
+func (a *analysis) drain() {
+	for done := 0; done < len(a.queue); {
+		// In the order of the file, most reads find their bytes at hand.
+		level := a.queue[done:]
+		slices.Sort(level)
+		for _, id := range level {
+			if done++; a.isStopped(done) {
+				return
+			}
+			a.scan(a.dump.Object(id))
+		}
+	}
+	a.queue = a.queue[:0]
+}
+
+// takeWaiting settles for the best references that are left, and returns false if there are none.
+func (a *analysis) takeWaiting() bool {
+	for _, by := range []mark{byPart, byUntyped} {
+		if ids := a.waiting[by]; len(ids) > 0 && a.ctx.Err() == nil {
+			for _, id := range ids {
+				a.name(a.dump.Object(id))
+			}
+			a.waiting[by] = ids[:0]
+			return true
+		}
+	}
+	return false
+}
+
+func (a *analysis) name(o heapdump.Object) {
+	if a.marks[o.ID]&named == 0 && o.HasPointers {
+		a.queue = append(a.queue, o.ID)
+	}
+	a.marks[o.ID] |= named
+}
+
+// headerOf is the size of the word with its type that the allocator puts before an object of middling size with pointers.
+func (a *analysis) headerOf(o heapdump.Object) uint64 {
+	const size, largest = 8, 32 << 10
+	if word := a.dump.WordSize; o.HasPointers && o.Size > 8*word*word && o.Size <= largest && (o.Size < largest || a.headerType(o) != 0) {
+		return size
+	}
+	return 0
+}
+
+// fills reports whether so many bytes would be given an object of some size, which the allocator rounds up.
+func fills(bytes, size uint64) bool { return bytes+bytes/3+8 >= size }
+
+func (a *analysis) rankOf(r reference, o heapdump.Object, offset uint64) mark {
+	v := a.views[r.view]
+	switch {
+	case v.form == untyped:
+		return byUntyped
+	case !o.HasPointers:
+		return byWhole
+	case v.form == text, v.form == one && (offset > 0 || !fills(v.typ.Size, o.Size)):
+		return byPart
+	case v.form == array && (v.typ.Size < a.dump.WordSize || offset%v.typ.Size != 0 || !fills(offset+r.room, o.Size)):
+		return byPart
+	}
+	return byWhole
+}
+
+// offer takes a reference to an object from a vertex.
+func (a *analysis) offer(r reference, o heapdump.Object, from uint32) {
+	a.seen[o.ID] = uint32(min(uint64(a.seen[o.ID])+r.seen, everything))
+	if a.marks[o.ID]&named != 0 {
+		return
+	}
+	offset := r.address - o.Address
+	offset -= min(offset, a.headerOf(o))
+	by := a.rankOf(r, o, offset)
+	if by <= a.marks[o.ID]&rank {
+		return
+	}
+	a.marks[o.ID] = a.marks[o.ID]&pinned | by
+	if !fills(r.room, o.Size) {
+		a.marks[o.ID] |= cut
+	}
+	if dominator := a.dominator[o.ID]; dominator != from {
+		v := a.views[r.view]
+		switch {
+		case dominator == a.top():
+			v.path = a.shareAmong(v.path, a.set[o.ID])
+		case dominator >= a.rootVertex(0):
+			v.path = a.share(v.path, 0)
+		default:
+			v.path = a.share(v.path, a.views[a.state[dominator]].path)
+		}
+		if v.path != a.views[r.view].path {
+			r.view = a.viewID(v)
+		}
+	}
+	if a.state[o.ID] = r.view; by == byWhole {
+		if v := a.views[r.view]; r.entries > 0 && (v.form != array || !isPoolRing(v)) {
+			a.entries[v.path] += r.entries
+		}
+		a.name(o)
+		return
+	}
+	if a.waiting[by] = append(a.waiting[by], o.ID); by == byPart && offset > 0 {
+		a.inside[o.ID] = uint32(offset)
+	}
+}
+
+// isPoolRing reports whether an array is a sync.Pool's, whose length says nothing of what is in it.
+func isPoolRing(v view) bool { return v.typ.Name == "sync.eface" }
+
+func (a *analysis) headerType(o heapdump.Object) (size uint64) {
+	return a.debug.RuntimeType(a.dump.Contents(o).Word(0) - a.shift).Size
+}
+
+// scan offers all that an object points to.
+func (a *analysis) scan(o heapdump.Object) {
+	contents := a.dump.Contents(o)
+	id, start := a.settle(o, contents)
+	if a.state[o.ID] = id; strings.HasPrefix(a.views[id].typ.Name, trieEntryName) {
+		a.entries[a.views[id].path]++
+	}
+	words := contents.Word
+	for offset := range contents.Pointers() {
+		target, ok := a.dump.Find(contents.Word(offset))
+		if !ok || a.marks[target.ID]&pinned != 0 {
+			continue
+		}
+		s := a.slotAt(id, offset-start)
+		if offset < start {
+			s = a.unknown(a.views[id].path)
+		}
+		a.offer(a.follow(s, words, start, offset), target, o.ID)
+	}
+}
+
+// settle returns the view by which to read an object, and the offset at which that starts.
+func (a *analysis) settle(o heapdump.Object, contents heapdump.Contents) (id uint32, start uint64) {
+	id, start = a.state[o.ID], a.headerOf(o)
+	v, by := a.views[id], a.marks[o.ID]&rank
+	if by != byWhole && start > 0 {
+		if t := a.debug.RuntimeType(contents.Word(0) - a.shift); t.Size > 0 && fills(t.Size, o.Size) {
+			return a.viewID(view{v.path, one, t}), start
+		} else if t.Size > 0 {
+			return a.viewID(view{v.path, array, t}), start
+		}
+	}
+	if v.form == closure || v.form == trieNode || v.form == untyped {
+		return a.refine(id, contents.Word(start)), start
+	} else if by == byWhole {
+		return id, start
+	}
+	// A pointer into an array of structs is the usual part. It is taken for one if the object's pointers lie as that has them.
+	inside := uint64(a.inside[o.ID])
+	if size := v.typ.Size; v.form != text && size > 0 && inside%size == 0 && o.Size >= 2*size {
+		all, fits := a.viewID(view{v.path, array, v.typ}), true
+		for offset := range contents.Pointers() {
+			fits = fits && a.slotAt(all, offset-start).isTyped
+		}
+		if fits {
+			return all, start
+		}
+	}
+	return a.viewID(view{v.path, one, v.typ}), start + inside
+}
