@@ -105,7 +105,7 @@ func Charge(subject Subject) *Ledger {
 		a.ask(func() { parts = whole.splitByObject() })
 		costs = append(costs, parts...)
 	}
-	a.Costs = slices.Concat(costs, a.holdings(), a.piles())
+	a.Costs = slices.Concat(costs, a.withHolders(a.holdings()), a.piles())
 	return a.Ledger
 }
 

@@ -51,7 +51,10 @@ func (l *Ledger) BesideShare() float64 { return l.beside / max(l.timed+l.beside,
 func (l *Ledger) SiteAt(n program.Node) Site {
 	at := n.Place()
 	site, around := Site{File: at.File, Line: at.Line}, n.Func()
-	for line := around.FirstLine(); around.Exists() && line <= around.LastLine(); line++ {
+	if !around.Exists() {
+		return site
+	}
+	for line := around.FirstLine(); line <= around.LastLine(); line++ {
 		function, ok := l.functions[Site{File: at.File, Line: line}]
 		if ok && (line == at.Line || site.Function == "" && n.File().FuncOn(line).Node == around.Node) {
 			site.Function = function.Name

@@ -124,7 +124,7 @@ func explainStored(t *run.Target, all []run.Target, v *run.Variant, load func(ru
 		report.Warnings = append(report.Warnings, report.Hollow)
 	}
 	report.Warnings = append(append(report.Warnings, t.Warnings...), caveats...)
-	accountForMemory(t, v, &report)
+	accountForMemory(t, subject, &report)
 	if v.Foreign {
 		qualifyForeign(&report)
 	}

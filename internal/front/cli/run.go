@@ -11,6 +11,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/hone/hone/internal/measure/launch"
+	"github.com/hone/hone/internal/model/run"
 )
 
 // exitWrapperFailed is the status of hone run when hone itself failed, as for env and timeout.
@@ -49,7 +50,10 @@ measures it, profiles it, and stops it.`,
 		return exitError{exitWrapperFailed, fmt.Errorf("%w; the program's own arguments go after --", err)}
 	})
 	cmd.RunE = func(cmd *cobra.Command, args []string) (err error) {
-		options.Kinds = *kinds
+		// A dump says where its objects were allocated only if the heap profiler ran.
+		if options.Kinds = *kinds; c.options.Holders && !slices.Contains(options.Kinds, run.ProfileHeap) {
+			options.Kinds = append(options.Kinds, run.ProfileHeap)
+		}
 		options.Patterns, options.Args = splitProgram(args, cmd.ArgsLenAtDash())
 		status := 0
 		if options.Load, err = f.traffic(); err == nil && options.Load == nil && (flags.Changed("duration") || flags.Changed("timeout") || flags.Changed("seconds")) {

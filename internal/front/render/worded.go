@@ -56,9 +56,15 @@ func Word(t finding.Target, limit int) Worded {
 	}
 	const waiting = "Waiting, added up over goroutines"
 	lists := finding.Arrange(t.Findings, limit)
+	ranked := ""
+	// Whoever asks for holders has come about memory.
+	if slices.ContainsFunc(lists.Held, func(f finding.Finding) bool { return f.Holder != "" }) {
+		add("Held", lists.Held, false)
+		lists.Held, ranked = nil, "Time and allocation"
+	}
 	if t.Latency != nil && len(lists.Delays) > 0 && (t.Latency.MostlyWaits || len(lists.Ranked) == 0) {
 		lists.FoldWork(t.Latency, limit)
-		add("", lists.Delays, false)
+		add(ranked, lists.Delays, false)
 		add("CPU and allocation", lists.Ranked, false)
 		add(waiting, lists.Waiting, false)
 	} else if t.Waiting != "" && len(lists.Waiting) > 0 {
@@ -66,7 +72,7 @@ func Word(t finding.Target, limit int) Worded {
 		add(waiting, lists.Waiting, false)
 		add("CPU and allocation", lists.Ranked, false)
 	} else {
-		add("", lists.Ranked, false)
+		add(ranked, lists.Ranked, false)
 		add("Elapsed time", lists.Delays, false)
 		add(waiting, lists.Waiting, false)
 	}

@@ -173,7 +173,7 @@ func (j *job) build(g *toolchain.Go, pattern run.Pattern) ([]*suite, error) {
 			// As go test does, for tests that run the go command themselves.
 			Env: append(slices.Clone(g.Env), "PATH="+filepath.Join(g.Vars["GOROOT"], "bin")+string(os.PathListSeparator)+os.Getenv("PATH")),
 		}
-		s.binary.Env = append(append(s.binary.Env, "HONE_TRACES="+dir), j.holdersEnv()...)
+		s.binary.Env = append(s.binary.Env, "HONE_TRACES="+dir)
 		link := func() error { return j.compiler.BuildTest(j.ctx, s.pkg, s.binary.Path) }
 		// Most builds for a comparison are trials, whose evidence is never stored.
 		if files := append(s.pkg.Files(), s.pkg.TestFiles()...); !j.interleaved && len(files) > 0 {
@@ -312,5 +312,5 @@ func (j *job) measureSuite(s *suite) error {
 		return err
 	}
 	j.count(s, all)
-	return nil
+	return j.findHolders(s, all)
 }

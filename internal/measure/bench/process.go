@@ -28,6 +28,9 @@ type event struct {
 	// Loops is set if the function is held in b.Loop, before its first iteration. Live is the heap after a stretch of that loop.
 	Loops bool
 	Live  int64
+	// Dumped is the live heap as it was dumped, and Pause how long that took.
+	Dumped int64
+	Pause  time.Duration
 
 	// Elapsed and CPU cover the timed windows; Wall covers the whole call.
 	Elapsed, CPU, Wall time.Duration

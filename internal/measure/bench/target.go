@@ -154,10 +154,7 @@ func (j *job) profile(m *meter, target *run.Target) error {
 	if placed, _ := c.perOp(); !j.countsTiny && allocs-placed > max(tolerance*allocs, 0.001) {
 		artifact.UncountedAllocs = (allocs - placed) * artifact.Divisor
 	}
-	if err := j.keep(target, artifact, c.profile(m.symbols(), resolve)); err != nil {
-		return err
-	}
-	return j.profileHolders(m, target)
+	return j.keep(target, artifact, c.profile(m.symbols(), resolve))
 }
 
 func (j *job) keep(target *run.Target, artifact run.Artifact, p *profile.Profile) error {

@@ -33,7 +33,7 @@ var edits = map[string]map[string][]patch.Edit{
 		},
 		"mprof.go": {
 			{In: "type memRecord struct", Find: `active memRecordCycle`, Replace: "active, honePeak memRecordCycle"},
-			{In: "func mProf_FlushLocked(", Find: `\}$`, Replace: "honeNotePeak() }"},
+			{In: "func mProf_FlushLocked(", Find: `\}$`, Replace: "honeNotePeak(); honeNoteCycle() }"},
 			{In: "func memProfileInternal(", Find: `mp\.active\.`, Replace: "mp.honeView()."},
 		},
 	},
@@ -47,6 +47,9 @@ var edits = map[string]map[string][]patch.Edit{
 		"protomem.go": {{In: "func writeHeapProto(", Find: `hideRuntime := true`, Replace: "hideRuntime := !honeOwns(w)"}},
 	},
 }
+
+// dumpEdits keep a heap dump from crashing the program. Since Go 1.26 it does if a goroutine is just leaving a system call.
+var dumpEdits = map[string][]patch.Edit{"heapdump.go": {{In: "func dumpgs(", Find: `\tfallthrough`, Replace: "return"}}}
 
 // importFile is added to the main package, to link the agent in.
 const (
@@ -76,6 +79,11 @@ func instrument(g *toolchain.Go) (*toolchain.Go, error) {
 			return nil, err
 		}
 		maps.Copy(files, pkgFiles)
+	}
+	// A release that has mended this, or moved it, does without.
+	if mended, err := patch.Package(g, agentFiles, "runtime", dumpEdits); err == nil {
+		path := patch.Path(g, "runtime", "heapdump.go")
+		files[path] = mended[path]
 	}
 	return g.WithFiles(files)
 }

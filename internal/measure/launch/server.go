@@ -103,6 +103,7 @@ func (j *job) serve(ctx context.Context, target *run.Target) (status int, err er
 	c := &collector{job: j, process: p, target: target, divisor: 1}
 	if p.before == nil {
 		c.addTrace()
+		c.addMemory()
 		return status, c.err
 	}
 	// Profiles that miss their end cover an unknown number of requests.

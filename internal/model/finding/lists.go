@@ -33,6 +33,8 @@ func Arrange(findings []Finding, limit int) (lists Lists) {
 			least = min(3*leastShare, cmp.Or(2*largest/5, 1)) // with no cause to remove, a small one is not worth reading
 		}
 		switch {
+		case f.Holder != "":
+			list = &lists.Held
 		case f.Kind.IsHeld():
 			list, most = &lists.Held, min(limit, shortList)
 		case f.IsDelay() && Value(f.CPUShare) < 10*leastShare, f.LatencyShare != nil && f.CPUShare == nil:

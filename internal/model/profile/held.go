@@ -1,5 +1,10 @@
 package profile
 
+import (
+	"strconv"
+	"strings"
+)
+
 // The metrics of a profile whose stacks are paths of references, from a root to the memory that it keeps alive.
 const HeldObjects, HeldSpace = "held_objects", "held_space"
 
@@ -54,3 +59,14 @@ const (
 	// and SlackEmpty a map's table with few entries.
 	SlackPinned, SlackSpare, SlackEmpty = "pinned", "spare", "empty"
 )
+
+// LabelledLine returns the place that AllocatedLabel or CallerLabel gives, or nothing.
+func (p *Profile) LabelledLine(sample int, label string) Call {
+	text, _, _ := p.Label(sample, label)
+	colon := strings.LastIndexByte(text, ':')
+	line, err := strconv.Atoi(text[colon+1:])
+	if colon < 0 || err != nil {
+		return Call{}
+	}
+	return Call{File: text[:colon], Line: line}
+}

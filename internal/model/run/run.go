@@ -291,6 +291,8 @@ type Artifact struct {
 	Complete bool  `json:"complete"`
 	// UncountedAllocs are tiny objects that the runtime made but could not place on a line.
 	UncountedAllocs float64 `json:"uncounted_allocs,omitempty"`
+	// Dump is set for a profile of holders.
+	Dump *Dump `json:"dump,omitempty"`
 	// Stalls is the file of the same CPU profile with its samples on the instructions that took the time, if there is one.
 	Stalls string `json:"stalls,omitempty"`
 	// Wall is what an execution trace said besides its stacks.

@@ -11,6 +11,7 @@ import (
 
 	"github.com/hone/hone/internal/model/profile"
 	"github.com/hone/hone/internal/model/reason"
+	"github.com/hone/hone/internal/model/symbol"
 	"github.com/hone/hone/internal/program"
 	"github.com/hone/hone/internal/sys/source"
 )
@@ -23,6 +24,8 @@ type Checkout struct {
 	// sampled holds the lines that the profiles have, by file and function.
 	sampled map[string]map[profile.Function][]int
 	files   map[string]*source.File
+	// holders are the folders of packages whose variables and fields hold memory. A binary does not name their files.
+	holders []string
 	// Doubts names the user's files that were found to have changed.
 	Doubts []string
 
@@ -49,11 +52,27 @@ func (c *Checkout) Close() {
 func (c *Checkout) Add(p *profile.Profile) {
 	for _, frame := range p.Frames.Items {
 		function := p.Functions[frame.Function]
+		if p.HasHolders() && !c.addHolder(&function) {
+			continue
+		}
 		if c.sampled[function.File] == nil {
 			c.sampled[function.File] = map[profile.Function][]int{}
 		}
 		c.sampled[function.File][function] = append(c.sampled[function.File][function], int(frame.Line))
 	}
+}
+
+// addHolder notes the package of a step in a path of references. If the step has a line of code, it gets its function's name.
+func (c *Checkout) addHolder(step *profile.Function) (isCode bool) {
+	pkg := strings.TrimSuffix(symbol.Package(step.SystemName), "_test")
+	for _, m := range c.finder.Roots().Main {
+		if rest, ok := strings.CutPrefix(pkg+"/", m.Path+"/"); ok {
+			c.holders = append(c.holders, filepath.Join(m.Dir, rest))
+		}
+	}
+	isCode = step.File != "" && step.Name != profile.StepGoroutine
+	step.Name, step.StartLine = step.SystemName, 0
+	return isCode
 }
 
 // file returns the local copy of a file, or nil.
@@ -135,6 +154,11 @@ func (c *Checkout) Listing() *program.Listing {
 				}
 			}
 			break
+		}
+	}
+	for _, dir := range c.holders {
+		if _, err := os.Stat(dir); err == nil {
+			dirs[dir] = true
 		}
 	}
 	c.workDir, _ = os.MkdirTemp("", "hone")

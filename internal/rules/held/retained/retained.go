@@ -1,4 +1,4 @@
-// Package retained finds the lines whose allocations make up most of the live heap, or grow.
+// Package retained finds what makes up most of the live heap, or grows: the holder if a heap dump shows it, and otherwise the line that allocated.
 package retained
 
 import (
@@ -20,6 +20,9 @@ import (
 var Rule = engine.Rule{Kind: finding.Retained, Needs: []attribute.Op{attribute.OpHeld}, Run: claimOn}
 
 func claimOn(pass *engine.Pass, cost *attribute.Cost) (claim engine.Claim, ok bool) {
+	if cost.Holding != nil {
+		return claimOnHolder(pass, cost.Holding)
+	}
 	const leastBytes, leastShare = 4 << 20, 0.05
 	moment, hasStart := run.RoleEnd, pass.InUse[run.RoleStart] != nil
 	if cost.Moments[run.RoleEnd].Value < 0.9*cost.Moments[run.RolePeak].Value && !hasStart {

@@ -118,6 +118,7 @@ func honeObey(verb string) {
 	case "stop":
 		hone.stopped = true
 		honeSayUsage("ending")
+		honeSaySize(true)
 		honeStopTrace()
 		honeWriteProfiles(true)
 		honeMemoryAtEnd()

@@ -1,0 +1,55 @@
+package e2e
+
+import (
+	"fmt"
+	"os"
+	"path/filepath"
+	"syscall"
+	"testing"
+
+	"github.com/hone/hone/internal/testenv"
+)
+
+const hoarder = `package main
+import ("os"; "strconv"; "strings"; "time")
+var kept []string
+func main() {
+	count, _ := strconv.Atoi(os.Args[1])
+	for range count { kept = append(kept, strings.Repeat("hush", 1<<18)) }
+	if len(os.Args) > 2 { time.Sleep(time.Second); os.WriteFile("pid", []byte(strconv.Itoa(os.Getpid())), 0o666); time.Sleep(time.Minute) }
+}`
+
+func TestNoDumpOutlivesCtrlCOrAKilledHone(t *testing.T) {
+	t.Parallel()
+	for signal, status := range map[syscall.Signal]int{syscall.SIGINT: 130, syscall.SIGKILL: -1} {
+		u := inModule(t, "main.go", hoarder)
+		cmd := u.start("run", "--holders", "--", "8", "wait")
+		pid := u.awaitPID()
+		// hone keeps an earlier dump open. Only its owner could have read it, and it has no name by now.
+		await(t, "a dump", func() bool {
+			files, _ := filepath.Glob(fmt.Sprintf("/proc/%d/fd/*", cmd.Process.Pid))
+			for _, file := range files {
+				name, _ := os.Readlink(file)
+				if isDump, _ := filepath.Match("dump-* (deleted)", filepath.Base(name)); isDump {
+					info, err := os.Stat(file)
+					return err == nil && info.Mode().Perm() == 0o600
+				}
+			}
+			return false
+		})
+		_ = cmd.Process.Signal(signal)
+		if o := u.finish(cmd, status); signal == syscall.SIGINT {
+			o.says("main.kept → [element]")
+		}
+		awaitGone(t, pid)
+		u.hasNoDump()
+	}
+}
+
+func TestADiskTooSmallForADumpCostsOnlyTheHolders(t *testing.T) {
+	testenv.Slow(t, "this mounts a file system")
+	t.Parallel()
+	u := inModule(t, "main.go", hoarder)
+	u.withMounts(`mkdir disk; mount -t tmpfs -o size=40m none disk; HONE_DIR=$PWD/disk/store "$0" run --holders -- 100`).
+		says("A heap dump could not be written", "no space left on device", "retained", "Saved as @1")
+}
