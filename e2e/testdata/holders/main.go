@@ -86,7 +86,7 @@ func hook() {
 
 func remind() {
 	note := alloc(24 * kib)
-	time.AfterFunc(time.Hour, func() { fmt.Println(len(note)) }) // want retained "timers waiting" "Stop each timer"
+	time.AfterFunc(time.Hour, func() { fmt.Println(len(note)) }) // want retained "200 timers" "Stop each timer"
 }
 
 type key struct{}

@@ -28,7 +28,10 @@ const (
 
 // frontier is the objects that the walk has yet to look into.
 type frontier struct {
-	queue []uint32
+	// queue is the next level, and level the one at hand.
+	queue   []uint32
+	level   []uint64
+	scanned int
 	// waiting has, by rank, those for which a better reference may yet turn up.
 	waiting [byWhole][]uint32
 	// inside has how far into such an object its reference points, if that is not to its start.
@@ -55,18 +58,22 @@ func (a *analysis) walk() {
 }
 
 func (a *analysis) drain() {
-	for done := 0; done < len(a.queue); {
-		// In the order of the file, most reads find their bytes at hand.
-		level := a.queue[done:]
-		slices.Sort(level)
-		for _, id := range level {
-			if done++; a.isStopped(done) {
+	for len(a.queue) > 0 {
+		// By path, a tie between two ways to an object does not depend on addresses, and so goes alike in
+		// each dump. By ID, most reads find their bytes at hand.
+		a.level = slices.Grow(a.level[:0], len(a.queue))
+		for _, id := range a.queue {
+			a.level = append(a.level, uint64(a.views[a.state[id]].path)<<32|uint64(id))
+		}
+		slices.Sort(a.level)
+		a.queue = a.queue[:0]
+		for _, key := range a.level {
+			if a.scanned++; a.isStopped(a.scanned) {
 				return
 			}
-			a.scan(a.dump.Object(id))
+			a.scan(a.dump.Object(uint32(key)))
 		}
 	}
-	a.queue = a.queue[:0]
 }
 
 // takeWaiting settles for the best references that are left, and returns false if there are none.
