@@ -2,6 +2,7 @@ package program
 
 import (
 	"go/ast"
+	"go/token"
 	"go/types"
 	"slices"
 
@@ -71,6 +72,12 @@ func (n Node) copies() (copies []Copy) {
 		if copies = []Copy{{Role: RangeVariable, From: n.X(), To: value, Typed: value}}; IsArray(n.X().Type()) && n.X().isStored() {
 			copies = append(copies, Copy{Role: RangedArray, From: n.X(), Typed: n.X()})
 		}
+	case n.Op() == token.ASSIGN && len(n.Values()) == 1:
+		for _, c := range n.Values()[0].Variable().origins() {
+			if c.StoredBack() == n {
+				copies = append(copies, c)
+			}
+		}
 	case n.IsMapUse():
 		return []Copy{{Role: MapValue, From: n.X(), Typed: n.mapValue()}}
 	case (Is[*ast.IndexExpr](n) || n.IsField()) && n.isStored() && n.Assignee().Exists() && n.Assignee().Definition() == n.Assignee():
@@ -87,6 +94,28 @@ func (n Node) copies() (copies []Copy) {
 		}
 	}
 	return copies
+}
+
+// origins returns the copies that give a local variable its first value.
+func (v Variable) origins() []Copy {
+	if statement := v.Definition().Parent(); statement.Loop().Exists() {
+		return statement.copies()
+	}
+	return v.Declaration().Value.copies()
+}
+
+// StoredBack returns the statement that always puts a copy back where it came from, as the last use of it.
+func (c Copy) StoredBack() Node {
+	last := c.To.Variable().Uses().Last()
+	statement, loop := last.Parent(), c.To.Parent().Loop()
+	switch target := last.Assignee(); {
+	case c.Role == RangeVariable && statement.Parent() == loop.Body() && Is[*ast.IndexExpr](target) && target.X().IsSame(c.From) && target.Y().IsSame(loop.Child(edge.RangeStmt_Key)),
+		c.Role == Element && statement.Parent() == c.To.Statement().Parent() && target.IsSame(c.From):
+		if returns, branches := statement.Parent().Jumps(); len(returns)+len(branches) == 0 {
+			return statement
+		}
+	}
+	return Node{}
 }
 
 // paramType is that of a parameter as the call sees it, with any type arguments filled in.
@@ -117,10 +146,12 @@ func (f Func) ValueReceiver() (c Copy, ok bool) {
 	return Copy{Role: Receiver, To: f.fields(edge.FuncDecl_Recv).At(0), Typed: typed, Size: f.file.model.SizeOf(typed.Type())}, true
 }
 
-// IsOnlyRead asks whether the variable that gets a copy is never changed, and no pointer to it is kept.
-func (c Copy) IsOnlyRead() Answer {
+// IsNeedless asks whether the original would do: the variable that gets the copy is never changed, or is stored back, and no pointer to it is kept.
+func (c Copy) IsNeedless() Answer {
 	v := c.To.Variable()
-	if write := v.Uses().First(Node.IsWritten); write.Exists() {
+	if c.StoredBack().Exists() {
+		return v.AddressFlow().Avoids(Kept)
+	} else if write := v.Uses().First(Node.IsWritten); write.Exists() {
 		return write.no("%s is changed", c.To)
 	} else if !v.Uses().Any(Node.IsAddressed) {
 		return yes

@@ -59,9 +59,13 @@ func (n Node) writes() (places Nodes) {
 
 // leavesGuardedAlone reports whether a function of the standard library can change nothing that needs a lock.
 func leavesGuardedAlone(target callee) bool {
-	return target.object != nil && target.object.Pkg() != nil && isStandard(target.object) && (target.object.Pkg().Path() == "sync/atomic" ||
-		traitsOf(target.object).Has(library.Locks|library.Unlocks) ||
-		!slices.ContainsFunc(target.operands, func(operand ssa.Value) bool { return !IsPlain(operand.Type()) && !IsNamed(operand.Type(), "time.Time") }))
+	if target.object == nil || target.object.Pkg() == nil || !isStandard(target.object) {
+		return false
+	}
+	// A lock may be there to keep two goroutines from using a file at once.
+	pkg, traits := target.object.Pkg().Path(), traitsOf(target.object)
+	return pkg == "sync/atomic" || traits.Has(library.Locks|library.Unlocks) || pkg != "os" && pkg != "syscall" && !traits.Has(library.Waits) &&
+		!slices.ContainsFunc(target.operands, func(operand ssa.Value) bool { return !IsPlain(operand.Type()) && !IsNamed(operand.Type(), "time.Time") })
 }
 
 // IsBrief reports whether a section has no loop, and calls nothing but built-in functions.

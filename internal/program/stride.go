@@ -135,7 +135,9 @@ func (x indexing) accessAt(n Node) (a access, ok bool) {
 	case Is[*ast.SliceExpr](row) && !Is[*ast.IndexExpr](row.X()):
 		a.table, index = row.X(), append(index, x.terms(row.Child(edge.SliceExpr_Low))...)
 	case Is[*ast.IndexExpr](row) && isList(row.X().Type()):
-		a.table, a.row = row.X(), x.terms(row.Y())
+		for ; Is[*ast.IndexExpr](row) && isList(row.X().Type()); row = row.X() {
+			a.table, a.row = row.X(), append(a.row, x.terms(row.Y())...)
+		}
 	case v.Exists() && v == x.loop.Child(edge.RangeStmt_Value).Variable() && !IsMap(x.loop.X().Type()):
 		a.table, a.row = x.loop.X(), []term{{v, 1}}
 	}

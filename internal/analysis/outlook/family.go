@@ -22,12 +22,21 @@ var number = sync.OnceValue(func() *regexp.Regexp {
 	return regexp.MustCompile(`(\d+(?:_\d{3})*(?:\.\d+)?(?:e\+?\d+)?)(?:x(\d+))?(?:([kKMG])(i?B)?\b|([kKMG])(i?B)?_|B\b)?`)
 })
 
-// noSize matches the words beside which a number says nothing of how much input there is.
-var noSize = sync.OnceValue(func() *regexp.Regexp {
-	const words = `workers?|goroutines?|threads?|procs?|cpus?|cores?|parallel(ism)?|concurren(t|cy)|clients?|conns?|connections?|readers?|writers?|shards?|` +
-		`level|quality|cost|seed|version|case|test|id|base|radix|prec|precision|percent|pct|ratio|rate|chunk|batch|buf|buffer|block|cap|capacity|timeout|delay|sleep`
-	return regexp.MustCompile(`(?i)(#|(` + words + `|(\b|_)[vpg]|int|float|complex|sha|crc|utf|aes)(_?size)?[-_=:]?)\x00|\x00[-_]?(%|` + words + `|[nµum]s\b)`)
+// otherThanSizes are the words beside which a number says nothing of how much input there is.
+const otherThanSizes = " # % v p g ns us µs ms worker goroutine thread proc cpu core parallel parallelism concurrent concurrency client conn connection reader writer shard " +
+	"level quality cost seed version case test id base radix prec precision percent pct ratio rate timeout delay sleep int uint float complex sha crc utf aes "
+
+// neighbours matches the words on either side of the place of a number.
+var neighbours = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`(#|[A-Z]?[a-z]+|[A-Z]+)?[-_=:]?\x00[-_]?(%|[A-Z]?[a-zµ]+|[A-Z]+)?`)
 })
+
+func isSize(pattern string) bool {
+	return !slices.ContainsFunc(neighbours().FindStringSubmatch(pattern)[1:], func(word string) bool {
+		word = strings.ToLower(word)
+		return strings.Contains(otherThanSizes, " "+word+" ") || strings.Contains(otherThanSizes, " "+strings.TrimSuffix(word, "s")+" ")
+	})
+}
 
 // sized is a name with one of its numbers taken out.
 type sized struct {
@@ -50,7 +59,7 @@ func sizesIn(name string) (all []sized) {
 			end-- // the underscore only ends the unit
 		}
 		size *= map[string]float64{"": 1, "K": step, "M": step * step, "G": step * step * step}[strings.ToUpper(group(3)+group(5))]
-		if pattern := name[:at[0]] + "\x00" + name[end:]; size > 0 && !noSize().MatchString(pattern) {
+		if pattern := name[:at[0]] + "\x00" + name[end:]; size > 0 && isSize(pattern) {
 			all = append(all, sized{pattern, size})
 		}
 	}

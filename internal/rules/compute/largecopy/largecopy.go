@@ -30,12 +30,12 @@ func run(pass *engine.Pass, cost *attribute.Cost) (claim engine.Claim, ok bool) 
 	}
 	copies := append(pass.Model.Copies(cost.Frame()[cost.LibraryDepth():]), throughInterface(pass, cost)...)
 	for _, c := range copies {
-		switch onlyRead := c.IsOnlyRead(); {
-		case onlyRead.IsNo() || !ok && c.Size < copies[0].Size:
+		switch needless := c.IsNeedless(); {
+		case needless.IsNo() || !ok && c.Size < copies[0].Size:
 		case !ok:
 			claim, ok = about(c), true
-			claim.Assume(onlyRead, fmt.Sprintf("nothing changes %s through a pointer, or keeps one", c.To))
-		case c.Role == program.Argument && onlyRead.IsYes():
+			claim.Assume(needless, fmt.Sprintf("nothing changes %s through a pointer, or keeps one", c.To))
+		case c.Role == program.Argument && needless.IsYes():
 			claim.Evidence = append(claim.Evidence, c.To.Step("%s, of %s, is copied too, and only read", c.To, units.Bytes(float64(c.Size))))
 		}
 	}
@@ -87,7 +87,7 @@ func about(c program.Copy) (claim engine.Claim) {
 		claim.Cause = fmt.Sprintf("The loop copies all of the array %s, %s, before its first pass.", c.From, size)
 		claim.Advice, claim.Assumes = fmt.Sprintf("Range over %s[:] instead.", c.From.Operand()), []string{"no pass needs an element as it was before the loop"}
 	case program.Element:
-		claim.Cause = fmt.Sprintf("This copies a whole %s, of %s, into %s, which is only read.", name, size, c.To)
+		claim.Cause = fmt.Sprintf("This copies a whole %s, of %s, into %s.", name, size, c.To)
 		claim.Advice, claim.Assumes = fmt.Sprintf("Take a pointer: %s := &%s.", c.To, c.From), []string{unchanged}
 	case program.Argument:
 		claim.Cause = fmt.Sprintf("%s takes %s by value, so each call copies a whole %s, of %s.", fn.Name(), c.To, name, size)
@@ -103,6 +103,9 @@ func about(c program.Copy) (claim engine.Claim) {
 		claim.Cause = fmt.Sprintf("%s holds each %s by value, so reading or storing one copies all of its %s.", c.From, name, size)
 		claim.Advice = fmt.Sprintf("Store a *%s, or an index into a slice of them, and work on the value where it is.", name)
 		claim.Assumes = []string{"no code relies on having a copy of its own, or the zero value for a missing key"}
+	}
+	if back := c.StoredBack(); back.Exists() {
+		claim.Evidence, claim.Assumes = []program.Step{back.Step("it is copied back here, which a pointer makes needless")}, []string{"nothing reads the original in between"}
 	}
 	return claim
 }

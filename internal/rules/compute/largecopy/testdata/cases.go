@@ -92,3 +92,10 @@ func moves(to, from []record) {
 		to[i] = from[i] // not large-copy
 	}
 }
+
+func changesAndStoresBack(records []record) {
+	for i, r := range records { // want large-copy "copied back"
+		r.counts[r.id&63]++
+		records[i] = r // want large-copy "r := &records[i]"
+	}
+}

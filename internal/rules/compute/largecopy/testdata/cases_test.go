@@ -18,6 +18,7 @@ func BenchmarkCases(b *testing.B) {
 		throughAnInterface(shapes)
 		updates(byID)
 		readsAField(byID)
+		changesAndStoresBack(others)
 		moves(others, records)
 	}
 }
