@@ -24,6 +24,8 @@ const (
 	SeesFrames
 	// Waits is for a timer, a channel, a file or the network.
 	Waits
+	// UsesState is for changing a package variable, and for the clock, chance, channels, goroutines and the world outside.
+	UsesState
 )
 
 // Avoids asks whether running a node cannot have an effect, in it or in anything that it calls.
@@ -61,7 +63,9 @@ func (s *summary) isCalled(fn *ssa.Function) bool {
 }
 
 func (s *summary) of(instruction ssa.Instruction) Answer {
-	s.model.guard.step()
+	if s.model.guard.step(); s.effect == UsesState {
+		return s.ofState(instruction)
+	}
 	at := func() Node { return s.model.nodeOf(instruction) }
 	switch i := instruction.(type) {
 	case *ssa.Go:

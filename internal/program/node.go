@@ -116,10 +116,17 @@ func (n Node) Place() Place { return Place{n.anchor().Filename, n.anchor().Line}
 func (n Node) Column() int { return n.anchor().Column }
 
 // FirstLine is the line on which the node begins.
-func (n Node) FirstLine() int { return n.file.LineOf(n.Pos()) }
+func (n Node) FirstLine() int { return n.lineOf(n.Pos()) }
 
 // LastLine is the line on which the node ends.
-func (n Node) LastLine() int { return n.file.LineOf(n.End()) }
+func (n Node) LastLine() int { return n.lineOf(n.End()) }
+
+func (n Node) lineOf(pos token.Pos) int {
+	if !n.Exists() {
+		return 0
+	}
+	return n.file.LineOf(pos)
+}
 
 // Text is the node's source, exactly.
 func (n Node) Text() string {

@@ -37,7 +37,7 @@ func (l Loop) Link() Variable {
 			} else if !value.IsField() {
 				continue
 			}
-			if Is[*ast.ForStmt](l.Node) && step.Op() == token.ASSIGN && v.IsLocal() && IsPointer(v.Type()) && from.Variable() == v && Is[*ast.Ident](from) {
+			if Is[*ast.ForStmt](l.Node) && step.Op() == token.ASSIGN && v.IsLocal() && (IsPointer(v.Type()) || IsInterface(v.Type())) && from.Variable() == v && Is[*ast.Ident](from) {
 				return v
 			}
 		}
@@ -55,6 +55,16 @@ type Search struct {
 	IsOrdering bool
 }
 
+// vagueness ranks the tests of one condition by how little an index on them would narrow the search.
+func (s Search) vagueness() int {
+	if s.Key.IsConstant() {
+		return 2
+	} else if s.IsOrdering {
+		return 1
+	}
+	return 0
+}
+
 // Search returns the search that a loop is, if it does nothing else.
 func (l Loop) Search() (s Search, ok bool) {
 	w := sweep{region: l.Node, isElement: l.isElement}
@@ -65,10 +75,11 @@ func (l Loop) Search() (s Search, ok bool) {
 		switch found, isTest := w.test(condition, !skips, false); {
 		case statement.Child(edge.IfStmt_Else).Exists():
 			return Search{}, false
+		case skips && (found.Key.IsConstant() || found.IsOrdering && !ok && len(l.Exits()) == 0):
 		case isTest && skips:
 			found.Found = statement.Sibling(1)
 			return found, true
-		case isTest && !ok:
+		case isTest && (!ok || s.Key.IsConstant() && s.Found.leavesLoop()):
 			s, s.Found, ok = found, branch, true
 		case !isTest && !skips && !l.isStep(statement) && (!branch.leavesLoop() || statement.HasLoop()):
 			return Search{}, false
@@ -149,7 +160,7 @@ func (w sweep) test(condition Node, value, inHeader bool) (s Search, ok bool) {
 	case condition.HasOp(token.LAND, token.LOR):
 		first, isFirst := w.test(x, value, inHeader)
 		second, isSecond := w.test(y, value, inHeader)
-		if isFirst && (!isSecond || !first.IsOrdering || second.IsOrdering) {
+		if isFirst && (!isSecond || first.vagueness() <= second.vagueness()) {
 			second = first
 		}
 		return second, isFirst && isSecond || (isFirst || isSecond) && (inHeader || value == (condition.Op() == token.LAND))
@@ -166,7 +177,7 @@ func (w sweep) test(condition Node, value, inHeader bool) (s Search, ok bool) {
 		x, y = y, x
 	}
 	s.Test, s.Element, s.Key = condition, x, y
-	return s, w.hasElement(x) && y.Exists() && !y.IsConstant() && !y.IsNil() && !w.hasElement(y) && !w.varies(y)
+	return s, w.hasElement(x) && y.Exists() && !y.IsNil() && !w.hasElement(y) && !w.varies(y)
 }
 
 // comparesForEquality reports whether a call can give true only if two operands, or like parts of them, are equal.

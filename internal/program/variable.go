@@ -70,7 +70,12 @@ func (v Variable) Uses() Nodes {
 }
 
 // Uses returns the names that refer to the same thing as this one.
-func (n Node) Uses() Nodes { return n.file.Package().usesOf(n.Object()) }
+func (n Node) Uses() Nodes {
+	if !n.Exists() {
+		return nil
+	}
+	return n.file.Package().usesOf(n.Object())
+}
 
 func (p *Package) usesOf(object types.Object) Nodes {
 	if _, known := p.uses[object]; known || object == nil {

@@ -25,13 +25,18 @@ import (
 	"github.com/hone/hone/internal/rules/alloc/toolarge"
 	"github.com/hone/hone/internal/rules/alloc/variablesize"
 	"github.com/hone/hone/internal/rules/bench/harness"
+	"github.com/hone/hone/internal/rules/compute/fastpath"
 	"github.com/hone/hone/internal/rules/compute/hotspot"
 	"github.com/hone/hone/internal/rules/compute/interfacecalls"
 	"github.com/hone/hone/internal/rules/compute/largecopy"
+	"github.com/hone/hone/internal/rules/compute/linearsearch"
 	"github.com/hone/hone/internal/rules/compute/pertype"
+	"github.com/hone/hone/internal/rules/compute/quadratic"
 	"github.com/hone/hone/internal/rules/compute/reflection"
 	"github.com/hone/hone/internal/rules/compute/repeatedsetup"
+	"github.com/hone/hone/internal/rules/compute/repeatedwork"
 	"github.com/hone/hone/internal/rules/compute/stride"
+	"github.com/hone/hone/internal/rules/compute/wastedwork"
 	"github.com/hone/hone/internal/rules/held/pileup"
 	"github.com/hone/hone/internal/rules/held/retained"
 	"github.com/hone/hone/internal/rules/io/logging"
@@ -52,10 +57,10 @@ import (
 // All has the rules in the order in which a cost is offered to them.
 var All = []engine.Rule{
 	harness.Rule,
-	// These claim all that runs beneath a line.
-	pertype.Rule, interfacecalls.Rule, stride.Rule,
 	// Elapsed time, from a trace.
 	poolwait.Rule, serialcalls.Rule, iowait.Rule, sleep.Rule, gcdelay.Rule, cpuqueue.Rule, running.Rule,
+	// These take all that is beneath a line. Work that need not be done at all comes first.
+	pertype.Rule, wastedwork.Rule, quadratic.Rule, linearsearch.Rule, fastpath.Rule, repeatedwork.Rule, interfacecalls.Rule, stride.Rule,
 	// These find a larger cause behind costs that the later ones would explain one by one.
 	logging.Rule, mapaccess.Rule, scratch.Rule, reflection.Rule,
 

@@ -121,7 +121,7 @@ func (t *tallied) text(all []*tallied, each float64) string {
 	note(each > 0, "%s each", units.Duration(each))
 	note(t.early > 0, "%s end early", units.Percent(t.early/t.times))
 	if t.targets == 1 {
-		note(t.Each.Grows(), "growing to %s", units.Number(float64(t.Each.Max)))
+		note(t.Each.Accumulates(), "growing to %s", units.Number(float64(t.Each.Max)))
 		note(t.Inputs.Each() >= 2 && len(t.Operands) > 0, "each input %s", units.Count(t.Inputs.Each(), "time"))
 		if i := slices.IndexFunc(t.Operands, func(v count.Value) bool { return v.Measure == count.Text || v.Measure == count.List }); i >= 0 && t.Kind != count.Loop {
 			note(true, "length %s", units.Number(t.Operands[i].Size.Mean()))

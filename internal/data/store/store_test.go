@@ -3,6 +3,8 @@ package store
 import (
 	"archive/zip"
 	"bytes"
+	"compress/gzip"
+	"math"
 	"os"
 	"path/filepath"
 	"slices"
@@ -10,6 +12,7 @@ import (
 	"sync"
 	"testing"
 
+	"github.com/hone/hone/internal/model/count"
 	"github.com/hone/hone/internal/model/run"
 	"github.com/hone/hone/internal/testenv"
 )
@@ -133,4 +136,42 @@ func TestImportRefusesBadArchivesWhole(t *testing.T) {
 			t.Errorf("want an error with %q and no run, got %v", want, err)
 		}
 	}
+}
+
+func TestCountsTravelWithTheirRunAndDamageIsNamed(t *testing.T) {
+	s := At(t.TempDir())
+	draft, targets := must(s.Begin()), []run.Target{{Name: "BenchmarkX"}}
+	if err := draft.AddCounts(&targets[0], &count.Counts{Operations: 4, Sites: []*count.Site{{Times: 8}}}); err != nil {
+		t.Fatal(err)
+	}
+	r := must(draft.Commit(&run.Run{Variants: []run.Variant{{}}, Targets: targets}, ""))
+	if counts := must(r.Counts(&r.Targets[0])); counts.PerOperation(counts.Sites[0].Times) != 2 {
+		t.Errorf("%+v", counts)
+	}
+	if err := os.Truncate(filepath.Join(r.dir(), targets[0].Counts), 30); err != nil {
+		t.Fatal(err)
+	}
+	if _, err := r.Counts(&r.Targets[0]); err == nil || !strings.Contains(err.Error(), "counts of BenchmarkX") {
+		t.Errorf("a file that is cut short: %v", err)
+	}
+}
+
+func FuzzCounts(f *testing.F) {
+	f.Add(`{"operations":2,"sites":[{"kind":"loop","file":"a.go","line":3,"times":2,"passes":9,"each":{"n":2,"sum":9,"max":5,"steps":1},"operands":[{"position":-1}]}]}`)
+	f.Add(`{"operations":1,"sites":[null]}`)
+	f.Fuzz(func(t *testing.T, text string) {
+		var zipped bytes.Buffer
+		w := gzip.NewWriter(&zipped)
+		must(w.Write([]byte(text)))
+		_ = w.Close()
+		counts, err := readCounts(zipped.Bytes())
+		if err != nil {
+			return
+		}
+		for _, site := range counts.Sites {
+			if site.Each.Accumulates() && site.Each.Rises == 0 || counts.At(site.Place).Place != site.Place || math.IsNaN(counts.PerOperation(site.Times)+site.MeanPasses()+site.Inputs.Share()) {
+				t.Errorf("%+v", site)
+			}
+		}
+	})
 }

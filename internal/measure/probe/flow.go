@@ -225,7 +225,7 @@ func (f *frame) loop(l program.Loop, counter int) {
 	f.before(l.Body().Pos()+1, eachPass+state+".Pass();")
 	// Ranging over an array need not evaluate it.
 	over := l.Collection()
-	if t := over.Type(); (program.IsSlice(t) || program.IsString(t) || program.IsMap(t) || program.IsPointer(t) && l.Link().Exists()) && mayWrap(over, l.Children().First(func(part program.Node) bool { return part.Contains(over) })) {
+	if t := over.Type(); (program.IsSlice(t) || program.IsString(t) || program.IsMap(t) || l.Link().Exists()) && mayWrap(over, l.Children().First(func(part program.Node) bool { return part.Contains(over) })) {
 		f.wrap(over, "Over(&"+state+", ")
 	}
 	if search, ok := l.Search(); ok && program.Is[*ast.BinaryExpr](search.Test) && program.Has(search.Element.Type(), types.IsOrdered) && mayWrap(search.Element, search.Test) {

@@ -46,13 +46,20 @@ func mayWrap(n, region program.Node) bool {
 	acts := func(part program.Node) bool {
 		return part.Op() == token.ARROW || part.Call().Exists() && !part.Call().Is("len", "cap", "min", "max", "make", "new")
 	}
-	return acts(n) || !region.All().Any(func(later program.Node) bool { return later.Pos() >= n.End() && acts(later) }) || !n.Call().Exists() && n.IsSettled()
+	mayChange := func(later program.Node) bool {
+		call := later.Call()
+		isHarmless := call.Callee != nil && !call.Receiver().Exists() && (call.Has(library.Pure) || call.Is("math/big.NewInt")) &&
+			call.Args().Every(func(arg program.Node) bool { return program.IsBasic(arg.Type()) }) && !call.Has(library.Prints)
+		return later.Pos() >= n.End() && acts(later) && !isHarmless
+	}
+	return acts(n) || !region.All().Any(mayChange) || !n.Call().Exists() && n.IsSettled()
 }
 
 // call watches the operands and the result of a call or a conversion on a hot line.
 func (f *frame) call(n program.Node) {
 	call, region := n.Call(), n
-	if !f.hotLines[n.Place()] || n.IsConstant() || call.IsDelayed() {
+	// What makes a copy costly is often the line that makes room for it.
+	if !f.hotLines[n.Place()] && !call.Is("copy") || n.IsConstant() || call.IsDelayed() {
 		return
 	}
 	if !call.Exists() || call.IsBuiltin() {

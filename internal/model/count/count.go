@@ -68,10 +68,12 @@ type Value struct {
 	Measure  Measure `json:"measure,omitempty"`
 	Size     Series  `json:"size,omitzero"`
 	Repeats
-	// Among those examined: texts that were all ASCII; numbers with a fraction; and texts or lists that began as the one before did.
+	// Among those examined: texts and numbers that were all ASCII; numbers with a fraction; and texts or lists that began as the one before did.
 	ASCII     int64 `json:"ascii,omitempty"`
 	Fractions int64 `json:"fractions,omitempty"`
 	SameStart int64 `json:"same_start,omitempty"`
+	// Unchanged is how often it was equal to the one before, even in another operation.
+	Unchanged int64 `json:"unchanged,omitempty"`
 	// Returned is how often the call's result was equal to it.
 	Returned int64 `json:"returned,omitempty"`
 }
@@ -117,16 +119,17 @@ type Series struct {
 // Mean is 0 for an empty series, and for a Number.
 func (s Series) Mean() float64 { return float64(s.Sum) / float64(max(s.N, 1)) }
 
-// Grows reports whether the numbers climb in many small steps, and seldom drop.
-func (s Series) Grows() bool { return s.runs(s.Rises, s.Falls) }
+// Accumulates reports whether the numbers climb all along in small steps, so that their sum is like the square of their count.
+func (s Series) Accumulates() bool { return s.runs(s.Rises, s.Falls) }
 
-// Shrinks is the reverse of Grows.
-func (s Series) Shrinks() bool { return s.runs(s.Falls, s.Rises) }
+// Drains is the reverse of Accumulates.
+func (s Series) Drains() bool { return s.runs(s.Falls, s.Rises) }
 
 func (s Series) runs(with, against int64) bool {
-	// Doubling reaches any size in fewer steps than this.
-	const leastSteps = 24
-	return with >= leastSteps*max(s.N-s.Steps, against, 1) && s.Max >= 2*s.Min
+	// Doubling reaches any size in fewer steps than this, and with a smaller sum.
+	const leastSteps, part = 24, 8
+	climbs := max(s.N-s.Steps, against, 1)
+	return with/leastSteps >= climbs && s.Max >= 2*s.Min && part*with >= s.Steps && s.Sum/climbs >= part*s.Max
 }
 
 // Order counts the neighbours that were compared, and how many of them were out of ascending order.
@@ -137,6 +140,9 @@ type Order struct {
 
 // IsAscending reports whether enough were seen, and all in order.
 func (o Order) IsAscending() bool { return o.Pairs >= 15 && o.Descended == 0 }
+
+// IsNearlyAscending allows for one list in many that was in no order.
+func (o Order) IsNearlyAscending() bool { return o.Pairs >= 15 && 8*o.Descended <= o.Pairs }
 
 // At returns the site at a place. Where there was no probe, it is empty.
 func (c *Counts) At(place Place) *Site {

@@ -31,6 +31,10 @@ const (
 	InterfaceCalls Kind = "interface-calls"
 	LargeCopy      Kind = "large-copy"
 	MemoryStride   Kind = "memory-stride"
+	LinearSearch   Kind = "linear-search"
+	Quadratic      Kind = "quadratic"
+	WastedWork     Kind = "wasted-work"
+	FastPath       Kind = "fast-path"
 
 	MapAccess       Kind = "map-access"
 	Scratch         Kind = "scratch"

@@ -77,7 +77,11 @@ type record struct {
 	distinct sketch
 	measure  string
 	// start is a hash of the first bytes of the last text or list, and spent how many bytes were read in all.
-	start, startTurn                      uint64
+	start, startTurn uint64
+	// last stands for the latest value, and array for where its elements were.
+	last                                  uint64
+	array                                 uintptr
+	unchanged                             int64
 	spent                                 uintptr
 	examined, ascii, fractions, sameStart int64
 	confirmed, contradicted, returned     int64

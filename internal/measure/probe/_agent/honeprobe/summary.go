@@ -110,9 +110,9 @@ func (r *record) appendTo(out []byte) []byte {
 	if r.shallow {
 		out = append(out, `"shallow":true,`...)
 	}
-	names := [...]string{"examined", "distinct", "ascii", "fractions", "same_start", "returned", "confirmed", "contradicted", "pairs", "descended"}
+	names := [...]string{"examined", "distinct", "ascii", "fractions", "same_start", "unchanged", "returned", "confirmed", "contradicted", "pairs", "descended"}
 	for i, v := range [...]int64{
-		r.examined, min(r.distinct.used<<r.distinct.level, r.examined), r.ascii, r.fractions, r.sameStart, r.returned, r.confirmed, r.contradicted, r.pairs, r.descended,
+		r.examined, min(r.distinct.used<<r.distinct.level, r.examined), r.ascii, r.fractions, r.sameStart, r.unchanged, r.returned, r.confirmed, r.contradicted, r.pairs, r.descended,
 	} {
 		out = appendField(out, names[i], v)
 	}

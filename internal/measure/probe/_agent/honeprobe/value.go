@@ -137,6 +137,10 @@ func watch(id int, t *abi.Type, p unsafe.Pointer) digest {
 		r.examined++
 		r.shallow = r.shallow || d.isShallow
 		r.distinct.add(keyed.hash)
+		if d.hash == r.last {
+			r.unchanged++
+		}
+		r.last = d.hash
 	}
 	switch kind := t.Kind(); {
 	case kind == abi.String, kind == abi.Slice && t.Elem().Kind() == abi.Uint8:
@@ -156,6 +160,8 @@ func watch(id int, t *abi.Type, p unsafe.Pointer) digest {
 			r.measure = "number"
 			if r.size.add(whole); fraction != 0 {
 				r.fractions++
+			} else if 0 <= whole && whole < 0x80 {
+				r.ascii++
 			}
 		}
 	}
@@ -163,10 +169,13 @@ func watch(id int, t *abi.Type, p unsafe.Pointer) digest {
 }
 
 func (r *record) addList(data unsafe.Pointer, length int, each uintptr) {
+	// Rows of one length may begin alike, and still be different rows.
+	isOther := int64(length) == r.size.last && uintptr(data) != r.array
+	r.array = uintptr(data)
 	r.size.add(int64(length))
 	start := digest{room: startBytes}
 	start.bytes(data, min(uintptr(length)*each, startBytes))
-	if turn := operations.Load() + 1; start.hash == r.start && turn == r.startTurn {
+	if turn := operations.Load() + 1; start.hash == r.start && turn == r.startTurn && !isOther {
 		r.sameStart++
 	} else {
 		r.start, r.startTurn = start.hash, turn

@@ -1,0 +1,65 @@
+// Package linearsearch finds long collections that are walked to find one element.
+package linearsearch
+
+import (
+	"fmt"
+	"go/ast"
+	"go/token"
+
+	"golang.org/x/tools/go/ast/edge"
+
+	"github.com/hone/hone/internal/analysis/attribute"
+	"github.com/hone/hone/internal/analysis/engine"
+	"github.com/hone/hone/internal/model/finding"
+	"github.com/hone/hone/internal/model/units"
+	"github.com/hone/hone/internal/program"
+	"github.com/hone/hone/internal/rules/compute"
+)
+
+// Rule is the kind linear-search.
+var Rule = engine.Rule{Kind: finding.LinearSearch, Above: compute.First(search, scan, byteSearch), Join: compute.IfWorthIt}
+
+func search(pass *engine.Pass, line attribute.Line) (claim engine.Claim, ok bool) {
+	s, ok := compute.SearchAt(pass, line)
+	if !ok {
+		return claim, false
+	}
+	claim = s.Claim()
+	claim.Cause = fmt.Sprintf("In each of %s, %s.", compute.Times(pass, s.Site.Times, "search"), s.Walk())
+	if pass.Counts.PerOperation(s.Site.Times) == 1 {
+		claim.Cause = "To find one, " + s.Walk() + "."
+	}
+	if !s.IsRepeated && !s.IsOrdering {
+		claim.Assumes = []string{"the collection is searched far more often than it is built"}
+	} else if s.IsOrdering {
+		claim.Assumes = []string{"they always are"}
+	}
+	return claim, true
+}
+
+func scan(pass *engine.Pass, line attribute.Line) (claim engine.Claim, ok bool) {
+	claim, _, ok = compute.ScanAt(pass, line)
+	claim.Cause = fmt.Sprintf("In each of %s, %s", compute.Times(pass, pass.Counts.Of(claim.At).Times, "search"), claim.Cause)
+	return claim, ok
+}
+
+// byteSearch finds a loop that looks for one byte in a long text.
+func byteSearch(pass *engine.Pass, line attribute.Line) (claim engine.Claim, ok bool) {
+	const long = 32
+	for _, loop := range compute.LoopsAround(pass, line) {
+		s, isSearch := loop.Search()
+		site, condition := pass.Counts.Of(loop.Node), s.Test.Parent()
+		isOfText := compute.IsText(s.Element.X()) && program.Is[*ast.IndexExpr](s.Element) || program.IsBytes(loop.X().Type()) && s.Element.Variable().Exists()
+		isAlone := !condition.HasOp(token.LAND, token.LOR) && len(loop.Body().Statements()) == 1 || !s.Found.Exists() && condition.IsIn(edge.ForStmt_Cond) && condition.X().Op() == token.LSS
+		found, _ := pass.Counts.Reached(s.Found)
+		if !isSearch || s.IsOrdering || !isOfText || !isAlone || site.Passes < long*max(site.Times, found) || line.Line > s.Test.LastLine() && s.Found.Exists() {
+			continue
+		}
+		return engine.Claim{
+			Subject: fmt.Sprint("search for ", s.Key, " ", line.File, ":", loop.FirstLine()), At: s.Test,
+			Cause:  fmt.Sprintf("This loop looks for %s one byte at a time, and passes %s for each that it finds.", s.Key, units.Number(float64(site.Passes/max(site.Times, found)))),
+			Advice: "Use IndexByte or Count, of package bytes or strings, which look at many bytes at once.",
+		}, true
+	}
+	return claim, false
+}

@@ -1,0 +1,116 @@
+package quadratic
+
+import (
+	"fmt"
+	"go/ast"
+	"go/token"
+
+	"golang.org/x/tools/go/ast/edge"
+
+	"github.com/hone/hone/internal/analysis/attribute"
+	"github.com/hone/hone/internal/analysis/engine"
+	"github.com/hone/hone/internal/model/count"
+	"github.com/hone/hone/internal/model/units"
+	"github.com/hone/hone/internal/program"
+	"github.com/hone/hone/internal/rules/compute"
+)
+
+// moves finds a slice that is copied whole, or shifted, to add or remove a little. The line may also be the one that makes room.
+func moves(pass *engine.Pass, line attribute.Line) (claim engine.Claim, ok bool) {
+	fn := pass.Model.File(line.File).FuncOn(line.Line)
+	for _, call := range fn.All().Calls() {
+		if !call.Is("copy", "append", "slices.Insert", "slices.Delete", "slices.Concat", "slices.Clone") || call.Func() != fn {
+			continue
+		}
+		room := call.Arg(0).Base().Declaration().Value
+		isHere := call.Statement().FirstLine() <= line.Line && line.Line <= call.Statement().LastLine()
+		if !isHere && (!room.Call().Is("make") || room.Place() != line.Place()) {
+			continue
+		}
+		for _, v := range pass.Counts.Of(call.Node).Operands {
+			if claim, ok = moved(pass, call, v); ok {
+				claim.Subject, claim.At, claim.Removes = fmt.Sprint("moves in ", fn.Name(), " ", line.File, ":", fn.FirstLine()), call.Node, engine.Everything
+				return claim, true
+			}
+		}
+	}
+	return claim, false
+}
+
+func moved(pass *engine.Pass, call program.Call, v count.Value) (claim engine.Claim, ok bool) {
+	const many, often = 64, 32
+	source, site := call.Arg(v.Position), pass.Counts.Of(call.Node)
+	isSource := v.Position == 1 && call.Is("copy", "append") || v.Position == 0 && !call.IsBuiltin() || call.Is("slices.Concat")
+	if !isSource || v.Size.Mean() < many || !program.IsSlice(source.Type()) {
+		return claim, false
+	}
+	amount := fmt.Sprintf("%s, of %s on average", compute.Times(pass, site.Times, "time"), units.Count(v.Size.Mean(), compute.Units(v)))
+	isFrequent := pass.Counts.PerOperation(site.Times) >= often
+	switch list := sliced(source); {
+	case isFrequent && shiftsInPlace(call, source, pass.Counts.Of(call.Node)):
+		claim.Cause = fmt.Sprintf("To add or remove one element of %s, all those after it are moved: %s. %s", list, amount, squared)
+		claim.Advice = "Add at the end and reverse or sort once. To take from the front, slice it off or keep a ring; to remove several, use slices.DeleteFunc, which makes one pass."
+	case !v.Size.Accumulates() && !v.Size.Drains() || !isReplaced(call, list):
+		return claim, false
+	case v.Size.Accumulates() && 2*v.SameStart < v.Size.N:
+		claim.Cause = fmt.Sprintf("To put a little in front of %s, all of it is copied: %s. %s", list, amount, squared)
+		claim.Advice = "Add at the end with append, and reverse or sort once when it is complete."
+	case v.Size.Accumulates():
+		claim.Cause = fmt.Sprintf("%s gets only a little more room each time, so all of it is copied again and again: %s. %s", list, amount, squared)
+		claim.Advice = "Grow it with append or slices.Grow, which multiply the room, so that each element is copied only a few times."
+		claim.Assumes = []string{"nothing relies on the old copy being apart from the new"}
+	default:
+		claim.Cause = fmt.Sprintf("To take a little from %s, all the rest is copied: %s. %s", list, amount, squared)
+		claim.Advice = "Slice it in place, or keep a position in it."
+		claim.Assumes = []string{"nothing relies on the old copy being apart from the new"}
+	}
+	return claim, true
+}
+
+func sliced(n program.Node) program.Node {
+	for n = n.Unparen(); program.Is[*ast.SliceExpr](n); {
+		n = n.X()
+	}
+	return n
+}
+
+// shiftsInPlace reports whether a call moves the rest of a slice along by a fixed few places.
+func shiftsInPlace(call program.Call, source program.Node, site *count.Site) bool {
+	if call.Is("slices.Insert", "slices.Delete") {
+		const long = 64
+		at, isConstant := call.Arg(1).Int()
+		if !isConstant {
+			at = site.Operand(1).Size.Max / 2
+		}
+		return site.Operand(0).Size.Mean()-float64(at) >= long && (call.Is("slices.Insert") && !call.IsSpread() || isBeside(call.Arg(1), call.Arg(2)))
+	}
+	to := call.Arg(0).Child(edge.SliceExpr_Low)
+	if call.Is("append") {
+		to = call.Arg(0).Child(edge.SliceExpr_High)
+	}
+	return call.IsBuiltin() && sliced(call.Arg(0)).IsSame(sliced(source)) && !call.Arg(0).Child(edge.SliceExpr_Max).Exists() && isBeside(to, source.Child(edge.SliceExpr_Low))
+}
+
+// isBeside reports whether two positions are one apart. One that is not written is 0.
+func isBeside(a, b program.Node) bool {
+	follows := func(first, second program.Node) bool {
+		step, _ := second.Y().Int()
+		at, _ := second.Int()
+		return second.Op() == token.ADD && step == 1 && second.X().IsSame(first) || at == 1 && (!first.Exists() || first.IsZero())
+	}
+	return follows(a, b) || follows(b, a)
+}
+
+// isReplaced reports whether the copy takes the place of what it was copied from, in its function or by being returned.
+func isReplaced(call program.Call, list program.Node) bool {
+	isCopy := func(value program.Node) bool {
+		if call.Is("copy") {
+			return sliced(value).IsSame(sliced(call.Arg(0))) || value.Call().Is("append") && sliced(value.Call().Arg(0)).IsSame(sliced(call.Arg(0)))
+		}
+		return value.Contains(call.Node) && program.IsSlice(value.Type()) || call.Assignee().IsSame(sliced(value))
+	}
+	return call.Func().Body().All().Any(func(value program.Node) bool {
+		isReturned := value.IsIn(edge.ReturnStmt_Results) && list.Variable().IsLocal()
+		return (isReturned || value.Assignee().IsSame(list)) && value.End() >= call.End() && isCopy(value)
+	})
+}

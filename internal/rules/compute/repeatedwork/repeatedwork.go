@@ -1,0 +1,285 @@
+// Package repeatedwork finds results that are worked out again from the same inputs.
+package repeatedwork
+
+import (
+	"fmt"
+	"go/ast"
+	"go/types"
+	"math"
+	"slices"
+
+	"golang.org/x/tools/go/ast/edge"
+
+	"github.com/hone/hone/internal/analysis/attribute"
+	"github.com/hone/hone/internal/analysis/engine"
+	"github.com/hone/hone/internal/model/count"
+	"github.com/hone/hone/internal/model/finding"
+	"github.com/hone/hone/internal/model/units"
+	"github.com/hone/hone/internal/program"
+	"github.com/hone/hone/internal/program/library"
+	"github.com/hone/hone/internal/rules/compute"
+)
+
+// Rule is the kind repeated-work.
+var Rule = engine.Rule{Kind: finding.RepeatedWork, Above: compute.First(overlap, eachCall)}
+
+const (
+	// often is how many times an input has to come.
+	often = 4
+	// A variable is free, but a cache costs a lookup, and code that a library's call is not worth unless it is slow. All are nanoseconds.
+	worthMoving, worthCaching, worthWrapping = 8, 100, 1000
+	steps                                    = 6
+)
+
+func eachCall(pass *engine.Pass, line attribute.Line) (claim engine.Claim, ok bool) {
+	for _, n := range line.Nodes().Where(func(n program.Node) bool { return n.Call().Callee != nil && !n.Call().IsDelayed() || n.IsCopy() }) {
+		each := compute.CostOf(pass, n)
+		if each.Share < compute.Worth || each.Nanoseconds < worthMoving {
+			continue
+		}
+		for _, check := range []func(*engine.Pass, program.Node, compute.Cost) (engine.Claim, bool){sortedAgain, constant, invariant, twice, fewInputs, fromReceiver} {
+			if claim, ok = check(pass, n, each); ok {
+				claim.At, claim.Through = n, compute.Through(n)
+				return claim, true
+			}
+		}
+	}
+	return claim, false
+}
+
+// evidence returns the site that has seen a call's results: its own, or else its callee's.
+func evidence(pass *engine.Pass, n program.Node) *count.Site {
+	site := pass.Counts.Of(n)
+	if callee := pass.Counts.Of(n.Call().Target().Node); site.Confirmed+site.Contradicted == 0 && callee.Exists() {
+		return callee
+	}
+	return site
+}
+
+// isReusable reports whether one result of a call could stand for later ones, while some other code runs. It adds what that assumes.
+func isReusable(pass *engine.Pass, n program.Node, meanwhile program.Nodes, claim *engine.Claim) bool {
+	result, seen := n.Type(), evidence(pass, n)
+	if results, ok := result.(*types.Tuple); ok && results.Len() > 0 {
+		result = results.At(0).Type()
+	}
+	if program.IsTuple(result) || n.IsIn(edge.ExprStmt_X) || seen.Contradicted > 0 {
+		return false
+	}
+	// A result that only reports success is that of a call made for its effect.
+	isClean := n.LeavesNoTrace()
+	if isClean.IsNo() || !isClean.IsYes() && (program.IsError(result) || program.Has(result, types.IsBoolean|types.IsInteger) || program.IsPlain(result) && seen.Confirmed == 0) {
+		return false
+	}
+	if n.SeesNoChangeBy(meanwhile, pass.Counts.Of(n).Inputs.IsShallow).IsNo() {
+		return false
+	}
+	claim.Assume(isClean, "the call has no other effect")
+	if !program.IsPlain(result) && !program.IsError(result) {
+		flow := n.DeepFlow().Onward()
+		unchanged := flow.Avoids(program.Changed | program.Appended | program.Compared)
+		// What a constructor gives is put away to be filled in later.
+		_, isPutAway := n.Flow().First(program.Stored)
+		// Where hone loses track, only what is made from text or from lasting data is taken for a result, and not for new storage.
+		isDerived := operands(n).Any(func(operand program.Node) bool { return program.IsString(operand.Type()) || operand.IsField() })
+		if unchanged.IsNo() || isPutAway || !unchanged.IsYes() && !isDerived {
+			return false
+		}
+		claim.Assume(unchanged.And(n.Flow().Stays()), "nothing changes the result")
+	}
+	return true
+}
+
+// hotCode returns the functions that probes saw run, and those that they call.
+func hotCode(pass *engine.Pass) (all program.Nodes) {
+	for _, site := range pass.Counts.Sites {
+		if site.Kind == count.Function && site.Times > 0 && (!pass.HasSubject || !program.IsTest(site.File)) {
+			for _, fn := range pass.Model.File(site.File).FuncOn(site.Line).Reach(2) {
+				if !slices.Contains(all, fn) {
+					all = append(all, fn)
+				}
+			}
+		}
+	}
+	return all
+}
+
+func operands(n program.Node) program.Nodes {
+	return append(n.Children(edge.CallExpr_Args), n.Call().Receiver()).Where(program.Node.Exists)
+}
+
+func isSetup(n program.Node) bool {
+	_, ok := library.SetupOf(n.Call().Name)
+	return ok
+}
+
+// loopOf returns the innermost loop that runs a node on each pass.
+func loopOf(n program.Node) program.Loop {
+	return n.Around().First(func(outer program.Node) bool {
+		return outer.IsIn(edge.ForStmt_Body, edge.ForStmt_Cond, edge.ForStmt_Post, edge.RangeStmt_Body, edge.FuncLit_Body)
+	}).Parent().Loop()
+}
+
+// invariant finds a call in a loop that gets the same operands on every pass.
+func invariant(pass *engine.Pass, n program.Node, each compute.Cost) (claim engine.Claim, ok bool) {
+	loop, site := loopOf(n), pass.Counts.Of(n)
+	entries := pass.Counts.Of(loop.Node).Times
+	if entries == 0 || loop.IsBenchmark() || site.Times < often*entries || !operands(n).Every(loop.Keeps) || isSetup(n) && n.IsInvariant().IsYes() {
+		return claim, false
+	}
+	// Probes see what the code does not show: a change through another name.
+	if site.Inputs.Each() < often || !isReusable(pass, n, loop.Reach(steps), &claim) {
+		return claim, false
+	}
+	claim.Removes = engine.Everything
+	claim.Cause = fmt.Sprintf("Nothing that goes into %s changes in the loop, yet it is worked out %s for each run of that loop, at %s each.",
+		n, units.Count(float64(site.Times)/float64(entries), "time"), units.Duration(each.Nanoseconds))
+	claim.Advice = "Work it out once, before the loop."
+	claim.Evidence = append([]program.Step{loop.Step("the loop")}, claim.Evidence...)
+	return claim, true
+}
+
+// constant finds a call of the user's own whose operands are always the same.
+func constant(pass *engine.Pass, n program.Node, each compute.Cost) (claim engine.Claim, ok bool) {
+	call := n.Call()
+	if !call.Target().IsOwn() || each.Nanoseconds < worthCaching || !program.Each(operands(n), program.Node.IsInvariant).IsYes() {
+		return claim, false
+	}
+	times, _ := pass.Counts.Reached(n)
+	// A benchmark's subject may be just such a function, behind a wrapper; and what a constructor returns is its caller's own.
+	if times < often || !n.LeavesNoTrace().IsYes() || !program.IsPlain(n.Type()) && !n.DeepFlow().IsOnlyRead().IsYes() || n.IsIn(edge.ReturnStmt_Results) ||
+		!isReusable(pass, n, hotCode(pass), &claim) {
+		return claim, false
+	}
+	claim.Removes = engine.Everything
+	claim.Cause = fmt.Sprintf("%s has no input that can vary, so it gives the same every time. It runs %s, at %s each.", n, compute.Times(pass, times, "time"), units.Duration(each.Nanoseconds))
+	claim.Advice = "Work it out once, into a package-level variable or with sync.OnceValue."
+	return claim, true
+}
+
+// twice finds a call that its function has made already.
+func twice(pass *engine.Pass, n program.Node, each compute.Cost) (claim engine.Claim, ok bool) {
+	fn, times := n.Func(), pass.Counts.Of(n).Times
+	first := fn.All().First(func(other program.Node) bool {
+		// It has run whenever this one does.
+		home := other.Statement()
+		if home.IsIn(edge.IfStmt_Init, edge.SwitchStmt_Init) || !home.IsListed() {
+			home = home.Parent()
+		}
+		return program.Is[*ast.CallExpr](other) && other.End() <= n.Pos() && other.IsSame(n) && home.Parent().Contains(n) && loopOf(other) == loopOf(n) && pass.Counts.Of(other).Times >= times
+	})
+	if !first.Exists() || times == 0 || each.Nanoseconds < worthCaching {
+		return claim, false
+	}
+	between := fn.All().Where(func(other program.Node) bool { return other.Pos() >= first.End() && other.End() <= n.Pos() })
+	isChanged := n.All().Any(func(name program.Node) bool {
+		return between.Any(func(use program.Node) bool {
+			isUse := name.Variable().Exists() && use.Variable() == name.Variable()
+			return isUse && (use.IsWritten() || use.Parent().IsWritten() || !program.IsPlain(use.Type()) && use.IsIn(edge.CallExpr_Args, edge.SelectorExpr_X) && !use.Statement().IsInert())
+		})
+	})
+	if isChanged || !operands(n).Every(program.Node.IsInert) || !isReusable(pass, first, between, &claim) || !isReusable(pass, n, nil, &engine.Claim{}) {
+		return claim, false
+	}
+	claim.Removes = engine.Everything
+	claim.Cause = fmt.Sprintf("%s was worked out already, from the same inputs. Doing it again takes %s, %s.", n, units.Duration(each.Nanoseconds), compute.Times(pass, times, "time"))
+	claim.Advice = "Keep the first result in a variable."
+	claim.Evidence = append([]program.Step{first.Step("the first time")}, claim.Evidence...)
+	return claim, true
+}
+
+// fewInputs finds a function that gets the same few inputs again and again.
+func fewInputs(pass *engine.Pass, n program.Node, each compute.Cost) (claim engine.Claim, ok bool) {
+	call, site := n.Call(), pass.Counts.Of(n)
+	least, length := float64(worthCaching), 0.0
+	for _, v := range site.Operands {
+		length += v.Size.Mean()
+	}
+	if !call.Target().IsOwn() && !isSetup(n) {
+		least = worthWrapping
+	}
+	// The key has to be hashed and compared.
+	const bytesEachNanosecond = 2
+	if !call.Exists() || pass.Counts.MixesOperations || site.Inputs.Each() < often || each.Nanoseconds < least+length/bytesEachNanosecond || call.Target().Contains(n) ||
+		isSetup(n) && program.Each(operands(n), program.Node.IsInvariant).Truth != program.No {
+		return claim, false
+	}
+	// Input that is one record over and over was made so by whoever wrote the benchmark.
+	distinct := pass.Counts.PerOperation(site.Times) / site.Inputs.Each()
+	if loop := loopOf(n); distinct < 2 && loop.Exists() && !operands(n).Every(loop.Keeps) || !isReusable(pass, n, hotCode(pass), &claim) {
+		return claim, false
+	}
+	// Where the repeats may be those of made-up input, what each call allocates keeps its own findings.
+	if isSetup(n) || distinct < 2 || site.Inputs.IsShallow {
+		claim.Removes = engine.Everything
+	}
+	claim.Subject = "inputs of " + call.Name
+	claim.Cause = fmt.Sprintf("%s of the calls of %s repeat an earlier input: there are %s, at %s each, and each input comes about %s.",
+		units.Percent(site.Inputs.Share()), compute.Name(n), compute.Times(pass, site.Times, "call"), units.Duration(each.Nanoseconds), units.Count(math.Round(site.Inputs.Each()), "time"))
+	claim.Advice = "Keep the results in a map by input, with a bound on its size and a lock if goroutines share it."
+	if distinct < 2 || site.Inputs.IsShallow {
+		claim.Advice = "Work it out once, further up where its input is first known, and pass the result down or keep it beside that input."
+	}
+	claim.Assumes = append(claim.Assumes, "real inputs repeat as those measured do")
+	return claim, true
+}
+
+// fromReceiver finds a collection that a method derives from its receiver alone, whatever it is asked.
+// Here the benchmark's loop only shows that the receiver lasts: the waste is plain from the code.
+func fromReceiver(pass *engine.Pass, n program.Node, each compute.Cost) (claim engine.Claim, ok bool) {
+	const large = 0.2
+	method, site := n.Func(), pass.Counts.Of(n)
+	isAsked := method.Params().Any(func(param program.Node) bool { return len(param.Uses()) > 0 })
+	isDerived := program.IsSlice(n.Type()) && !compute.IsText(n) || program.IsMap(n.Type())
+	if each.Share < large || each.Allocs < 1 || !isAsked || !isDerived || !n.Call().Target().IsOwn() || !n.Call().Target().HasLoop() || site.Inputs.Examined == 0 ||
+		!operands(n).Every(func(operand program.Node) bool { return operand.IsConstant() || operand.Root().Is(types.RecvVar) && !operand.All().Any(isArgument) }) ||
+		slices.ContainsFunc(site.Operands, func(v count.Value) bool { return !compute.IsSteady(v) }) || !isReusable(pass, n, hotCode(pass), &claim) {
+		return claim, false
+	}
+	claim.Removes = engine.Everything
+	claim.Cause = fmt.Sprintf("%s is built anew on each call of %s, in %s, though it depends only on the receiver, which did not change.", n, method.Name(), units.Duration(each.Nanoseconds))
+	claim.Advice = "Keep it in a field, and drop or update that where the receiver changes."
+	claim.Assumes = append(claim.Assumes, "in real use too, one receiver serves many calls between changes")
+	return claim, true
+}
+
+func isArgument(n program.Node) bool { return n.Variable().Is(types.ParamVar, types.LocalVar) }
+
+// sortedAgain finds a sort of what has not changed since it was sorted.
+func sortedAgain(pass *engine.Pass, n program.Node, _ compute.Cost) (claim engine.Claim, ok bool) {
+	site := pass.Counts.Of(n)
+	list := site.Operand(0)
+	if !n.Call().Has(library.Sorts) || pass.Counts.MixesOperations || list.Measure != count.List || list.Each() < often || !site.Order.IsNearlyAscending() || 2*list.SameStart < list.Size.N {
+		return claim, false
+	}
+	claim.Removes = engine.Everything
+	claim.Cause = fmt.Sprintf("The same %s are sorted %s, and were in order already.", units.Count(list.Size.Mean(), "element"), compute.Times(pass, site.Times, "time"))
+	claim.Advice = "Sort them once, and again only after a change."
+	return claim, true
+}
+
+// overlap finds recursion whose branches meet the same arguments.
+func overlap(pass *engine.Pass, line attribute.Line) (claim engine.Claim, ok bool) {
+	fn := pass.Model.File(line.File).FuncOn(line.Line)
+	site := pass.Counts.Of(fn.Node)
+	if site.Inputs.Each() < often || pass.Counts.MixesOperations || pass.ShareBeneath(attribute.ScopeOf(fn.Node)) < compute.Worth {
+		return claim, false
+	}
+	own := fn.Body().All().Where(func(n program.Node) bool {
+		return n.Call().Target() == fn || n.Call().Exists() && fn.Assignee().Variable().Exists() && n.Call().Fun().Variable() == fn.Assignee().Variable()
+	})
+	fromOutside := site.Times
+	for _, n := range own {
+		fromOutside -= pass.Counts.Of(n).Times
+	}
+	// A repeat may come from another call from outside.
+	if len(own) == 0 || site.Inputs.Each() < often*max(pass.Counts.PerOperation(fromOutside), 1) || site.Contradicted > 0 || site.Confirmed == 0 {
+		return claim, false
+	}
+	if own[0].Call().Callee != nil && !isReusable(pass, own[0], nil, &claim) || own[0].Call().Callee == nil && fn.Body().Avoids(program.Writes).IsNo() {
+		return claim, false
+	}
+	claim.Subject, claim.At, claim.IsMoved, claim.Region, claim.Removes = "overlap in "+line.Function, own[0], true, fn.Node, engine.Everything
+	claim.Cause = fmt.Sprintf("The branches of this recursion meet the same arguments: %s of its %s repeat an earlier one.", units.Percent(site.Inputs.Share()), compute.Times(pass, site.Times, "call"))
+	claim.Advice = "Keep each result in a map or a table by its arguments, or fill such a table from the smallest case up."
+	return claim, true
+}

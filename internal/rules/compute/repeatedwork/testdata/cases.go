@@ -1,0 +1,184 @@
+// fixture: bench -benchtime=50ms
+
+package fixture
+
+import (
+	"math/rand/v2"
+	"slices"
+	"strings"
+)
+
+func mean(values []float64) (sum float64) {
+	for _, v := range values {
+		sum += v
+	}
+	return sum / float64(len(values))
+}
+
+func aboveMean(values []float64) (n int) {
+	for _, v := range values {
+		if v > mean(values) { // want repeated-work "changes in the loop" "before the loop"
+			n++
+		}
+	}
+	return n
+}
+
+func digest(text string) (h uint64) {
+	for range 60 {
+		for i := range len(text) {
+			h = h*31 + uint64(text[i])
+		}
+	}
+	return h
+}
+
+func digests(texts []string) (sum uint64) {
+	for _, text := range texts {
+		sum += digest(text) // want repeated-work "repeat an earlier input" "in a map"
+	}
+	return sum
+}
+
+func paths(x, y int) int {
+	if x == 0 || y == 0 {
+		return 1
+	}
+	return paths(x-1, y) + paths(x, y-1) // want repeated-work "meet the same arguments"
+}
+
+type parser struct {
+	words []string
+	total int
+}
+
+func (p *parser) add(word string) { p.words, p.total = append(p.words, word), p.total+len(word) }
+
+func parse(rule string) *parser {
+	p := new(parser)
+	for word := range strings.FieldsSeq(rule) {
+		p.add(word)
+	}
+	return p
+}
+
+func applies(rule string, n int) bool {
+	return parse(rule).total > n // want repeated-work "further up"
+}
+
+func applied(rule string, n int) (count int) {
+	for i := range n {
+		if applies(rule, i) {
+			count++
+		}
+	}
+	return count
+}
+
+func weights() map[string]int {
+	table := map[string]int{}
+	for i, word := range strings.Fields("one two three four five six seven eight nine ten") {
+		table[word] = i
+	}
+	return table
+}
+
+func weight(word string) int {
+	table := weights() // want repeated-work "no input that can vary"
+	return table[word]
+}
+
+func spread(values []float64) float64 {
+	if mean(values) < 0 {
+		return 0
+	}
+	return values[0] - mean(values) // want repeated-work "worked out already"
+}
+
+func medians(values []int, n int) (sum int) {
+	for range n {
+		slices.Sort(values) // want repeated-work "in order already"
+		sum += values[len(values)/2]
+	}
+	return sum
+}
+
+// Only the benchmark's loops repeat these inputs.
+func once(text string) uint64 {
+	return digest(text) // not repeated-work
+}
+
+func jitter(base int) (sum int) {
+	for range 60 {
+		sum += base + rand.IntN(1)
+	}
+	return sum
+}
+
+func jitters(n int) (sum int) {
+	for range n {
+		sum += jitter(n) // not repeated-work
+	}
+	return sum
+}
+
+var served uint64
+
+func counted(text string) uint64 {
+	served++
+	return digest(text + string(rune(served))) & 0
+}
+
+func countAll(text string, n int) (sum uint64) {
+	for range n {
+		sum += counted(text) // not repeated-work
+	}
+	return sum
+}
+
+type graph struct{ edges map[int]*int }
+
+func (g *graph) isHeavy() bool {
+	sum := 0
+	for _, weight := range g.edges {
+		sum += *weight
+	}
+	return sum < 0
+}
+
+// The answer is the same each time, but what it rests on is not.
+func (g *graph) raise(n int) int {
+	for i := range n {
+		if g.isHeavy() { // not repeated-work
+			return i
+		}
+		*g.edges[i%len(g.edges)]++
+	}
+	return n
+}
+
+func newRow(n int) []int { return make([]int, n) }
+
+func grid(n int) (rows [][]int) {
+	for i := range n {
+		row := newRow(n) // not repeated-work
+		row[i] = 1
+		rows = append(rows, row)
+	}
+	return rows
+}
+
+type index struct{ pages map[string]int }
+
+func titles(pages map[string]int) (all []string) {
+	for title := range pages {
+		all = append(all, title)
+	}
+	slices.Sort(all)
+	return all
+}
+
+func (x *index) rank(title string) int {
+	at, _ := slices.BinarySearch(titles(x.pages), title) // want repeated-work "only on the receiver"
+	return at
+}

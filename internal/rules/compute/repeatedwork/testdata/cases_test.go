@@ -1,0 +1,47 @@
+package fixture
+
+import (
+	"fmt"
+	"testing"
+)
+
+var sink int
+
+func BenchmarkRepeats(b *testing.B) {
+	values, long, texts, numbers := make([]float64, 500), make([]float64, 200_000), make([]string, 300), make([]int, 1000)
+	for i := range texts {
+		texts[i] = fmt.Sprint("country ", i%7)
+	}
+	for i := range numbers {
+		numbers[i] = i
+	}
+	for b.Loop() {
+		sink += aboveMean(values) + int(digests(texts)) + paths(9, 9) + applied("when the sum is large", 500) + int(spread(long)) + medians(numbers, 150)
+		for _, text := range texts[:200] {
+			sink += weight(text)
+		}
+	}
+}
+
+func BenchmarkReceiver(b *testing.B) {
+	x := &index{map[string]int{}}
+	for i := range 100 {
+		x.pages[fmt.Sprint("page ", i)] = i
+	}
+	for b.Loop() {
+		sink += x.rank("page 7")
+	}
+}
+
+func BenchmarkLookAlikes(b *testing.B) {
+	g := &graph{map[int]*int{}}
+	for i := range 100 {
+		g.edges[i] = new(int)
+	}
+	for b.Loop() {
+		for range 300 {
+			sink += int(once("the same text"))
+		}
+		sink += jitters(300) + int(countAll("the same text", 300)) + g.raise(200) + len(grid(300))
+	}
+}

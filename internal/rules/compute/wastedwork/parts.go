@@ -1,0 +1,169 @@
+package wastedwork
+
+import (
+	"fmt"
+	"go/ast"
+	"go/token"
+	"go/types"
+
+	"golang.org/x/tools/go/ast/edge"
+
+	"github.com/hone/hone/internal/analysis/attribute"
+	"github.com/hone/hone/internal/analysis/engine"
+	"github.com/hone/hone/internal/model/units"
+	"github.com/hone/hone/internal/program"
+	"github.com/hone/hone/internal/program/library"
+	"github.com/hone/hone/internal/rules/compute"
+)
+
+// need is how much of a list some code looks at. Each takes in those before it.
+type need int
+
+const (
+	emptiness need = iota
+	oneEnd
+	length
+	everything
+)
+
+func needOf(uses program.Nodes) (most need) {
+	isLast := func(index, list program.Node) bool {
+		return index.Op() == token.SUB && index.Y().Text() == "1" && index.X().Call().Is("len") && index.X().Call().Arg(0).IsSame(list)
+	}
+	for _, use := range uses {
+		parent, needed := use.Parent(), everything
+		bound, isConstant := parent.Parent().Y().Int()
+		switch isLength := parent.Call().Is("len"); {
+		case use.IsIn(edge.IndexExpr_X) && !parent.IsWritten() && (parent.Y().IsZero() || isLast(parent.Y(), use)):
+			needed = oneEnd
+		case isLength && isLast(parent.Parent(), use) && parent.Parent().IsIn(edge.IndexExpr_Index):
+			needed = emptiness
+		case isLength && isConstant && bound <= 1 && program.Has(parent.Parent().Type(), types.IsBoolean):
+			needed = emptiness
+		case isLength:
+			needed = length
+		}
+		if needed == length && most == oneEnd || needed == oneEnd && most == length {
+			needed = everything
+		}
+		most = max(most, needed)
+	}
+	return most
+}
+
+func isAllocation(cost *attribute.Cost) bool { return !engine.IsComputation(cost) }
+
+// partlyUsed finds a string or a slice that is made for its length, or for one end.
+func partlyUsed(pass *engine.Pass, line attribute.Line) (claim engine.Claim, ok bool) {
+	const several = 3
+	for _, n := range compute.Watched(pass, line) {
+		uses, size := program.Nodes{n}, pass.Counts.Of(n).Result.Size
+		if v := n.Assignee().Variable(); v.Is(types.LocalVar) && v.IsFixed() {
+			uses = v.Uses()
+		}
+		needed := needOf(uses)
+		if n.IsCopy() {
+			size = pass.Counts.Of(n).Operand(0).Size
+		}
+		// The compiler counts without making the copy.
+		if needed == everything || !program.IsSlice(n.Type()) && !program.IsString(n.Type()) || size.Mean() < several && needed == oneEnd ||
+			n.Call().IsBuiltin() || n.IsCopy() && n.Parent().Call().Is("len") || compute.CostOf(pass, n).Allocs < 0.5 {
+			continue
+		}
+		isClean := n.LeavesNoTrace()
+		if isClean.IsNo() {
+			continue
+		}
+		claim = engine.Claim{At: n, Through: compute.Through(n), Removes: engine.Everything}
+		made := fmt.Sprintf("%s makes %s on average, %s", compute.Name(n), units.Count(size.Mean(), unitOf(n)), compute.Times(pass, pass.Counts.Of(n).Times, "time"))
+		claim.Cause = made + map[need]string{emptiness: ", only to see whether there are any.", oneEnd: ", and only one of them is used.", length: ", and only their number is used."}[needed]
+		if claim.Advice = instead(n, needed); needed == length && n.Call().Target().IsOwn() {
+			claim.Removes = isAllocation
+		}
+		claim.Assume(isClean, "making it has no other effect")
+		return claim, true
+	}
+	return claim, false
+}
+
+func unitOf(n program.Node) string {
+	if program.IsString(n.Type()) || program.IsBytes(n.Type()) {
+		return "byte"
+	}
+	return "element"
+}
+
+func instead(n program.Node, needed need) string {
+	name := n.Call().Name
+	switch isSplit := library.Matches(name, "strings.Split*", "bytes.Split*"); {
+	case isSplit && needed == oneEnd:
+		return "Cut gives the first part, and LastIndex the start of the last, with no slice."
+	case isSplit:
+		return "Count or Contains tells that with no slice."
+	case library.Matches(name, "strings.Fields*", "bytes.Fields*"):
+		return "Range over FieldsSeq, which makes no slice, and stop as soon as you can."
+	case library.Matches(name, "regexp.(*Regexp).FindAll*") && needed != length:
+		return "Use Match, or the Find without All, which stop at the first."
+	case n.IsCopy() && needed != emptiness && !program.IsBytes(n.Type()) && !program.IsString(n.Type()):
+		return "Use utf8.RuneCountInString, DecodeRuneInString or DecodeLastRuneInString on the string."
+	case needed == length:
+		return "Count them without making them."
+	}
+	return "Make only the one that is needed, and stop there."
+}
+
+// listedToCount finds a local slice that a loop fills, and of which only the length or an end is used.
+func listedToCount(pass *engine.Pass, line attribute.Line) (claim engine.Claim, ok bool) {
+	for _, n := range line.Nodes() {
+		v := n.Targets().At(0).Variable()
+		if !n.Grown().Is("append") || !v.Is(types.LocalVar) || !v.IsPrivate() || len(v.LoopsAround(n)) == 0 {
+			continue
+		}
+		uses := v.Uses().Where(func(use program.Node) bool {
+			return !use.Parent().Grown().Exists() && use.Parent().Parent().Grown().Arg(0) != use
+		})
+		appended, _ := pass.Counts.Reached(n)
+		needed := needOf(uses)
+		if needed == everything || len(uses) == 0 || appended == 0 {
+			continue
+		}
+		claim = engine.Claim{Subject: engine.About("filling of", n.Targets()[0]), At: n, Through: func(callee string) bool { return callee == "" }, Removes: engine.Everything}
+		claim.Cause = fmt.Sprintf("%s gets %s, but only its length is used.", v.Name(), compute.Times(pass, appended, "append"))
+		claim.Advice, claim.Evidence = "Keep a count in its place.", []program.Step{uses[0].Step("it is used here")}
+		if needed != length {
+			claim.Cause = fmt.Sprintf("%s gets %s, but at most one element is used.", v.Name(), compute.Times(pass, appended, "append"))
+			claim.Advice = "Keep only that element, and leave the loop as soon as it is known."
+		}
+		return claim, true
+	}
+	return claim, false
+}
+
+// sortedForOne finds a local slice that is sorted for its least or greatest element.
+func sortedForOne(pass *engine.Pass, line attribute.Line) (claim engine.Claim, ok bool) {
+	const several = 8
+	for _, n := range compute.Watched(pass, line) {
+		list, size := n.Call().Arg(0), pass.Counts.Of(n).Operand(0).Size
+		if list.Converted().Exists() {
+			list = list.Converted()
+		}
+		v := list.Variable()
+		if !n.Call().Has(library.Sorts) || !v.Is(types.LocalVar) || !program.Is[*ast.Ident](list) || size.Mean() < several || len(v.LoopsAround(n)) > 0 {
+			continue
+		}
+		later := v.Uses().Where(func(use program.Node) bool { return use.Pos() >= n.End() })
+		start := v.Declaration()
+		isOwnCopy := start.Statement.Exists() && !start.Value.Exists() || start.Value.IsMade() || start.Value.Call().Has(library.Copies) ||
+			start.Value.Call().Is("append") && !start.Value.Call().Arg(0).Base().Variable().Exists()
+		isAssigned := v.Uses().Any(func(use program.Node) bool { return use.IsIn(edge.AssignStmt_Lhs) && !use.Parent().Grown().Exists() })
+		if needOf(later) != oneEnd || !isOwnCopy || isAssigned || v.Flow().Trusting(program.Boxed).Stays().IsNo() {
+			continue
+		}
+		return engine.Claim{
+			At: n, Region: n, Removes: engine.Everything, Evidence: []program.Step{later.Last().Step("it is used here")},
+			Cause:  fmt.Sprintf("%s are sorted, and only an end of the result is used.", units.Count(size.Mean(), "element")),
+			Advice: "Find the least or the greatest in one pass, as slices.MinFunc and slices.MaxFunc do.",
+		}, true
+	}
+	return claim, false
+}

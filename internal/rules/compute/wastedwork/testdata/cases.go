@@ -1,0 +1,139 @@
+// fixture: bench -benchtime=50ms
+
+package fixture
+
+import (
+	"fmt"
+	"log/slog"
+	"slices"
+	"strconv"
+	"strings"
+)
+
+func check(values []int) error {
+	for i, v := range values {
+		where := fmt.Sprintf("value %d of %d", i, len(values)) // want wasted-work "never used" "in the branch"
+		if v < 0 {
+			return fmt.Errorf("%s is negative", where)
+		}
+	}
+	return nil
+}
+
+type logger struct {
+	level int
+	lines []string
+}
+
+func (l *logger) debug(message string) { l.write(0, message) }
+
+func (l *logger) write(level int, message string) {
+	if level < l.level {
+		return
+	}
+	l.lines = append(l.lines, message)
+}
+
+func traced(l *logger, values []int) {
+	for _, v := range values {
+		l.debug(fmt.Sprint("saw ", v)) // want wasted-work "the callee's test"
+	}
+}
+
+func logged(values []int) {
+	for _, v := range values {
+		slog.Debug(fmt.Sprintf("saw %d of %v", v, values[:8])) // want wasted-work "too soon to have written it"
+	}
+}
+
+func host(line string) string {
+	parts := strings.Split(line, " ") // want wasted-work "only one of them is used" "Cut"
+	return parts[0]
+}
+
+func words(line string) int {
+	return len(strings.Fields(line)) // want wasted-work "only their number"
+}
+
+func evens(values []int) int {
+	var found []int
+	for _, v := range values {
+		if v%2 == 0 {
+			found = append(found, v) // want wasted-work "only its length"
+		}
+	}
+	return len(found)
+}
+
+func least(values []int) int {
+	sorted := slices.Clone(values)
+	slices.Sort(sorted) // want wasted-work "only an end"
+	return sorted[0]
+}
+
+func lookUp(table map[int]int, key int) (int, error) {
+	if v, ok := table[key]; ok {
+		return v, nil
+	}
+	return 0, fmt.Errorf("no entry for %d", key)
+}
+
+func known(table map[int]int, keys []int) (n int) {
+	for _, key := range keys {
+		if _, err := lookUp(table, key); err == nil { // want wasted-work "only asks whether there was one"
+			n++
+		}
+	}
+	return n
+}
+
+func numbers(texts []string) (n int) {
+	for _, text := range texts {
+		if _, err := strconv.Atoi(text); err == nil { // want wasted-work "only whether it failed"
+			n++
+		}
+	}
+	return n
+}
+
+func labels(values []int) (n int) {
+	for _, v := range values {
+		label := fmt.Sprint("value ", v) // not wasted-work
+		if v%2 == 0 {
+			n += strings.Count(label, "1")
+		}
+	}
+	return n
+}
+
+type ids struct{ last int }
+
+func (s *ids) next() string {
+	s.last++
+	return fmt.Sprint("id ", s.last)
+}
+
+// The call has to be made, whether or not its result is wanted.
+func numbered(s *ids, values []int) string {
+	for _, v := range values {
+		id := s.next() // not wasted-work
+		if v < 0 {
+			return id
+		}
+	}
+	return ""
+}
+
+func second(line string) string {
+	parts := strings.Split(line, " ") // not wasted-work
+	return parts[0] + parts[len(parts)/2]
+}
+
+func failures(table map[int]int, keys []int) (all []error) {
+	for _, key := range keys {
+		if _, err := lookUp(table, key); err != nil { // not wasted-work
+			all = append(all, err)
+		}
+	}
+	return all
+}

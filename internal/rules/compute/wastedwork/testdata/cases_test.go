@@ -1,0 +1,48 @@
+package fixture
+
+import (
+	"slices"
+	"testing"
+)
+
+var sink int
+
+const line = "example.org GET /index.html 200 512 curl - - done"
+
+func scattered(n int) (values []int) {
+	for i := range n {
+		values = append(values, i*7919%100_003)
+	}
+	return values
+}
+
+func BenchmarkDropped(b *testing.B) {
+	values, l, texts := scattered(1000), &logger{level: 1}, slices.Repeat([]string{"twelve"}, 2000)
+	for b.Loop() {
+		if check(values) == nil {
+			sink += known(nil, values) + numbers(texts)
+		}
+		traced(l, values)
+		logged(values[:300])
+	}
+}
+
+func BenchmarkParts(b *testing.B) {
+	values := scattered(20_000)
+	for b.Loop() {
+		for range 500 {
+			sink += len(host(line)) + words(line)
+		}
+		sink += evens(values) + least(values[:2000])
+	}
+}
+
+func BenchmarkLookAlikes(b *testing.B) {
+	values := scattered(1000)
+	for b.Loop() {
+		for range 500 {
+			sink += len(second(line))
+		}
+		sink += labels(values) + len(numbered(&ids{}, values)) + len(failures(nil, values))
+	}
+}
