@@ -34,8 +34,8 @@ func (c Counts) Reached(n Node) (times int64, known bool) {
 			}
 		}
 		switch site := c.Of(n.Parent()); {
-		case n.IsIn(edge.ForStmt_Body, edge.RangeStmt_Body, edge.ForStmt_Cond, edge.ForStmt_Post):
-			return site.Passes, site.Exists()
+		case n.IsIn(edge.ForStmt_Body, edge.RangeStmt_Body, edge.ForStmt_Cond, edge.ForStmt_Post) && site.Exists():
+			return site.Passes, true
 		case n.IsIn(edge.FuncDecl_Body, edge.FuncLit_Body):
 			return site.Times, site.Exists()
 		}

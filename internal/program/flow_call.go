@@ -42,7 +42,7 @@ func (w *walk) call(h holder, call *ssa.Call) {
 				w.note(h, call, Changed, "it is filled by %s", name)
 			}
 		default:
-			if w.note(h, call, Lost, "it is passed to %s, which may keep it", name); traits.Has(library.Changes) && i == 0 || traits.Has(library.Fills) {
+			if w.note(h, call, Lost, "it is passed to %s, which may keep it", name); traits.Has(library.Changes) && i == 0 || traits.Has(library.Fills) && (i > 0 || !traits.Has(library.Parses)) {
 				w.note(h, call, Changed, "it is changed by %s", name)
 			}
 		}
@@ -143,6 +143,8 @@ func (w *walk) lend(h holder, call *ssa.Call, target callee, operand int, traits
 	case traits.Has(library.Appends) && argument == 0 && IsSlice(h.value.Type()):
 		w.extend(h, call)
 		return
+	case traits.Has(library.Parses) && operand == 0:
+		w.note(h, call, Lost, "it is passed to %s, which may hand it to a method of what it fills in", name)
 	case traits.Has(library.Changes) && operand == 0, traits.Has(library.Fills) && (operand > 0 || signature.Recv() == nil), isStream:
 		w.note(h, call, Changed, "it is changed by %s", name)
 	case traits.Has(library.Prints) && w.model.nodeOf(call).Call().ShowsIdentity():

@@ -58,7 +58,7 @@ func (w *idleness) isIdle(code Nodes) bool {
 		case n.Loop().Exists(), Is[*ast.SendStmt](n), Is[*ast.GoStmt](n), n.Op() == token.ARROW:
 			return false
 		case n.IsIn(edge.AssignStmt_Lhs, edge.IncDecStmt_X):
-			return n.IsBlank() || n.All().Any(func(name Node) bool { return name.Variable().IsLocal() && name.widest() == n })
+			return n.IsBlank() || n.isOwnStorage()
 		case !Is[*ast.CallExpr](n) || !call.Exists() || call.Is("len", "cap", "min", "max"):
 			return true
 		case call.Target().IsOwn():

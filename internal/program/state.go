@@ -130,7 +130,7 @@ func (n Node) SeesNoChangeBy(others Nodes, deep bool) Answer {
 		}
 	}
 	for _, write := range others.Where(func(other Node) bool { return !slices.Contains(own, other) }).each() {
-		if !write.IsIn(edge.AssignStmt_Lhs, edge.IncDecStmt_X) && (write != write.Parent().Call().Arg(0) || !write.Parent().Call().changesFirst()) {
+		if n.Contains(write) || !write.IsIn(edge.AssignStmt_Lhs, edge.IncDecStmt_X) && (write != write.Parent().Call().Arg(0) || !write.Parent().Call().changesFirst()) {
 			continue
 		}
 		v, holder := write.Base().Variable(), write
@@ -170,4 +170,19 @@ func (l Loop) Inputs() Nodes {
 		})
 		return !startsAnew || v.UsesIn(home).Any(func(use Node) bool { return use.IsWritten() && use.Pos() < l.Pos() })
 	})
+}
+
+// OnlyComputes reports whether a loop's only effect is on local variables.
+func (l Loop) OnlyComputes() bool {
+	return l.Body().All().Every(func(n Node) bool {
+		if n.IsIn(edge.AssignStmt_Lhs, edge.IncDecStmt_X) {
+			return n.IsBlank() || n.Root().IsLocal() && (n.isOwnStorage() || n.Root().Declaration().Value.IsMade())
+		}
+		return !Is[*ast.CallExpr](n) || !n.Call().Exists() || n.Call().Is("append") || n.Call().Has(library.Builds) || n.LeavesNoTrace().IsYes()
+	}) && l.Body().Avoids(UsesState).IsYes()
+}
+
+// isOwnStorage reports whether an expression is a local variable, or a part of one that is behind no pointer.
+func (n Node) isOwnStorage() bool {
+	return n.All().Any(func(name Node) bool { return Is[*ast.Ident](name) && name.Variable().IsLocal() && name.widest() == n })
 }

@@ -4,9 +4,12 @@ package probe
 import (
 	"cmp"
 	"embed"
+	"go/types"
 	"maps"
 	"path/filepath"
 	"slices"
+
+	"golang.org/x/tools/go/ast/edge"
 
 	"github.com/hone/hone/internal/measure/patch"
 	"github.com/hone/hone/internal/model/profile"
@@ -75,7 +78,7 @@ func (s *Set) Cover(cpu *profile.Profile) {
 	hot := slices.SortedFunc(maps.Keys(functions), func(a, b program.Func) int { return cmp.Or(cmp.Compare(functions[b], functions[a]), byPlace(a, b)) })
 	for _, fn := range hot[:min(len(hot), mostFunctions)] {
 		if functions[fn] >= hotFunction {
-			s.chosen = append(append(s.chosen, fn), gates(fn, 2)...)
+			s.chosen = append(append(s.chosen, fn), slices.Concat(gates(fn, 2), s.readers(fn))...)
 		}
 	}
 }
@@ -103,6 +106,27 @@ func gates(fn program.Func, depth int) (found []program.Func) {
 		}
 		if target := call.Target(); target.IsOwn() && target.LastLine()-target.FirstLine() <= short {
 			found = append(append(found, target), gates(target, depth-1)...)
+		}
+	}
+	return found
+}
+
+// readers returns the functions that use what a method works out for a field of its receiver, if they are few. They may never run.
+func (s *Set) readers(method program.Func) (found []program.Func) {
+	const few = 16
+	fields := method.All().Where(func(n program.Node) bool {
+		return n.IsIn(edge.AssignStmt_Lhs) && n.IsField() && !n.Object().Exported() && n.X().Variable().Is(types.RecvVar)
+	})
+	if !fields.Any(func(n program.Node) bool { return s.hotLines[n.Place()] && n.Parent().Values().At(0).Call().Callee != nil }) {
+		return nil
+	}
+	for _, field := range fields {
+		var users []program.Func
+		for _, use := range field.Uses() {
+			users = append(users, outermost(use.Func()))
+		}
+		if users = slices.Compact(users); len(users) <= few {
+			found = append(found, slices.DeleteFunc(users, func(fn program.Func) bool { return !fn.Exists() })...)
 		}
 	}
 	return found

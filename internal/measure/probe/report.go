@@ -50,7 +50,7 @@ func (s *Set) Read(report []byte, operations int64) (*count.Counts, error) {
 	}
 	counts := &count.Counts{Operations: float64(operations), MixesOperations: operations > 1 && said.Operations < operations}
 	for _, planned := range s.sites {
-		if ran[planned.function] {
+		if ran[planned.function] || planned == planned.function {
 			counts.Sites = append(counts.Sites, planned.filled(probes))
 		}
 	}

@@ -68,7 +68,7 @@ type Value struct {
 	Measure  Measure `json:"measure,omitempty"`
 	Size     Series  `json:"size,omitzero"`
 	Repeats
-	// Among those examined: texts and numbers that were all ASCII; numbers with a fraction; and texts or lists that began as the one before did.
+	// Among those examined: texts and numbers that were all ASCII; numbers with a fraction; and texts or lists that began as the one before did, or pointers that were the same.
 	ASCII     int64 `json:"ascii,omitempty"`
 	Fractions int64 `json:"fractions,omitempty"`
 	SameStart int64 `json:"same_start,omitempty"`
@@ -102,8 +102,8 @@ type Repeats struct {
 // Each is how many times a distinct value came, on average.
 func (r Repeats) Each() float64 { return float64(r.Examined) / float64(max(r.Distinct, 1)) }
 
-// Share is the part that repeated an earlier value.
-func (r Repeats) Share() float64 { return max(1-1/max(r.Each(), 1), 0) }
+// Share is the part that repeated an earlier value. It stops short of what would be rounded to all.
+func (r Repeats) Share() float64 { return min(1-1/max(r.Each(), 1), 0.99) }
 
 // Series summarises numbers. Steps counts those that followed another in one operation, of which some rose and some fell.
 type Series struct {

@@ -54,10 +54,11 @@ const (
 	Stateful
 	Decodes
 	Walks
+	Parses
 )
 
 const names = `borrows pure total changes fills appends copies hides measures tests lends shows stores prints formats ends-line scans exits sees-frames
-	waits locks unlocks shares reads writes passes buffers builds logs makes-hash scatters bounds resets searches sorts equates stateful decodes walks`
+	waits locks unlocks shares reads writes passes buffers builds logs makes-hash scatters bounds resets searches sorts equates stateful decodes walks parses`
 
 // Contracts holds the methods of io's interfaces that take bytes.
 var Contracts = map[string]Traits{"Read": Reads, "ReadAt": Reads, "Write": Writes, "WriteAt": Writes}

@@ -2,6 +2,7 @@
 package compute
 
 import (
+	"go/ast"
 	"go/types"
 	"slices"
 
@@ -63,6 +64,9 @@ func Watched(pass *engine.Pass, line attribute.Line) program.Nodes {
 
 // LoopsAround returns the loops that a line is in or heads, innermost first.
 func LoopsAround(pass *engine.Pass, line attribute.Line) (loops []program.Loop) {
+	if pass.Counts.Counts == nil {
+		return nil
+	}
 	for _, n := range slices.Backward(pass.Model.File(line.File).Covering(line.Line)) {
 		if n.Loop().Exists() && pass.Counts.Of(n).Times > 0 {
 			loops = append(loops, n.Loop())
@@ -95,23 +99,38 @@ func Through(n program.Node) func(callee string) bool {
 }
 
 // Cost is what one run of an expression costs, with all that is beneath it.
-type Cost struct{ Nanoseconds, Allocs, Share float64 }
+type Cost struct {
+	Nanoseconds, Allocs, Share float64
+	// IsSetup is set if most of it is the compiling of constant patterns, or the like.
+	IsSetup bool
+}
 
 // CostOf divides what the profiles have beneath an expression by its count.
 func CostOf(pass *engine.Pass, n program.Node) (each Cost) {
 	scope := attribute.ScopeAt(n.Place())
 	scope.Through = Through(n)
-	times := pass.Counts.Of(n).Times
+	// The profile does not tell two calls of one function on a line apart.
+	var times int64
+	for _, other := range n.File().On(n.Place().Line) {
+		if other == n || program.Is[*ast.CallExpr](other) && n.Call().Name != "" && other.Call().Name == n.Call().Name && !n.Contains(other) {
+			times += pass.Counts.Of(other).Times
+		}
+	}
 	if times == 0 {
 		times, _ = pass.Counts.Reached(n)
 	}
 	if times == 0 {
 		return each
 	}
+	setup := 0.0
 	for _, part := range pass.PartsBeneath(scope) {
 		each.Allocs += part.Allocs / pass.Counts.PerOperation(times)
+		if part.Op == attribute.OpSetup && part.Call().Arg(0).IsConstant() {
+			setup += part.CPU + part.GC
+		}
 	}
 	each.Share = pass.ShareBeneath(scope)
+	each.IsSetup = 2*setup > each.Share*pass.Total.CPU
 	each.Nanoseconds = each.Share * pass.Total.CPU / pass.Counts.PerOperation(times)
 	return each
 }

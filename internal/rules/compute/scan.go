@@ -49,7 +49,9 @@ func ScanAt(pass *engine.Pass, line attribute.Line) (claim engine.Claim, grows, 
 		case len(scan.Carried) > 0:
 			purpose = "working out " + scan.Carried[0].Name() + " from the start, to find where to stop"
 			claim.Advice = "Work out those running values once, into a table, and use a binary search on that."
-		case len(loop.Exits()) == 0 && slices.ContainsFunc(scan.Kept, func(v program.Variable) bool { return scan.Busy.Any(func(n program.Node) bool { return n.Variable() == v }) }):
+		case len(loop.Exits()) == 0 && slices.ContainsFunc(scan.Kept, func(v program.Variable) bool {
+			return scan.Busy.Any(func(n program.Node) bool { return n.Variable() == v })
+		}):
 			purpose, claim.Advice = "to pick the best one", "Keep them in a heap, or sort them once, so that the best is at hand."
 		case !scan.Busy.Any(func(n program.Node) bool { return n.IsIn(edge.IfStmt_Cond, edge.CaseClause_List) }):
 			if !loop.Link().Exists() || stopsEarly {

@@ -82,7 +82,12 @@ func wholeRange(call program.Call, site *count.Site, position int) (low, high in
 func smallPower(pass *engine.Pass, n program.Node, site *count.Site) (claim engine.Claim, ok bool) {
 	const fewFactors, shortTable, exact = 8, 64, 1 << 53
 	call := n.Call()
-	if !call.Is("math.Pow", "math.Mod") {
+	if call.Is("math.Min", "math.Max") {
+		return engine.Claim{
+			Subject: "extremes" + in(n), Cause: "math.Min and math.Max are calls that look for NaN, infinities and signed zeros before they compare.",
+			Advice: "Compare with < and >, or use the built-in min and max.", Assumes: []string{"no operand is NaN"},
+		}, true
+	} else if !call.Is("math.Pow", "math.Mod") {
 		return claim, false
 	}
 	least, most, isWhole := wholeRange(call, site, 0)

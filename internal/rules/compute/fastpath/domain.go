@@ -21,7 +21,9 @@ func smallDomain(pass *engine.Pass, n program.Node, site *count.Site) (claim eng
 	call := n.Call()
 	isAlphabet := library.Matches(call.Name, "strings.IndexByte", "strings.IndexRune", "strings.ContainsRune") && call.Arg(0).IsConstant() && len(constant.StringVal(call.Arg(0).Constant())) >= several
 	// Other operands may be settings, or the table that it searches.
-	varying := slices.DeleteFunc(slices.Clone(site.Operands), func(v count.Value) bool { return v.Measure != count.Number && compute.IsSteady(v) || v.Measure == count.Number && v.Size.Min == v.Size.Max })
+	varying := slices.DeleteFunc(slices.Clone(site.Operands), func(v count.Value) bool {
+		return v.Measure != count.Number && compute.IsSteady(v) || v.Measure == count.Number && v.Size.Min == v.Size.Max
+	})
 	isOwn := call.Target().IsOwn() && !call.Target().Contains(n) && (program.IsPlain(n.Type()) || program.IsTuple(n.Type()))
 	if len(varying) != 1 || site.Inputs.Examined == 0 || !isAlphabet && !isOwn {
 		return claim, false

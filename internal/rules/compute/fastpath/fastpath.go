@@ -7,6 +7,8 @@ import (
 	"go/types"
 	"slices"
 
+	"golang.org/x/tools/go/ast/edge"
+
 	"github.com/hone/hone/internal/analysis/attribute"
 	"github.com/hone/hone/internal/analysis/engine"
 	"github.com/hone/hone/internal/model/count"
@@ -68,7 +70,7 @@ func ascii(pass *engine.Pass, n program.Node, site *count.Site) (claim engine.Cl
 		isRune := isASCIIRune(v, compute.Operand(n, v.Position))
 		share := units.Percent(float64(v.ASCII) / float64(max(v.Examined, 1)))
 		switch {
-		case isASCII(v) && n.IsCopy() && isRunes(n.Type()):
+		case isASCII(v) && n.IsCopy() && isRunes(n.Type()) && !n.Parent().Call().Is("len") && !n.IsIn(edge.RangeStmt_X):
 			return onTheseInputs(pass, subject, fmt.Sprintf("%s decodes text into runes, but %s of the texts were all ASCII, where each byte is a rune already.", n, share),
 				"Look for a byte of utf8.RuneSelf or more first. If there is none, work on the bytes.")
 		case isASCII(v) && call.Has(library.Decodes):

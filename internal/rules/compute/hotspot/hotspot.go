@@ -60,7 +60,10 @@ func run(pass *engine.Pass, cost *attribute.Cost) (claim engine.Claim, ok bool) 
 
 func join(pass *engine.Pass, story engine.Story) (engine.Claim, bool) {
 	if story[0].Op == attribute.OpCompute && story[0].Claim.Subject != "" {
-		return computation(pass, story), true
+		if pass.Share(story) < worthTuning {
+			return computation(pass, story), true
+		}
+		return withCounts(pass, story[0].Site, computation(pass, story)), true
 	}
 	claim := story[0].Claim
 	if claim.Advice == "" {

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"go/ast"
 	"go/token"
+	"slices"
 
 	"golang.org/x/tools/go/ast/edge"
 
@@ -113,4 +114,21 @@ func isReplaced(call program.Call, list program.Node) bool {
 		isReturned := value.IsIn(edge.ReturnStmt_Results) && list.Variable().IsLocal()
 		return (isReturned || value.Assignee().IsSame(list)) && value.End() >= call.End() && isCopy(value)
 	})
+}
+
+// joined finds a function that adds a little to a string, and is called again with the result. In a loop, that is string-build.
+func joined(pass *engine.Pass, line attribute.Line) (claim engine.Claim, ok bool) {
+	for _, n := range line.Nodes().Where(program.Node.IsConcatenation) {
+		position := slices.IndexFunc(n.Func().Params(), func(param program.Node) bool { return param.Variable() == n.X().Variable() })
+		site := pass.Counts.Of(n.Func().Node)
+		if v := site.Operand(position); position >= 0 && v.Size.Accumulates() && isRedone(v) && n.IsIn(edge.ReturnStmt_Results) {
+			return engine.Claim{
+				At: n, Through: compute.Through(n), Removes: engine.Everything,
+				Cause: fmt.Sprintf("%s is the result so far, and all of it is copied to add a little: in %s, at up to %s. %s",
+					n.X(), compute.Times(pass, site.Times, "call"), units.Count(float64(v.Size.Max), "byte"), squared),
+				Advice: "Have the caller gather the pieces in a strings.Builder.",
+			}, true
+		}
+	}
+	return claim, false
 }

@@ -4,6 +4,9 @@ package repeatedsetup
 import (
 	"cmp"
 	"fmt"
+	"slices"
+
+	"golang.org/x/tools/go/ast/edge"
 
 	"github.com/hone/hone/internal/analysis/attribute"
 	"github.com/hone/hone/internal/analysis/engine"
@@ -42,6 +45,10 @@ func run(pass *engine.Pass, cost *attribute.Cost) (claim engine.Claim, ok bool) 
 		if program.Each(call.Args(), program.Node.IsInvariant).IsYes() {
 			claim.Advice = "Calls cannot share it as it is. Pass what differs between them as data, when it is used."
 		}
+	case unchanged.IsNo() && isOnlyConfigured(result):
+		claim.Advice = setup.Instead + ", into a package-level variable, and make the call that configures it there too."
+		claim.Evidence = []program.Step{unchanged.Witness}
+		return claim, true
 	case unchanged.IsNo():
 		claim.Cause = fmt.Sprintf("The %s is %s on every call. The result is then changed, so calls cannot share it.", setup.Input, setup.Done)
 		claim.Advice, claim.Evidence = "Build the value directly, or from a deep copy of one that is kept.", []program.Step{unchanged.Witness}
@@ -61,4 +68,12 @@ func run(pass *engine.Pass, cost *attribute.Cost) (claim engine.Claim, ok bool) 
 		claim.Kind = finding.HotSpot
 	}
 	return claim, true
+}
+
+// isOnlyConfigured reports whether all that changes a pattern is a setting that takes no argument, and is always made.
+func isOnlyConfigured(result program.Flow) bool {
+	return !slices.ContainsFunc(result.Onward().Uses, func(use program.Use) bool {
+		call := use.At.Statement().Child(edge.ExprStmt_X).Call()
+		return use.Event&(program.Changed|program.Appended) != 0 && (!call.Is("regexp.(*Regexp).Longest") || !call.Statement().Sibling(-1).Targets().Any(call.Receiver().IsSame))
+	})
 }

@@ -21,7 +21,7 @@ import (
 )
 
 // Rule is the kind repeated-work.
-var Rule = engine.Rule{Kind: finding.RepeatedWork, Above: compute.First(overlap, eachCall)}
+var Rule = engine.Rule{Kind: finding.RepeatedWork, Above: compute.First(overlap, eachCall, invariantLoop)}
 
 const (
 	// often is how many times an input has to come.
@@ -34,7 +34,8 @@ const (
 func eachCall(pass *engine.Pass, line attribute.Line) (claim engine.Claim, ok bool) {
 	for _, n := range line.Nodes().Where(func(n program.Node) bool { return n.Call().Callee != nil && !n.Call().IsDelayed() || n.IsCopy() }) {
 		each := compute.CostOf(pass, n)
-		if each.Share < compute.Worth || each.Nanoseconds < worthMoving {
+		// A constant pattern that is compiled further down is the better thing to tell.
+		if each.Share < compute.Worth || each.Nanoseconds < worthMoving || !isSetup(n) && each.IsSetup {
 			continue
 		}
 		for _, check := range []func(*engine.Pass, program.Node, compute.Cost) (engine.Claim, bool){sortedAgain, constant, invariant, twice, fewInputs, fromReceiver} {
@@ -47,95 +48,9 @@ func eachCall(pass *engine.Pass, line attribute.Line) (claim engine.Claim, ok bo
 	return claim, false
 }
 
-// evidence returns the site that has seen a call's results: its own, or else its callee's.
-func evidence(pass *engine.Pass, n program.Node) *count.Site {
-	site := pass.Counts.Of(n)
-	if callee := pass.Counts.Of(n.Call().Target().Node); site.Confirmed+site.Contradicted == 0 && callee.Exists() {
-		return callee
-	}
-	return site
-}
-
-// isReusable reports whether one result of a call could stand for later ones, while some other code runs. It adds what that assumes.
-func isReusable(pass *engine.Pass, n program.Node, meanwhile program.Nodes, claim *engine.Claim) bool {
-	result, seen := n.Type(), evidence(pass, n)
-	if results, ok := result.(*types.Tuple); ok && results.Len() > 0 {
-		result = results.At(0).Type()
-	}
-	if program.IsTuple(result) || n.IsIn(edge.ExprStmt_X) || seen.Contradicted > 0 {
-		return false
-	}
-	// A result that only reports success is that of a call made for its effect.
-	isClean := n.LeavesNoTrace()
-	if isClean.IsNo() || !isClean.IsYes() && (program.IsError(result) || program.Has(result, types.IsBoolean|types.IsInteger) || program.IsPlain(result) && seen.Confirmed == 0) {
-		return false
-	}
-	if n.SeesNoChangeBy(meanwhile, pass.Counts.Of(n).Inputs.IsShallow).IsNo() {
-		return false
-	}
-	claim.Assume(isClean, "the call has no other effect")
-	if !program.IsPlain(result) && !program.IsError(result) {
-		flow := n.DeepFlow().Onward()
-		unchanged := flow.Avoids(program.Changed | program.Appended | program.Compared)
-		// What a constructor gives is put away to be filled in later.
-		_, isPutAway := n.Flow().First(program.Stored)
-		// Where hone loses track, only what is made from text or from lasting data is taken for a result, and not for new storage.
-		isDerived := operands(n).Any(func(operand program.Node) bool { return program.IsString(operand.Type()) || operand.IsField() })
-		if unchanged.IsNo() || isPutAway || !unchanged.IsYes() && !isDerived {
-			return false
-		}
-		claim.Assume(unchanged.And(n.Flow().Stays()), "nothing changes the result")
-	}
-	return true
-}
-
-// hotCode returns the functions that probes saw run, and those that they call.
-func hotCode(pass *engine.Pass) (all program.Nodes) {
-	for _, site := range pass.Counts.Sites {
-		if site.Kind == count.Function && site.Times > 0 && (!pass.HasSubject || !program.IsTest(site.File)) {
-			for _, fn := range pass.Model.File(site.File).FuncOn(site.Line).Reach(2) {
-				if !slices.Contains(all, fn) {
-					all = append(all, fn)
-				}
-			}
-		}
-	}
-	return all
-}
-
-func operands(n program.Node) program.Nodes {
-	return append(n.Children(edge.CallExpr_Args), n.Call().Receiver()).Where(program.Node.Exists)
-}
-
 func isSetup(n program.Node) bool {
 	_, ok := library.SetupOf(n.Call().Name)
 	return ok
-}
-
-// loopOf returns the innermost loop that runs a node on each pass.
-func loopOf(n program.Node) program.Loop {
-	return n.Around().First(func(outer program.Node) bool {
-		return outer.IsIn(edge.ForStmt_Body, edge.ForStmt_Cond, edge.ForStmt_Post, edge.RangeStmt_Body, edge.FuncLit_Body)
-	}).Parent().Loop()
-}
-
-// invariant finds a call in a loop that gets the same operands on every pass.
-func invariant(pass *engine.Pass, n program.Node, each compute.Cost) (claim engine.Claim, ok bool) {
-	loop, site := loopOf(n), pass.Counts.Of(n)
-	entries := pass.Counts.Of(loop.Node).Times
-	if entries == 0 || loop.IsBenchmark() || site.Times < often*entries || !operands(n).Every(loop.Keeps) || isSetup(n) && n.IsInvariant().IsYes() {
-		return claim, false
-	}
-	// Probes see what the code does not show: a change through another name.
-	if site.Inputs.Each() < often || !isReusable(pass, n, loop.Reach(steps), &claim) {
-		return claim, false
-	}
-	claim.Removes = engine.Everything
-	claim.Cause = fmt.Sprintf("Nothing that goes into %s changes in the loop, yet it is worked out %s for each run of that loop, at %s each.",
-		n, units.Count(float64(site.Times)/float64(entries), "time"), units.Duration(each.Nanoseconds))
-	claim.Advice = "Work it out once, before the loop."
-	claim.Evidence = append([]program.Step{loop.Step("the loop")}, claim.Evidence...)
-	return claim, true
 }
 
 // constant finds a call of the user's own whose operands are always the same.
@@ -199,13 +114,14 @@ func fewInputs(pass *engine.Pass, n program.Node, each compute.Cost) (claim engi
 	}
 	// The key has to be hashed and compared.
 	const bytesEachNanosecond = 2
-	if !call.Exists() || pass.Counts.MixesOperations || site.Inputs.Each() < often || each.Nanoseconds < least+length/bytesEachNanosecond || call.Target().Contains(n) ||
+	if !call.Exists() || pass.Counts.MixesOperations || site.Inputs.Each() < 2*often || each.Nanoseconds < least+length/bytesEachNanosecond || call.Target().Contains(n) ||
 		isSetup(n) && program.Each(operands(n), program.Node.IsInvariant).Truth != program.No {
 		return claim, false
 	}
 	// Input that is one record over and over was made so by whoever wrote the benchmark.
 	distinct := pass.Counts.PerOperation(site.Times) / site.Inputs.Each()
-	if loop := loopOf(n); distinct < 2 && loop.Exists() && !operands(n).Every(loop.Keeps) || !isReusable(pass, n, hotCode(pass), &claim) {
+	isCopied := slices.ContainsFunc(site.Operands, func(v count.Value) bool { return v.Measure == count.Text && 2*v.SameStart < v.Size.N })
+	if loop := loopOf(n); distinct < 2 && !isSetup(n) && (isCopied || loop.Exists() && !operands(n).Every(loop.Keeps)) || !isReusable(pass, n, hotCode(pass), &claim) {
 		return claim, false
 	}
 	// Where the repeats may be those of made-up input, what each call allocates keeps its own findings.
@@ -231,7 +147,9 @@ func fromReceiver(pass *engine.Pass, n program.Node, each compute.Cost) (claim e
 	isAsked := method.Params().Any(func(param program.Node) bool { return len(param.Uses()) > 0 })
 	isDerived := program.IsSlice(n.Type()) && !compute.IsText(n) || program.IsMap(n.Type())
 	if each.Share < large || each.Allocs < 1 || !isAsked || !isDerived || !n.Call().Target().IsOwn() || !n.Call().Target().HasLoop() || site.Inputs.Examined == 0 ||
-		!operands(n).Every(func(operand program.Node) bool { return operand.IsConstant() || operand.Root().Is(types.RecvVar) && !operand.All().Any(isArgument) }) ||
+		!operands(n).Every(func(operand program.Node) bool {
+			return operand.IsConstant() || operand.Root().Is(types.RecvVar) && !operand.All().Any(isArgument)
+		}) ||
 		slices.ContainsFunc(site.Operands, func(v count.Value) bool { return !compute.IsSteady(v) }) || !isReusable(pass, n, hotCode(pass), &claim) {
 		return claim, false
 	}
@@ -254,32 +172,5 @@ func sortedAgain(pass *engine.Pass, n program.Node, _ compute.Cost) (claim engin
 	claim.Removes = engine.Everything
 	claim.Cause = fmt.Sprintf("The same %s are sorted %s, and were in order already.", units.Count(list.Size.Mean(), "element"), compute.Times(pass, site.Times, "time"))
 	claim.Advice = "Sort them once, and again only after a change."
-	return claim, true
-}
-
-// overlap finds recursion whose branches meet the same arguments.
-func overlap(pass *engine.Pass, line attribute.Line) (claim engine.Claim, ok bool) {
-	fn := pass.Model.File(line.File).FuncOn(line.Line)
-	site := pass.Counts.Of(fn.Node)
-	if site.Inputs.Each() < often || pass.Counts.MixesOperations || pass.ShareBeneath(attribute.ScopeOf(fn.Node)) < compute.Worth {
-		return claim, false
-	}
-	own := fn.Body().All().Where(func(n program.Node) bool {
-		return n.Call().Target() == fn || n.Call().Exists() && fn.Assignee().Variable().Exists() && n.Call().Fun().Variable() == fn.Assignee().Variable()
-	})
-	fromOutside := site.Times
-	for _, n := range own {
-		fromOutside -= pass.Counts.Of(n).Times
-	}
-	// A repeat may come from another call from outside.
-	if len(own) == 0 || site.Inputs.Each() < often*max(pass.Counts.PerOperation(fromOutside), 1) || site.Contradicted > 0 || site.Confirmed == 0 {
-		return claim, false
-	}
-	if own[0].Call().Callee != nil && !isReusable(pass, own[0], nil, &claim) || own[0].Call().Callee == nil && fn.Body().Avoids(program.Writes).IsNo() {
-		return claim, false
-	}
-	claim.Subject, claim.At, claim.IsMoved, claim.Region, claim.Removes = "overlap in "+line.Function, own[0], true, fn.Node, engine.Everything
-	claim.Cause = fmt.Sprintf("The branches of this recursion meet the same arguments: %s of its %s repeat an earlier one.", units.Percent(site.Inputs.Share()), compute.Times(pass, site.Times, "call"))
-	claim.Advice = "Keep each result in a map or a table by its arguments, or fill such a table from the smallest case up."
 	return claim, true
 }

@@ -167,3 +167,19 @@ func sortedForOne(pass *engine.Pass, line attribute.Line) (claim engine.Claim, o
 	}
 	return claim, false
 }
+
+// decodedToCheck finds a document that is decoded into a variable which nothing reads.
+func decodedToCheck(_ *engine.Pass, line attribute.Line) (claim engine.Claim, ok bool) {
+	for _, call := range line.Nodes().Calls() {
+		into := call.Arg(1).X()
+		isUntyped := program.IsInterface(into.Type()) || program.IsInterface(program.Elem(into.Type()))
+		if call.Is("encoding/json.Unmarshal") && call.Arg(1).Op() == token.AND && into.Variable().Is(types.LocalVar) && len(into.Uses()) == 1 && isUntyped {
+			return engine.Claim{
+				At: call.Node, Through: compute.Through(call.Node), Removes: engine.Everything,
+				Cause:  fmt.Sprintf("The whole document is built in %s, which nothing reads: only the error is used.", into),
+				Advice: "Use json.Valid, which builds nothing. If the kind of value matters, look at its first byte too.",
+			}, true
+		}
+	}
+	return claim, false
+}

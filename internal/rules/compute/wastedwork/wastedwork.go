@@ -10,6 +10,7 @@ import (
 
 	"github.com/hone/hone/internal/analysis/attribute"
 	"github.com/hone/hone/internal/analysis/engine"
+	"github.com/hone/hone/internal/model/count"
 	"github.com/hone/hone/internal/model/finding"
 	"github.com/hone/hone/internal/model/units"
 	"github.com/hone/hone/internal/program"
@@ -18,7 +19,7 @@ import (
 )
 
 // Rule is the kind wasted-work.
-var Rule = engine.Rule{Kind: finding.WastedWork, Above: compute.First(seldomUsed, unlogged, partlyUsed, sortedForOne, listedToCount, droppedError), Join: compute.IfWorthIt}
+var Rule = engine.Rule{Kind: finding.WastedWork, Above: compute.First(seldomUsed, unlogged, partlyUsed, sortedForOne, listedToCount, decodedToCheck, droppedError), Join: compute.IfWorthIt}
 
 const (
 	// seldom is the most that a value is used, out of at least enough times that it is made.
@@ -39,6 +40,17 @@ func usedShare(pass *engine.Pass, value program.Node, depth int) (share float64,
 		return usesShare(pass, v.Uses(), value, depth)
 	}
 	call := value.Parent().Call()
+	if call.Is("len") {
+		return usedShare(pass, call.Node, depth)
+	}
+	// The next call on the same receiver replaces what is in its field.
+	if field := value.Assignee(); field.IsField() && !field.Object().Exported() && field.X().Variable().Is(types.RecvVar) && depth > 0 {
+		if method := pass.Counts.Of(value.Func().Node); float64(method.Operand(count.Receiver).SameStart) >= (1-seldom)*float64(method.Times) {
+			return usesShare(pass, field.Uses().Where(func(use program.Node) bool {
+				return !use.IsWritten() && !use.IsIn(edge.KeyValueExpr_Key) && !program.IsTest(use.File().Name)
+			}), value, depth-1)
+		}
+	}
 	params := call.Target().Params()
 	if !value.IsIn(edge.CallExpr_Args) || depth == 0 || !call.Target().IsOwn() || len(params) == 0 || call.IsDelayed() {
 		return 1, value
@@ -70,7 +82,7 @@ func usesShare(pass *engine.Pass, uses program.Nodes, origin program.Node, depth
 		if !known {
 			return 1, use
 		}
-		onward, last := usedShare(pass, use, depth)
+		onward, last := usedShare(pass, use.Whole(), depth)
 		if share += onward * float64(reached) / float64(made); !at.Exists() {
 			at = last
 		}
@@ -81,7 +93,8 @@ func usesShare(pass *engine.Pass, uses program.Nodes, origin program.Node, depth
 func seldomUsed(pass *engine.Pass, line attribute.Line) (claim engine.Claim, ok bool) {
 	for _, n := range line.Nodes().Where(isWork) {
 		share, at := usedShare(pass, n, deepest)
-		if share > seldom {
+		// What nothing mentions at all is kept for code that hone does not see.
+		if share > seldom || !at.Exists() && n.Assignee().IsField() {
 			continue
 		}
 		isClean := n.LeavesNoTrace()
@@ -96,7 +109,9 @@ func seldomUsed(pass *engine.Pass, line attribute.Line) (claim engine.Claim, ok 
 			claim.Cause = fmt.Sprintf("%s is worked out %s, and was never used.", n, compute.Times(pass, made, "time"))
 		}
 		claim.Advice = "Work it out in the branch that needs it."
-		if at.Func() != n.Func() {
+		if n.Assignee().IsField() {
+			claim.Advice = "Work it out when the field is first read, and only note here that it is out of date."
+		} else if at.Exists() && at.Func() != n.Func() && !n.Func().Contains(at) {
 			claim.Advice = "Make the callee's test before the call, or pass it the parts or a function, so that it does the work only when it needs to."
 		}
 		if at.Exists() {

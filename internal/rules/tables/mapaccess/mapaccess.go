@@ -33,6 +33,7 @@ const (
 	shortSlice
 	sliceByField
 	sliceByKey
+	switchByKey
 )
 
 func usesOn(cost *attribute.Cost) program.Nodes { return cost.Nodes().Where(program.Node.IsMapUse) }
@@ -48,8 +49,26 @@ func simplerFor(pass *engine.Pass, uses program.Nodes) simpler {
 		return sliceByField
 	case uses.Every(func(use program.Node) bool { return mayBeDense(pass, use.Y()) }):
 		return sliceByKey
+	case uses.Every(func(use program.Node) bool { return fixedEntries(use.X()) > 0 }):
+		return switchByKey
 	}
 	return nothing
+}
+
+// fixedEntries counts those of a small package-level map that is written out with constant keys and only looked up, and is 0 for any other.
+func fixedEntries(table program.Node) int {
+	const most = 64
+	v := table.Variable()
+	entries := v.Declaration().Value.Children(edge.CompositeLit_Elts)
+	isConstant := func(entry program.Node) bool {
+		key := entry.Child(edge.KeyValueExpr_Key)
+		return key.IsConstant() || program.Is[*ast.CompositeLit](key) && key.Children(edge.CompositeLit_Elts).Every(program.Node.IsConstant)
+	}
+	isLookup := func(use program.Node) bool { return use.IsIn(edge.IndexExpr_X) && !use.Parent().IsWritten() }
+	if !v.Is(types.PackageVar) || v.Exported() || len(entries) > most || !entries.Every(isConstant) || !v.Uses().Every(isLookup) {
+		return 0
+	}
+	return len(entries)
 }
 
 // mayBeDense takes a 64-bit type, or one that the code shows to be a hash, as a sign that the keys are not.
@@ -79,6 +98,8 @@ func run(pass *engine.Pass, cost *attribute.Cost) (claim engine.Claim, ok bool) 
 		claim.Subject = "keyed by " + use.Y().TypeName() + " " + use.Y().Numbering()
 	case isGrowth:
 		return claim, false
+	case instead == switchByKey:
+		claim.Subject = engine.About("fixed", use.X())
 	case instead == sliceByKey:
 		claim.Subject = engine.About("dense", use.X())
 	case len(uses) == 0 && isUntyped(cost) && (strings.Contains(cost.Routine(), "_fast32") || strings.Contains(cost.Routine(), "_fast64")):
@@ -123,6 +144,9 @@ func join(pass *engine.Pass, story engine.Story) (claim engine.Claim, ok bool) {
 			claim.Assumes = append(claim.Assumes, "new keys do not keep climbing as old ones are deleted")
 		}
 		claim.Cause = fmt.Sprintf("%s %s keyed by %s, so every use hashes the key and probes a table.", names, engine.Agree(count, "is a map", "are maps"), key.TypeName()) + claim.Cause
+	case switchByKey:
+		claim.Cause = fmt.Sprintf("%s is a table of %d entries that never changes, yet every use hashes the key and probes it.", uses[0].X(), fixedEntries(uses[0].X()))
+		claim.Advice = "Write it as a switch, which the compiler turns into a few comparisons; or as an array, where the keys are small numbers."
 	default:
 		claim.Cause = "The time goes to a map whose keys are integers or pointers. Without the code's types, hone cannot tell more."
 		claim.Advice, claim.Assumes = "Index a slice instead.", []string{"the keys are small, dense integers, or point at structs that carry one"}

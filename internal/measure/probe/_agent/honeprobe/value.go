@@ -152,6 +152,8 @@ func watch(id int, t *abi.Type, p unsafe.Pointer) digest {
 	case kind == abi.Slice:
 		d.hasLength, r.measure = true, "list"
 		r.addList((*slice)(p).data, (*slice)(p).length, t.Elem().Size())
+	case kind == abi.Pointer:
+		r.addStart(uint64(uintptr(*(*unsafe.Pointer)(p))), false)
 	case kind == abi.Map:
 		r.measure = "map"
 		r.size.add(int64(mapLength(p)))
@@ -175,10 +177,14 @@ func (r *record) addList(data unsafe.Pointer, length int, each uintptr) {
 	r.size.add(int64(length))
 	start := digest{room: startBytes}
 	start.bytes(data, min(uintptr(length)*each, startBytes))
-	if turn := operations.Load() + 1; start.hash == r.start && turn == r.startTurn && !isOther {
+	r.addStart(start.hash, isOther)
+}
+
+func (r *record) addStart(start uint64, isOther bool) {
+	if turn := operations.Load() + 1; start == r.start && turn == r.startTurn && !isOther {
 		r.sameStart++
 	} else {
-		r.start, r.startTurn = start.hash, turn
+		r.start, r.startTurn = start, turn
 	}
 }
 

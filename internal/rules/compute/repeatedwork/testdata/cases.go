@@ -182,3 +182,25 @@ func (x *index) rank(title string) int {
 	at, _ := slices.BinarySearch(titles(x.pages), title) // want repeated-work "only on the receiver"
 	return at
 }
+
+func shares(values []float64) (out []float64) {
+	for _, v := range values {
+		total := 0.0
+		for _, other := range values { // want repeated-work "nothing that the one around it changes"
+			total += other
+		}
+		out = append(out, v/total)
+	}
+	return out
+}
+
+func distances(values []float64) (out []float64) { // not repeated-work
+	for _, v := range values {
+		total := 0.0
+		for _, other := range values {
+			total += other - v
+		}
+		out = append(out, total)
+	}
+	return out
+}

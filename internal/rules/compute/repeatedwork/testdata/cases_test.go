@@ -16,7 +16,7 @@ func BenchmarkRepeats(b *testing.B) {
 		numbers[i] = i
 	}
 	for b.Loop() {
-		sink += aboveMean(values) + int(digests(texts)) + paths(9, 9) + applied("when the sum is large", 500) + int(spread(long)) + medians(numbers, 150)
+		sink += aboveMean(values) + int(digests(texts)) + paths(9, 9) + applied("when the sum is large", 500) + int(spread(long)) + medians(numbers, 150) + len(shares(values))
 		for _, text := range texts[:200] {
 			sink += weight(text)
 		}
@@ -42,6 +42,6 @@ func BenchmarkLookAlikes(b *testing.B) {
 		for range 300 {
 			sink += int(once("the same text"))
 		}
-		sink += jitters(300) + int(countAll("the same text", 300)) + g.raise(200) + len(grid(300))
+		sink += jitters(300) + int(countAll("the same text", 300)) + g.raise(200) + len(grid(300)) + len(distances(make([]float64, 500)))
 	}
 }

@@ -3,6 +3,7 @@
 package fixture
 
 import (
+	"encoding/json"
 	"fmt"
 	"log/slog"
 	"slices"
@@ -136,4 +137,31 @@ func failures(table map[int]int, keys []int) (all []error) {
 		}
 	}
 	return all
+}
+
+type reader struct {
+	line   string
+	fields []string
+}
+
+func (r *reader) load(line string) {
+	r.line = line
+	r.fields = strings.Fields(line) // want wasted-work "when the field is first read"
+}
+
+func (r *reader) field(i int) string { return r.fields[i] }
+
+func matches(lines []string) (found []string) {
+	r := new(reader)
+	for _, line := range lines {
+		if r.load(line); r.line == "" {
+			found = append(found, r.field(0))
+		}
+	}
+	return found
+}
+
+func isDocument(text []byte) bool {
+	var document map[string]any
+	return json.Unmarshal(text, &document) == nil // want wasted-work "json.Valid"
 }

@@ -28,8 +28,14 @@ func BenchmarkDropped(b *testing.B) {
 }
 
 func BenchmarkParts(b *testing.B) {
-	values := scattered(20_000)
+	values, lines, document := scattered(20_000), slices.Repeat([]string{line}, 500), []byte(`{"a": [1, 2, 3], "b": {"c": "d"}}`)
 	for b.Loop() {
+		for range 40 {
+			if isDocument(document) {
+				sink++
+			}
+		}
+		sink += len(matches(lines))
 		for range 500 {
 			sink += len(host(line)) + words(line)
 		}
