@@ -32,7 +32,7 @@ const (
 )
 
 func eachCall(pass *engine.Pass, line attribute.Line) (claim engine.Claim, ok bool) {
-	for _, n := range line.Nodes().Where(func(n program.Node) bool { return n.Call().Callee != nil && !n.Call().IsDelayed() || n.IsCopy() }) {
+	for _, n := range line.Nodes().Where(func(n program.Node) bool { return isCandidate(n.Call()) || n.IsCopy() }) {
 		each := compute.CostOf(pass, n)
 		// A constant pattern that is compiled further down is the better thing to tell.
 		if each.Share < compute.Worth || each.Nanoseconds < worthMoving || !isSetup(n) && each.IsSetup {
@@ -46,6 +46,11 @@ func eachCall(pass *engine.Pass, line attribute.Line) (claim engine.Claim, ok bo
 		}
 	}
 	return claim, false
+}
+
+// isCandidate leaves package reflect to the rules that know it.
+func isCandidate(call program.Call) bool {
+	return call.Callee != nil && !call.IsDelayed() && !library.Matches(call.Name, "reflect.**")
 }
 
 func isSetup(n program.Node) bool {

@@ -14,7 +14,7 @@ var (
 )
 
 func library(line string, i int) {
-	sinkInt = len(strings.Split(line, ",")) // want library-alloc allocs=1 "strings.Split" "SplitSeq" // not library-alloc "is kept"
-	sinkStr = strconv.Itoa(i + 1000)        // want library-alloc allocs=1 "kept in sinkStr" "strconv.Append"
-	sinkInt = cap(make(chan int, i&1))      // want library-alloc allocs=1 "channel"
+	sinkStr = strings.Split(line, ",")[1] // want library-alloc allocs=1 "strings.Split" "SplitSeq" // not library-alloc "is kept"
+	sinkStr = strconv.Itoa(i + 1000)      // want library-alloc allocs=1 "kept in sinkStr" "strconv.Append"
+	sinkInt = cap(make(chan int, i&1))    // want library-alloc allocs=1 "channel"
 }

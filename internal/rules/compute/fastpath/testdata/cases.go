@@ -155,3 +155,9 @@ func width(text string, wide [][2]rune) (n int) {
 	}
 	return n
 }
+
+func mask(data []byte, key [4]byte) {
+	for i := range data {
+		data[i] ^= key[i&3] // want hot-spot "eight bytes at a time" "200,000 passes"
+	}
+}

@@ -53,7 +53,9 @@ func BenchmarkLoops(b *testing.B) {
 
 func BenchmarkLookAlikes(b *testing.B) {
 	texts, values, _ := inputs("ένα <απλό> κείμενο με τον αριθμό %d")
+	data := make([]byte, 200_000)
 	for b.Loop() {
+		mask(data, [4]byte{1, 2, 3, 4})
 		for _, text := range texts[:150] {
 			if sink += len(reverseGreek(text)); hasDate(text) {
 				sink++

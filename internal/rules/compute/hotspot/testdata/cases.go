@@ -1,3 +1,5 @@
+// fixture: bench -benchtime=200ms --probes=false
+
 package fixture
 
 var sink int

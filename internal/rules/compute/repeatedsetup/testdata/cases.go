@@ -80,6 +80,12 @@ func word() *regexp.Regexp { return regexp.MustCompile(`a|ab`) } // not repeated
 
 func changedByTheCaller() { word().Longest() }
 
+func configured() bool {
+	pattern := regexp.MustCompile(`a|ab`) // want repeated-setup "configures it"
+	pattern.Longest()
+	return pattern.MatchString("ab")
+}
+
 var filter = "a+"
 
 func SetFilter(pattern string) { filter = pattern }

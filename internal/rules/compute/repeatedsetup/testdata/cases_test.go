@@ -15,6 +15,7 @@ func BenchmarkCases(b *testing.B) {
 		changedThroughAPart()
 		changedInAField(new(route))
 		changedByTheCaller()
+		configured()
 		fromASettingThatIsSet()
 		replacesByAnArgument("xy")
 	}

@@ -126,7 +126,7 @@ var served uint64
 
 func counted(text string) uint64 {
 	served++
-	return digest(text + string(rune(served))) & 0
+	return digest(text+string(rune(served))) & 0
 }
 
 func countAll(text string, n int) (sum uint64) {

@@ -96,3 +96,11 @@ func largeSet() {
 	}
 	sink += len(seen)
 }
+
+var moves = map[[2]bool]int{{true, true}: 1, {true, false}: 2, {false, true}: 3}
+
+func fixedTable() {
+	for i, s := range stations {
+		sink += moves[[2]bool{i%2 == 0, s.name == ""}] // want map-access "3 entries that never changes" "switch"
+	}
+}

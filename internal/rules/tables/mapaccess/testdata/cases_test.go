@@ -10,6 +10,7 @@ func BenchmarkMaps(b *testing.B) {
 		hashedKeys()
 		stringKeys()
 		fixedSet()
+		fixedTable()
 		smallSets()
 		largeSet()
 	}
