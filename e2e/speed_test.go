@@ -192,3 +192,13 @@ func BenchmarkBesideTheFirstRelease(b *testing.B) {
 		}
 	}
 }
+
+func BenchmarkCountsBesideNone(b *testing.B) {
+	for name, args := range map[string][]string{"stream": {"./examples/stream"}, "csv": {"encoding/csv", "--bench=^BenchmarkRead$"}, "http": {"net/http", "--bench=ReadRequestChrome"}} {
+		b.Run(name, func(b *testing.B) {
+			u, args := in(b, ".."), append([]string{"bench"}, args...)
+			u.hone(args...)
+			race(b, u, args, honeBinary, append(args, "--probes=false")...)
+		})
+	}
+}

@@ -36,7 +36,7 @@ func (j *job) count(s *suite, all []*measurement) {
 }
 
 func (j *job) countEach(s *suite, targets []*run.Target) error {
-	probes, g, err := j.recording.PlaceProbes(j.compiler.Go, targets...)
+	probes, g, err := j.recording.PlaceProbes(j.compiler, targets...)
 	if g == nil {
 		return err
 	}

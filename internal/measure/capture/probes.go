@@ -13,7 +13,7 @@ import (
 )
 
 // PlaceProbes returns probes for the hot code of some targets, and a go command that builds with them. That is nil if there is no such code.
-func (r *Recording) PlaceProbes(g *toolchain.Go, targets ...*run.Target) (probes *probe.Set, probed *toolchain.Go, err error) {
+func (r *Recording) PlaceProbes(compiler *toolchain.Compiler, targets ...*run.Target) (probes *probe.Set, probed *toolchain.Go, err error) {
 	model := r.models[r.variant]
 	probes = probe.NewSet(model)
 	fault := model.Guard(func() {
@@ -24,7 +24,7 @@ func (r *Recording) PlaceProbes(g *toolchain.Go, targets ...*run.Target) (probes
 				}
 			}
 		}
-		probed, err = probes.Place(g)
+		probed, err = probes.Place(compiler)
 	})
 	if fault != nil {
 		return nil, nil, fault

@@ -38,7 +38,7 @@ func (j *job) count(ctx context.Context, target *run.Target) {
 }
 
 func (j *job) countOrFail(ctx context.Context, target *run.Target) error {
-	probes, g, err := j.recording.PlaceProbes(j.built.Compiler.Go, target)
+	probes, g, err := j.recording.PlaceProbes(j.built.Compiler, target)
 	if g == nil {
 		return cmp.Or(err, errors.New("its CPU profile has too little in your code"))
 	}

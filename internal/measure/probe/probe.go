@@ -133,7 +133,7 @@ func (s *Set) readers(method program.Func) (found []program.Func) {
 }
 
 // Place returns a go command that builds with the probes, or nil if there is no place for any.
-func (s *Set) Place(g *toolchain.Go) (*toolchain.Go, error) {
+func (s *Set) Place(compiler *toolchain.Compiler) (*toolchain.Go, error) {
 	// The same choice gives the same files, which the build cache then has.
 	slices.SortFunc(s.chosen, byPlace)
 	for _, fn := range slices.Compact(s.chosen) {
@@ -147,12 +147,12 @@ func (s *Set) Place(g *toolchain.Go) (*toolchain.Go, error) {
 	if len(s.files) == 0 {
 		return nil, nil
 	}
-	files, err := patch.Package(g, agentFiles, agent, nil)
+	files, err := patch.Package(compiler.Go, agentFiles, agent, nil)
 	if err != nil {
 		return nil, err
 	}
 	for file, edited := range s.files {
 		files[filepath.FromSlash(file.Name)] = edited.bytes()
 	}
-	return g.WithFiles(files)
+	return compiler.Go.WithFilesOf(compiler.Graph, files)
 }

@@ -42,7 +42,7 @@ func probed(t *testing.T, dir, pattern string, test bool, flags ...string) (*Set
 		}
 	}
 	binary := filepath.Join(t.TempDir(), "probed")
-	if g, err = set.Place(g); err == nil {
+	if g, err = set.Place(compiler); err == nil {
 		err = compiler.BuildWith(t.Context(), g, graph.Roots[0], test, binary)
 	}
 	if err != nil {

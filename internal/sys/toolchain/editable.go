@@ -64,20 +64,47 @@ func (g *Go) WithEditablePackage(ctx context.Context, patterns []string) (*Go, [
 	if err != nil || len(module) != 3 || !g.isDownloaded(module[2]) {
 		return &moved, patterns, err
 	}
-	link, err := linkTo(module[2], filepath.Base(module[2]))
-	if err != nil {
-		return nil, nil, err
+	editable, _, err := moved.withEditableModule(&Module{Main: module[0] == "true", Path: module[1], Dir: module[2]})
+	return editable, patterns, err
+}
+
+// WithFilesOf is WithFiles for the files of a graph, which may be those of one downloaded module.
+func (g *Go) WithFilesOf(graph *Graph, files map[string][]byte) (*Go, error) {
+	for file := range files {
+		p := graph.PackageOf(filepath.ToSlash(file))
+		if p == nil || p.Module == nil || !g.isDownloaded(p.Dir) {
+			continue
+		}
+		editable, link, err := g.withEditableModule(p.Module)
+		if err != nil {
+			return nil, err
+		}
+		linked := map[string][]byte{}
+		for name, content := range files {
+			if rest, inside := source.Inside(p.Module.Dir, name); inside {
+				name = filepath.Join(link, rest)
+			}
+			linked[name] = content
+		}
+		return editable.WithFiles(linked)
 	}
-	if module[0] == "true" {
-		rest, _ := source.Inside(module[2], g.Dir+"/")
-		moved.Dir = filepath.Join(link, rest)
-		return &moved, patterns, nil
+	return g.WithFiles(files)
+}
+
+func (g *Go) withEditableModule(module *Module) (editable *Go, link string, err error) {
+	if link, err = linkTo(module.Dir, filepath.Base(module.Dir)); err != nil {
+		return nil, "", err
 	}
-	if work := moved.Vars["GOWORK"]; work != "" && work != "off" {
-		replaced, err := moved.withWorkspaceReplacing(work, module[1], link)
-		return replaced, patterns, err
+	editable = new(*g)
+	if work := g.Vars["GOWORK"]; module.Main {
+		rest, _ := source.Inside(module.Dir, g.Dir+"/")
+		editable.Dir = filepath.Join(link, rest)
+	} else if work != "" && work != "off" {
+		editable, err = g.withWorkspaceReplacing(work, module.Path, link)
+	} else {
+		err = editable.replace(module.Path, link)
 	}
-	return &moved, patterns, moved.replace(module[1], link)
+	return editable, link, err
 }
 
 // withWorkspaceReplacing overlays go.work, since a workspace allows no -modfile.
