@@ -172,3 +172,47 @@ func TestElapsedTimeOfServicesWithKnownDelays(t *testing.T) {
 		})
 	}
 }
+
+const checkoutSource = "../examples/checkout"
+
+func TestElapsedTimeInTheBrowserAndInAComparison(t *testing.T) {
+	testenv.Slow(t, "it loads a server many times, and drives a browser")
+	example, address := in(t, checkoutSource), freeAddress(t)
+	u := inModule(t, "main.go", example.read("main.go"), "stock.go", example.read("stock.go"))
+	load := []string{"--load", address + "/checkout", "-c16", "-d2s", "--", "-listen", address}
+	u.git("init", "-q")
+	u.commit()
+	target := u.hone(append([]string{"run", "--json", "."}, load...)...).report().Targets[0]
+	// The stand-in's own requests would make the mean a fifth of this.
+	if checkPartsAddUp(t, target); !near(target.Latency.MeanNS, *target.Load.Latency.Mean, 0.3) || target.Findings[0].Kind != finding.PoolWait {
+		t.Errorf("a request takes %v, and the first finding is %s", target.Latency.MeanNS, target.Findings[0].Kind)
+	}
+	p := newWebPage(t)
+	for _, url := range []string{u.web(), u.saved()} {
+		p.open(url).shows(".stacks", "Mean", "Slowest 1%", "pool-wait main.go:").shows(".histogram", "p99").isUsable()
+		p.click(".elapsed .key a", "serial-calls").shows(".card.selected", "4 times for each request").shows(".excerpt .marked", "price(item)")
+		p.click(".timeline .lane a", "sleep").shows(".card.selected", "A slow request").shows(".excerpt .marked", "time.Sleep").shows(".excerpt .bar", "Elapsed time").isUsable()
+	}
+	u.write("main.go", strings.Replace(u.read("main.go"), "MaxConnsPerHost: 4", "MaxIdleConnsPerHost: 64", 1))
+	u.hone(append([]string{"ab", "--program", ".", "--count=11", "-d=400ms"}, slices.Delete(load, 3, 4)...)...).says("Better", "pool-wait: ", "→ next to nothing per request")
+}
+
+func TestATraceFileIsASource(t *testing.T) {
+	t.Parallel()
+	u := inModule(t, "m_test.go", `package m
+import ("testing"; "time")
+func pause() { time.Sleep(200 * time.Millisecond) }
+func TestPause(*testing.T) { done := make(chan bool); go func() { pause(); close(done) }(); <-done }
+`)
+	u.tool("go", "test", "-vet=off", "-trace=trace.out")
+	target := u.hone("why", "trace.out", "--json").report().Targets[0]
+	if f := target.Findings[0]; f.Kind != finding.Sleep || f.Line != 3 || *f.LatencyShare < 0.5 || f.SlowShare != nil || target.Latency.Unit != "program" {
+		t.Errorf("got %+v", target)
+	}
+	u.hone("list", "pause", "trace.out").says("time.Sleep(200")
+	u.hone("top", "trace.out", "--base=trace.out", "--tag=state=sleep").says("wall")
+	u.hone("export", "trace.out", "-o", "wall.pb.gz")
+	u.hone("why", "wall.pb.gz").says("time.Sleep is called once")
+	u.write("new.out", "go 1.99"+u.read("trace.out")[7:])
+	u.exits(2, "why", "new.out").says("Go 1.99", "upgrade hone")
+}

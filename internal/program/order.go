@@ -16,7 +16,7 @@ func (r results) fill(statement Node, skipsElements bool) {
 	targets := statement.Targets()
 	if Is[*ast.RangeStmt](statement) {
 		targets = statement.Children(edge.RangeStmt_Key, edge.RangeStmt_Value)
-	} else {
+	} else if !Is[*ast.ForStmt](statement) {
 		for _, address := range statement.All().Where(func(n Node) bool { return Is[*ast.UnaryExpr](n) && n.Op() == token.AND }) {
 			targets = append(targets, address.X())
 		}
@@ -96,18 +96,35 @@ func (c Call) NeedsNoEarlierPass(loop Loop) Answer {
 	if !c.Exists() || !loop.Contains(c.Node) {
 		return Answer{}
 	}
+	exit, unchained := c.acrossPasses(loop)
+	if exit.Exists() && unchained.IsYes() {
+		return Answer{No, exit.Step("the result decides whether there is another pass")}
+	}
+	return unchained
+}
+
+// IsRetriedBy reports whether a loop makes the same call until its result is good.
+func (c Call) IsRetriedBy(loop Loop) bool {
+	exit, unchained := c.acrossPasses(loop)
+	varying := results{}
+	varying.fill(loop.Node, false)
+	varying.fill(loop.Child(edge.ForStmt_Init), false)
+	varying.spread(loop.Body(), 0, c.Statement().Pos(), false)
+	return exit.Exists() && unchained.IsYes() && !varying.usedIn(c.Node).Exists()
+}
+
+// acrossPasses returns where a call's result ends a loop, and whether the next pass does without it otherwise.
+func (c Call) acrossPasses(loop Loop) (exit Node, unchained Answer) {
 	r, body := results{}, loop.Body()
 	r.fill(c.Statement(), true)
 	r.spread(body, c.Statement().End(), body.End(), true)
 	r.spread(loop.Child(edge.ForStmt_Post), 0, body.End(), true)
-	if exit := r.endsLoop(loop); exit.Exists() {
-		return Answer{No, exit.Step("the result decides whether there is another pass")}
-	}
+	exit = r.endsLoop(loop)
 	maps.DeleteFunc(r, func(v Variable, _ bool) bool {
 		return body.Contains(v.Definition()) || Is[*ast.RangeStmt](loop.Node) && loop.Contains(v.Definition())
 	})
 	r.spread(body, body.Pos(), c.Statement().Pos(), true)
-	return r.spare(c, loop.Parent(), "the pass before")
+	return exit, r.spare(c, loop.Parent(), "the pass before")
 }
 
 // endsLoop returns a statement that leaves a loop once the results are good. Giving up on a failure is no such thing.

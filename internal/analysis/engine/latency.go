@@ -79,7 +79,7 @@ func (s *session) accountForLatency() {
 		l.SlowNS, l.P50NS, l.P99NS = new(t.Total.Slow/t.SlowCount), new(float64(t.P50)), new(float64(t.P99))
 	}
 	const muchMore = 1.2
-	if t.ClientMean > 0 && t.Unit.IsRequest() {
+	if t.ClientMean > 0 && t.Unit == wall.Request && !t.HasOtherTraffic() {
 		if l.ClientNS = new(t.ClientMean); t.ClientMean > muchMore*l.MeanNS {
 			l.OutsideNS = new(t.ClientMean - l.MeanNS)
 		}

@@ -1,9 +1,11 @@
 package diagnose
 
 import (
+	"cmp"
 	"fmt"
 
 	"github.com/hone/hone/internal/analysis/attribute"
+	"github.com/hone/hone/internal/model/symbol"
 	"github.com/hone/hone/internal/model/units"
 	"github.com/hone/hone/internal/model/wall"
 )
@@ -17,6 +19,17 @@ func doubtsOfTrace(t *attribute.Trace) (doubts []string) {
 	}
 	if t.Unit.IsRequest() && t.Count < few {
 		doubts = append(doubts, fmt.Sprintf("The trace has only %s, so its slowest hundredth is just the slowest one.", units.Count(t.Count, string(t.Unit))))
+	}
+	if len(t.Inner) > 0 {
+		var names []string
+		for _, name := range t.Inner {
+			names = append(names, cmp.Or(symbol.Brief(name), "a handler"))
+		}
+		doubts = append(doubts, fmt.Sprintf("Requests to %s seem to come from the process itself, so they count only as the waits of their callers.", units.List(names, "and")))
+	}
+	if t.HasOtherTraffic() {
+		doubts = append(doubts, fmt.Sprintf("The trace has %s requests, and hone sent only %s. The mean is of them all; --tag request=NAME picks a handler's, and hone tags --metric wall lists those.",
+			units.Number(t.Count), units.Number(t.Sent)))
 	}
 	if float64(t.Unfinished) > t.Count/4 {
 		doubts = append(doubts, fmt.Sprintf("%d more were under way as the trace began or ended, and are left out. Those tend to be the slow ones, so trace for longer.", t.Unfinished))

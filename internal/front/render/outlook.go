@@ -52,6 +52,8 @@ func outlookOf(f, total finding.Finding) string {
 		return "Removing this would get up to " + units.Ratio(g.Speedup) + " times as much done in the same CPU time."
 	case g != nil && g.Speedup >= leastSpeedup:
 		return "Removing this would make it up to " + units.Ratio(g.Speedup) + " times as fast."
+	case g == nil && f.IsDelay():
+		return "Removing this would save its own time, and more if that shortens a queue."
 	case g == nil && f.WaitNS != nil:
 		return "Removing this would save at most the wait, and less where goroutines wait at the same time."
 	case finding.Value(f.Bytes) >= 0.005*finding.Value(total.Bytes) && finding.Value(f.Bytes) > 0:

@@ -11,6 +11,7 @@ import (
 
 	"github.com/hone/hone/internal/analysis/view"
 	"github.com/hone/hone/internal/model/finding"
+	"github.com/hone/hone/internal/model/wall"
 	"github.com/hone/hone/internal/sys/source"
 )
 
@@ -34,7 +35,13 @@ func (s *Site) excerpt(params url.Values) (any, error) {
 		return nil, err
 	}
 	shown, _ := t.metric(params.Get("metric"))
-	for _, name := range ownMetrics[c.Kind] {
+	names := ownMetrics[c.Kind]
+	if elapsed, ok := t.metric(wall.Metric); ok && c.Kind == timelineKind {
+		shown = elapsed
+	} else if c.Kind.IsWaiting() {
+		names = append([]string{wall.Metric}, names...)
+	}
+	for _, name := range names {
 		m, ok := t.metric(name)
 		if !ok {
 			continue

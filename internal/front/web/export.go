@@ -131,16 +131,11 @@ func (e *export) tree(state url.Values, fraction float64) {
 func (e *export) findingsWithSource(state url.Values) (functions []string) {
 	findings := e.findingsOf(state)
 	e.keep("findings", state, findings, nil)
-	for _, list := range findings.Lists {
-		if list.Folded {
-			continue
-		}
-		for _, c := range list.Cards {
-			functions = append(functions, c.Function)
-			for i, step := range c.Steps {
-				functions = append(functions, step.Function)
-				e.ask("excerpt", with(state, "finding", c.ID, "step", strconv.Itoa(i)))
-			}
+	for _, c := range findings.cards(false) {
+		functions = append(functions, c.Function)
+		for i, step := range c.Steps {
+			functions = append(functions, step.Function)
+			e.ask("excerpt", with(state, "finding", c.ID, "step", strconv.Itoa(i)))
 		}
 	}
 	return functions

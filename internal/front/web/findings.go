@@ -19,16 +19,17 @@ const usualFindings = 10
 
 type findingsAnswer struct {
 	// Unexplained says why there can be no findings; the other views may still work.
-	Unexplained string        `json:"unexplained,omitempty"`
-	Name        string        `json:"name"`
-	Package     string        `json:"package"`
-	Status      string        `json:"status"`
-	Output      string        `json:"output,omitempty"`
-	Figures     []string      `json:"figures"`
-	Leads       []string      `json:"leads"`
-	Load        *run.Load     `json:"load,omitempty"`
-	Lists       []findingList `json:"lists"`
-	Notes       []string      `json:"notes"`
+	Unexplained string         `json:"unexplained,omitempty"`
+	Name        string         `json:"name"`
+	Package     string         `json:"package"`
+	Status      string         `json:"status"`
+	Output      string         `json:"output,omitempty"`
+	Figures     []string       `json:"figures"`
+	Leads       []string       `json:"leads"`
+	Load        *run.Load      `json:"load,omitempty"`
+	Elapsed     *elapsedAnswer `json:"elapsed,omitempty"`
+	Lists       []findingList  `json:"lists"`
+	Notes       []string       `json:"notes"`
 }
 
 type findingList struct {
@@ -101,6 +102,7 @@ func (s *Site) findingsOf(params url.Values) *findingsAnswer {
 	answer.Figures, answer.Leads = append(answer.Figures, worded.Figures...), append(answer.Leads, worded.Leads...)
 	answer.Notes = append(append(answer.Notes, worded.Notes...), report.Warnings...)
 	ids := cardIDs(t)
+	answer.Elapsed = elapsedOf(t, ids)
 	for _, list := range worded.Lists {
 		listed := findingList{Title: list.Title, Folded: list.Folded}
 		for _, f := range list.Findings {
@@ -127,6 +129,9 @@ func cardIDs(t finding.Target) func(finding.Finding) string {
 
 func cardOf(f render.WordedFinding, id func(finding.Finding) string) card {
 	c := card{ID: id(f.Finding), Kind: f.Kind, Cost: f.Cost, Share: f.CPUShare, Function: f.Function, Cause: f.FullCause, Advice: f.Advice, Gain: f.Outlook, Steps: []step{}}
+	if f.IsDelay() {
+		c.Share = f.LatencyShare
+	}
 	for _, line := range finding.ByLine([]finding.Finding{f.Finding}) {
 		if line.File == "" {
 			continue
@@ -151,10 +156,9 @@ func cardOf(f render.WordedFinding, id func(finding.Finding) string) card {
 }
 
 func (s *Site) cardAt(params url.Values) (card, error) {
-	for _, list := range s.findingsOf(params).Lists {
-		if i := slices.IndexFunc(list.Cards, func(c card) bool { return c.ID == params.Get("finding") }); i >= 0 {
-			return list.Cards[i], nil
-		}
+	cards := s.findingsOf(params).cards(true)
+	if i := slices.IndexFunc(cards, func(c card) bool { return c.ID == params.Get("finding") }); i >= 0 {
+		return cards[i], nil
 	}
 	return card{}, errors.New("there is no such finding here")
 }

@@ -49,7 +49,7 @@ type metric struct {
 var metricLabels = map[string]string{
 	"cpu": "CPU time", "samples": "Samples", "alloc_space": "Bytes allocated", "alloc_objects": "Allocations",
 	"inuse_space": "Bytes in use", "inuse_objects": "Objects in use", "goroutine": "Goroutines", "goroutines": "Goroutines",
-	"held_space": "Bytes held", "held_objects": "Objects held", "wall": "Elapsed time",
+	"held_space": "Bytes held", "held_objects": "Objects held", "wall": "Elapsed time", "slow_wall": "Elapsed time in the slowest 1%", "waits": "Waits and system calls",
 	"delay": "Time waiting", "contentions": "Waits",
 	"block": "Time blocked", "block/contentions": "Times blocked", "mutex": "Time waiting for locks", "mutex/contentions": "Waits for locks",
 }

@@ -49,7 +49,7 @@ func TraceCut(p *profile.Profile) string {
 // UnderLoad adds what the client saw during a trace, and returns how many requests that covers.
 func UnderLoad(p *profile.Profile, sent *run.Load) (requests float64) {
 	if sent.Latency.Mean != nil {
-		p.Wall.ClientMean = *sent.Latency.Mean
+		p.Wall.ClientMean, p.Wall.Sent = *sent.Latency.Mean, float64(sent.Requests)
 	}
 	if p.Wall.Unit.IsRequest() {
 		return p.Wall.Count

@@ -71,11 +71,14 @@ type Summary struct {
 	Elapsed    int64 `json:"elapsed_ns"`
 	P50        int64 `json:"p50_ns,omitempty"`
 	P99        int64 `json:"p99_ns,omitempty"`
-	// ClientMean is the latency that hone's load saw during the trace.
+	// ClientMean is the latency that hone's load saw during the trace, and Sent how many requests it had.
+	Sent       float64  `json:"sent,omitempty"`
 	ClientMean float64  `json:"client_mean_ns,omitempty"`
 	Histogram  []Bucket `json:"histogram,omitempty"`
 	// Handlers counts the requests by the text of RequestLabel.
 	Handlers map[string]float64 `json:"handlers,omitempty"`
+	// Inner are the handlers that were left out, as they served the process itself.
+	Inner []string `json:"inner,omitempty"`
 
 	// Procs is GOMAXPROCS, and Busy the mean number of goroutines that ran.
 	Procs int     `json:"procs"`
@@ -87,6 +90,11 @@ type Summary struct {
 
 	Typical *Timeline `json:"typical,omitempty"`
 	Slowest *Timeline `json:"slow,omitempty"`
+}
+
+// HasOtherTraffic reports whether many of the requests were not those of hone's load.
+func (s *Summary) HasOtherTraffic() bool {
+	return s.Sent > 0 && s.Unit == Request && s.Count > 1.2*s.Sent+2
 }
 
 // Bucket counts the requests that took from FromNS up to UpToNS.

@@ -95,14 +95,15 @@ func Times(n float64) string {
 	return Rounded(n) + " times"
 }
 
-// LoopAround leaves out the loops that bring the next operation or the next job.
-func LoopAround(n program.Node) program.Loop {
+// LoopsAround leaves out the loop that brings the next operation or the next job, and any around that.
+func LoopsAround(n program.Node) (loops []program.Loop) {
 	for _, loop := range n.Loops() {
-		if !loop.IsBenchmark() && !slices.ContainsFunc(loop.All().Exchanges(), program.Exchange.AwaitsWork) {
-			return loop
+		if loop.IsBenchmark() || slices.ContainsFunc(loop.All().Exchanges(), program.Exchange.AwaitsWork) {
+			break
 		}
+		loops = append(loops, loop)
 	}
-	return program.Loop{}
+	return loops
 }
 
 // Doing says what the holder of a lock or a resource does, to follow "it".

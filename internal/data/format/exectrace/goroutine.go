@@ -102,16 +102,8 @@ type goroutine struct {
 	lastWait                            struct{ since, length trace.Time }
 	repliedAt, repliedBefore, taskEnd   trace.Time
 
-	hasDialled, isOnPath bool
-}
-
-func (g *goroutine) forget(before trace.Time) {
-	if g.born < before {
-		g.creator = nil
-	}
-	if g.log = slices.Delete(g.log, 0, g.indexAt(before)); len(g.log) == 0 {
-		g.log = nil
-	}
+	// isIgnored is set for one that no request ever waits for.
+	hasDialled, isOnPath, isIgnored bool
 }
 
 // indexAt finds the first segment that ends at a time or after it. len(g.log) stands for the open one.
@@ -140,10 +132,14 @@ func (g *goroutine) isRuntimes() bool {
 func (r *reader) transition(e *trace.Event, change *trace.StateTransition) {
 	from, to := change.Goroutine()
 	id := change.Resource.Goroutine()
-	g := r.live[id]
+	g := r.find(id)
 	switch {
 	case g == nil:
 		r.appear(e, change)
+	case g.isIgnored:
+		if to == trace.GoNotExist {
+			r.remove(g)
+		}
 	case from == to:
 		// Each part of a trace says again what every goroutine is doing, and may be the first to say where.
 		if at := r.stackOf(change.Stack); g.at == r.empty && at != r.empty {
@@ -154,12 +150,11 @@ func (r *reader) transition(e *trace.Event, change *trace.StateTransition) {
 	case to == trace.GoRunning:
 		r.enter(g, running, g.at)
 	case from == trace.GoWaiting:
-		r.wake(g, r.live[e.Goroutine()], e)
+		r.wake(g, r.find(e.Goroutine()), e)
 	case to == trace.GoNotExist:
 		r.enter(g, noState, r.empty)
 		r.leaves(g)
-		delete(r.live, id)
-		r.dead = append(r.dead, g)
+		r.remove(g)
 	case from == trace.GoSyscall:
 		r.enter(g, runnable, g.at)
 	default:
@@ -171,7 +166,11 @@ func (r *reader) transition(e *trace.Event, change *trace.StateTransition) {
 func (r *reader) appear(e *trace.Event, change *trace.StateTransition) {
 	from, to := change.Goroutine()
 	at := r.stackOf(change.Stack)
-	g := &goroutine{id: change.Resource.Goroutine(), at: r.empty, born: r.began, pausesBefore: r.pausedSoFar()}
+	g := r.spare
+	if r.spare = nil; g == nil {
+		g = new(goroutine)
+	}
+	*g = goroutine{id: change.Resource.Goroutine(), at: r.empty, born: r.began, pausesBefore: r.pausedSoFar()}
 	g.open = segment{start: r.began, stack: at, state: channel, cause: delegated, since: r.began}
 	r.live[g.id] = g
 	if s := map[trace.GoState]state{trace.GoRunning: running, trace.GoRunnable: runnable, trace.GoSyscall: syscall}[to]; s != noState {
@@ -181,8 +180,10 @@ func (r *reader) appear(e *trace.Event, change *trace.StateTransition) {
 		r.place(g, at, to)
 		return
 	}
-	g.born, g.open.start, g.open.since, g.first, g.at, g.creator = r.now, r.now, r.now, at.root(), at, r.live[e.Goroutine()]
-	if creator := g.creator; creator != nil {
+	g.born, g.open.start, g.open.since, g.first, g.at, g.creator = r.now, r.now, r.now, at.root(), at, r.find(e.Goroutine())
+	if creator := g.creator; creator != nil && creator.isIgnored {
+		g.creator = nil
+	} else if creator != nil {
 		from := r.stackOf(e.Stack())
 		r.passes(creator, from)
 		creator.hasDialled = creator.hasDialled || from.isDial
@@ -227,9 +228,16 @@ func (r *reader) log(g *goroutine, s *segment) {
 	if s.state == syscall && g.phase == answering {
 		g.answeredAt = s.end
 	}
-	r.segments++
+	if r.segments++; g.owner != nil {
+		g.owner.segments++
+	}
+	if last := len(r.spareLogs) - 1; g.log == nil && last >= 0 {
+		g.log, r.spareLogs = r.spareLogs[last], r.spareLogs[:last]
+	}
 	g.log = append(g.log, *s)
-	r.countForGoroutine(g, s)
+	if !r.hasRequests && r.Unit != wall.Operation {
+		r.countForGoroutine(g, s)
+	}
 }
 
 // brief is work that is no more than passing a result on.
@@ -271,7 +279,9 @@ func (r *reader) stop(g *goroutine, to trace.GoState, reason string, at *stack) 
 // wake ends a wait. Only now is it known what that was for. waker is nil for a timer or the network.
 func (r *reader) wake(g, waker *goroutine, e *trace.Event) {
 	wait, from := &g.open, r.empty
-	if waker != nil {
+	if waker != nil && waker.isIgnored {
+		waker = nil
+	} else if waker != nil {
 		from = r.stackOf(e.Stack())
 		r.passes(waker, from)
 	}

@@ -86,7 +86,7 @@ func (r *reader) chargeSoFar(q *request) {
 		sum.add(p.amount)
 		q.earlier[p.key] = sum
 	}
-	q.charged = r.now
+	q.charged, q.segments = r.now, 0
 }
 
 // walk goes back through a goroutine's log, and into those that it waited for. It stops early where the
@@ -100,9 +100,11 @@ func (r *reader) walk(q *request, g *goroutine, from, to trace.Time, via *link) 
 			continue
 		}
 		other := s.waker
-		if s == &g.open && s.cause == delegated && q.isWhole() && via == nil {
-			other = r.lastActive()
-			r.guessed += to - max(s.start, from)
+		if s == &g.open && s.cause == delegated && via == nil {
+			other = r.lastActive(q)
+			if q.isWhole() {
+				r.guessed += to - max(s.start, from)
+			}
 		} else if to != s.end {
 			other = nil
 		}
@@ -151,10 +153,10 @@ func (q *request) follows(s *segment, waker *goroutine) bool {
 	return s.cause == delegated && (q.owns(waker) || waker.worksFor() == nil)
 }
 
-// lastActive guesses whom main waits for, while it still does.
-func (r *reader) lastActive() (last *goroutine) {
+// lastActive guesses whom a request waits for, while it still does.
+func (r *reader) lastActive(q *request) (last *goroutine) {
 	for _, g := range r.live {
-		if g.open.cause == delegated || g.isRuntimes() || g.at.isIdle || g.at == r.empty {
+		if g.open.cause == delegated || !q.owns(g) || g.isIgnored || g.isRuntimes() || g.at.isIdle || g.at == r.empty {
 			continue
 		} else if last == nil || g.open.start > last.open.start || g.open.start == last.open.start && g.id < last.id {
 			last = g

@@ -28,7 +28,7 @@ type Options struct {
 	Limit int64
 	// Unit is wall.Program or wall.Operation for a trace that hone took of one. Otherwise it is told from the trace.
 	Unit wall.Unit
-	// epoch, if set, replaces usualEpoch.
+	// epoch, if set, is how many segments lie between checkpoints.
 	epoch int
 }
 
@@ -83,6 +83,10 @@ type reader struct {
 	wallClock  int64
 
 	live map[trace.GoID]*goroutine
+	// found caches live, and the spares are for use again.
+	found     [1024]*goroutine
+	spare     *goroutine
+	spareLogs [][]segment
 	// dead are those whose logs a walk may still need.
 	dead     []*goroutine
 	segments int
@@ -99,29 +103,25 @@ type reader struct {
 }
 
 func newReader(options Options) *reader {
-	if options.epoch == 0 {
-		options.epoch = usualEpoch
-	}
 	return &reader{Options: options, stacks: newStacks(), live: map[trace.GoID]*goroutine{}, requests: newRequests()}
 }
 
 func (r *reader) readAll(content io.Reader) (err error) {
-	// The library checks most of what it reads, and panics at some of the rest.
-	defer func() {
-		if fault := recover(); fault != nil {
-			err = fmt.Errorf("%v", fault)
+	full, empty := decodeAhead(content)
+	next := r.nextCheckpoint()
+	for b := range full {
+		if err == nil {
+			err = guarded(func() error {
+				for i := range b.events {
+					if r.take(&b.events[i], b); r.segments >= next {
+						r.checkpoint()
+						next = r.nextCheckpoint()
+					}
+				}
+				return b.err
+			})
 		}
-	}()
-	events, err := trace.NewReader(content)
-	for next := r.epoch; err == nil; {
-		var e trace.Event
-		if e, err = events.ReadEvent(); err == nil {
-			r.take(&e)
-		}
-		if r.segments >= next {
-			r.checkpoint()
-			next = r.segments + max(r.epoch, len(r.live))
-		}
+		empty <- b
 	}
 	if err == io.EOF { //nolint:errorlint // wrapped, it is a part that ends too soon
 		return nil
@@ -129,7 +129,7 @@ func (r *reader) readAll(content io.Reader) (err error) {
 	return err
 }
 
-func (r *reader) take(e *trace.Event) {
+func (r *reader) take(e *trace.Event, from *batch) {
 	if r.now = e.Time(); r.began == 0 {
 		r.began = r.now
 	}
@@ -148,23 +148,24 @@ func (r *reader) take(e *trace.Event) {
 			r.procs = int(m.Value.Uint64())
 		}
 	case trace.EventStackSample:
-		if g := r.live[e.Goroutine()]; g != nil && g.open.state == running {
+		if g := r.find(e.Goroutine()); g != nil && g.open.state == running {
 			g.open.more = g.open.more.withSample(r.stackOf(e.Stack()))
 		}
 	case trace.EventRangeBegin, trace.EventRangeActive, trace.EventRangeEnd:
 		r.takeRange(e)
 	case trace.EventTaskBegin, trace.EventTaskEnd:
-		r.takeTask(e)
+		r.takeTask(e, from.tasks[from.taken])
+		from.taken++
 	case trace.EventLog:
 		if log := e.Log(); log.Category == timerCategory && r.Unit == wall.Operation {
-			r.takeTimer(r.live[e.Goroutine()], log.Message)
+			r.takeTimer(r.find(e.Goroutine()), log.Message)
 		}
 	}
 }
 
 // takeRange follows the collector: its cycles, its pauses, and the work that it makes a goroutine do.
 func (r *reader) takeRange(e *trace.Event) {
-	name, begins, g := e.Range().Name, e.Kind() != trace.EventRangeEnd, r.live[e.Goroutine()]
+	name, begins, g := e.Range().Name, e.Kind() != trace.EventRangeEnd, r.find(e.Goroutine())
 	switch {
 	case name == "GC concurrent mark phase":
 		if r.isCollecting = begins; e.Kind() == trace.EventRangeBegin {
@@ -202,28 +203,4 @@ func (r *reader) pausedSoFar() trace.Time {
 		return r.pauses
 	}
 	return r.pauses + r.now - r.pausedAt
-}
-
-// usualEpoch is how many segments lie between checkpoints. The logs hold two epochs at most.
-const usualEpoch = 200_000
-
-// checkpoint forgets all that ended before the last one. Requests that are older still are first charged up to now.
-func (r *reader) checkpoint() {
-	for q := range r.open {
-		if q.charged < r.checked {
-			r.chargeSoFar(q)
-		}
-	}
-	kept := r.dead[:0]
-	for _, g := range r.dead {
-		if g.forget(r.checked); len(g.log) > 0 {
-			kept = append(kept, g)
-		}
-	}
-	clear(r.dead[len(kept):])
-	r.dead = kept
-	for _, g := range r.live {
-		g.forget(r.checked)
-	}
-	r.checked = r.now
 }

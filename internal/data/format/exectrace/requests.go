@@ -17,8 +17,10 @@ type request struct {
 	// charged is the time up to which it has been walked, and earlier what that gave.
 	charged trace.Time
 	earlier map[key]amount
-	handler string
-	layers  int
+	// segments counts those of its goroutines since then, and index is its place among the open ones.
+	segments, index int
+	handler         string
+	layers          int
 	// begunAt is where a task began.
 	begunAt *stack
 	// members are the first few goroutines that were started for it.
@@ -37,26 +39,30 @@ type server struct {
 }
 
 type requests struct {
-	open    map[*request]bool
-	tasks   map[trace.TaskID]*request
-	whole   *request
-	tallies map[wall.Unit]*tally
+	open        []*request
+	hasRequests bool
+	tasks       map[trace.TaskID]*request
+	whole       *request
+	tallies     map[wall.Unit]*tally
 	// unfinished counts the requests that began before the trace did.
-	unfinished int
+	unfinished  int
+	byGoroutine *handler
+	recent      recent
 	walker
 }
 
 func newRequests() requests {
-	all := requests{open: map[*request]bool{}, tasks: map[trace.TaskID]*request{}, tallies: map[wall.Unit]*tally{}, walker: walker{links: map[link]*link{}}}
+	all := requests{tasks: map[trace.TaskID]*request{}, tallies: map[wall.Unit]*tally{}, walker: walker{links: map[link]*link{}}}
 	for _, unit := range []wall.Unit{wall.Request, wall.Task, wall.Operation, wall.Program, wall.Goroutines} {
 		all.tallies[unit] = newTally()
 	}
+	all.byGoroutine = all.tallies[wall.Goroutines].handlerOf("")
 	return all
 }
 
 func (r *reader) begin(unit wall.Unit, g *goroutine, start trace.Time) *request {
-	q := &request{unit: unit, root: g, start: start, charged: start}
-	if r.open[q] = true; unit.IsRequest() {
+	q := &request{unit: unit, root: g, start: start, charged: start, index: len(r.open)}
+	if r.open = append(r.open, q); unit.IsRequest() {
 		g.owner = q
 	} else {
 		r.whole = q
@@ -65,7 +71,8 @@ func (r *reader) begin(unit wall.Unit, g *goroutine, start trace.Time) *request 
 }
 
 func (r *reader) drop(q *request) {
-	delete(r.open, q)
+	last := r.open[len(r.open)-1]
+	r.open[q.index], last.index, r.open = last, q.index, r.open[:len(r.open)-1]
 	if q.isOver, q.members, q.earlier, q.root = true, nil, nil, nil; q == r.whole {
 		r.whole = nil
 	}
@@ -73,8 +80,16 @@ func (r *reader) drop(q *request) {
 
 // end charges a request, whose last work was on a goroutine.
 func (r *reader) end(q *request, last *goroutine, at trace.Time) {
-	r.tallies[q.unit].add(r, q, r.pathOf(q, last, at), at-q.start)
+	if h := r.tallies[q.unit].add(r, q, r.pathOf(q, last, at), at-q.start); q.unit == wall.Request {
+		r.recent.match(interval{q.start, at, h})
+	}
 	r.drop(q)
+	if q.unit.IsRequest() && !r.hasRequests {
+		// Requests say more than main, unless main is what was asked about.
+		if r.hasRequests = true; r.whole != nil && (r.Unit != wall.Program || q.unit == wall.Task) {
+			r.drop(r.whole)
+		}
+	}
 }
 
 // served returns the request that a server's goroutine is in.
@@ -94,6 +109,7 @@ func (r *reader) starts(g *goroutine) {
 		r.begin(wall.Request, g, r.now)
 	} else if q := g.creator.worksFor(); q != nil && !g.isRuntimes() {
 		if g.first == "net/http.(*connReader).backgroundRead" {
+			g.isIgnored = true
 			r.watches(q)
 		} else if g.owner = q; len(q.members) < mostMembers {
 			q.members = append(q.members, g)
@@ -119,6 +135,9 @@ func (r *reader) leaves(g *goroutine) {
 
 // wakes is for a goroutine whose wait ends now.
 func (r *reader) wakes(g *goroutine) {
+	if g.open.state == network && g.open.cause != connecting && g.worksFor() != nil {
+		r.recent.match(interval{start: g.open.start, end: r.now})
+	}
 	isArrival := g.open.state == network || g.first == grpcWorker
 	if isArrival && g.open.stack.phase == awaiting && g.served() == nil {
 		g.phase, g.readyAt = awaiting, r.now
@@ -177,8 +196,8 @@ func (r *reader) advance(g *goroutine, at *stack) {
 }
 
 // takeTask follows the outermost tasks of package runtime/trace. One within a server's request only names it.
-func (r *reader) takeTask(e *trace.Event) {
-	task, g := e.Task(), r.live[e.Goroutine()]
+func (r *reader) takeTask(e *trace.Event, task trace.Task) {
+	g := r.find(e.Goroutine())
 	if g == nil || r.Unit == wall.Operation {
 		return
 	}
@@ -230,13 +249,10 @@ func (r *reader) traceStarts(g *goroutine, at *stack) {
 // countForGoroutine keeps the figures for a trace in which no request can be told. A goroutine that waits
 // for another is left out, as it may be idle, and the other's time counts already.
 func (r *reader) countForGoroutine(g *goroutine, s *segment) {
-	if r.Unit == wall.Operation || r.tallies[wall.Request].count > 0 || r.tallies[wall.Task].count > 0 {
-		return
-	}
 	if s.cause != delegated && !s.stack.isIdle && s.stack != r.empty && s.start > r.began && !g.isRuntimes() {
 		r.parts = r.parts[:0]
 		r.charge(g, s, s.start, s.end, nil)
-		r.tallies[wall.Goroutines].addParts(r.parts, "", nil)
+		r.byGoroutine.add(r.parts, nil)
 	}
 }
 

@@ -61,17 +61,27 @@ func callsAt(pass *engine.Pass, cost *attribute.Cost, i int) float64 {
 	w := cost.Wait
 	if cost.Op == attribute.OpIO {
 		return w.Trips / w.Requests
-	} else if call := callAt(pass, w, i); i == 0 || !call.Exists() || call.IsIn(edge.ExprStmt_X) || program.IsError(call.Type()) || wait.LoopAround(callAt(pass, w, 0).Node).Exists() {
+	} else if call := callAt(pass, w, i); i == 0 || !call.Exists() || call.IsIn(edge.ExprStmt_X) || program.IsError(call.Type()) || len(wait.LoopsAround(callAt(pass, w, 0).Node)) > 0 {
 		return 0
 	}
 	return w.Times / w.Requests
+}
+
+// loopOf is the innermost loop that makes a call for one thing after another. To try again is no such thing.
+func loopOf(call program.Call) program.Loop {
+	for _, loop := range wait.LoopsAround(call.Node) {
+		if !call.IsRetriedBy(loop) {
+			return loop
+		}
+	}
+	return program.Loop{}
 }
 
 // repeatsAt finds the line of a cost's path that makes the call several times for each request.
 func repeatsAt(pass *engine.Pass, cost *attribute.Cost) (index int, ok bool) {
 	const fewest, fewestUnseen = 1.9, 2.9
 	for i := range cost.Wait.Path {
-		if callsAt(pass, cost, i) >= fewest && wait.LoopAround(callAt(pass, cost.Wait, i).Node).Exists() {
+		if callsAt(pass, cost, i) >= fewest && loopOf(callAt(pass, cost.Wait, i)).Exists() {
 			return i, true
 		}
 	}
@@ -89,7 +99,7 @@ func repeated(pass *engine.Pass, story engine.Story, i int) (claim engine.Claim)
 	total := pass.Sum(story).Delay.NS
 	claim.At, claim.Cause = call.Node, fmt.Sprintf("This is called %s, one call after another, and each waits %s.",
 		wait.HowOften(pass, story[:1], passes), units.Duration(total/passes))
-	loop := wait.LoopAround(call.Node)
+	loop := loopOf(call)
 	if loop.Exists() {
 		claim.Evidence = append(claim.Evidence, loop.Step("the loop"))
 	}

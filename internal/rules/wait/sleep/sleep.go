@@ -29,7 +29,7 @@ func join(pass *engine.Pass, story engine.Story) (claim engine.Claim, ok bool) {
 	switch {
 	case lead.Wait.Through("golang.org/x/time/rate."):
 		claim.Advice = "The rate limiter sets the pace. Raise its rate or its burst, or refuse what is over it instead of waiting."
-	case wait.LoopAround(lead.Nodes().At(0)).Exists():
+	case len(wait.LoopsAround(lead.Nodes().At(0))) > 0:
 		claim.Advice = "If this is a retry, begin with a shorter pause, or remove the cause of the failures. If it polls, wait for the event itself, on a channel."
 	}
 	if mean, slow := pass.Trace.Shares(delay); slow > 0.25 && slow > 2*mean {

@@ -167,11 +167,50 @@ export interface CardList {
 	folded: boolean;
 }
 
+/** With no start, a bucket is one doubling. */
+export interface Bucket {
+	from_ns?: number;
+	up_to_ns: number;
+	count: number;
+}
+
+export interface Bar {
+	kind: string;
+	label: string;
+	card?: string;
+	latency_share: number;
+	slow_share: number | null;
+}
+
+export interface Span {
+	lane: number;
+	start_ns: number;
+	end_ns: number;
+	state: string;
+	critical: boolean;
+	step: number;
+}
+
+export interface Timeline extends Card {
+	elapsed_ns: number;
+	lanes: string[];
+	spans: Span[];
+}
+
+export interface Elapsed extends Record<"slow_ns" | "p50_ns" | "p99_ns" | "outside_ns", number | null> {
+	unit: string;
+	count: number;
+	mean_ns: number;
+	histogram?: Bucket[];
+	bars: Bar[];
+	timelines: Timeline[];
+}
+
 export interface Load {
 	requests: number;
 	connections: number;
 	latency_ns: Record<"mean" | "p50" | "p90" | "p99" | "p999" | "max", number | null>;
-	histogram: { up_to_ns: number; count: number }[] | null;
+	histogram: Bucket[] | null;
 	status: Record<string, number> | null;
 	errors: Record<string, number> | null;
 }
@@ -185,6 +224,7 @@ export interface Findings {
 	figures: string[];
 	leads: string[];
 	load?: Load;
+	elapsed?: Elapsed;
 	lists: CardList[];
 	notes: string[];
 }

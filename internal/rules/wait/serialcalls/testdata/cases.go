@@ -59,6 +59,21 @@ func untilFound() {
 	}
 }
 
+func retrying(id int) int {
+	for attempt := 0; attempt < 3; attempt++ {
+		if n, err := fetch(id); err == nil { // not serial-calls
+			return n
+		}
+	}
+	return 0
+}
+
+func eachWithRetries() {
+	for id := range 3 {
+		turns += retrying(id) // want serial-calls "3 times" "None needs another's result"
+	}
+}
+
 func unrelated() { // want serial-calls "3 calls" "None needs another's result"
 	a, _ := fetch(1)
 	b, _ := fetch(2)
@@ -105,7 +120,7 @@ var turns int
 
 func main() {
 	var clients sync.WaitGroup
-	for i, serve := range []func(){eachRow, pages, untilFound, unrelated, partly, chained, together, eitherOr} {
+	for i, serve := range []func(){eachRow, pages, untilFound, eachWithRetries, unrelated, partly, chained, together, eitherOr} {
 		clients.Go(func() {
 			for range 20 {
 				_, task := trace.NewTask(context.Background(), strconv.Itoa(i))

@@ -8,6 +8,7 @@ import { matcher } from "../search";
 import { current, go } from "../state";
 import { atStep, cardOf } from "./card";
 import { centre, listing } from "./code";
+import { breakdown, timeline } from "./elapsed";
 import { latency } from "./latency";
 
 const narrow = matchMedia("(max-width: 900px)");
@@ -24,6 +25,7 @@ function measured(findings: Findings): Child {
 		h("div", { class: "heading" }, h("h2", {}, findings.name), h("span", { class: "muted" }, findings.package)),
 		findings.figures.length > 0 && h("ul", { class: "tiles", "aria-label": "Measured" }, findings.figures.map(tile)),
 		findings.leads.map((lead) => h("p", { class: "callout" }, lead)),
+		findings.elapsed && breakdown(findings.elapsed, !findings.load),
 		findings.load && latency(findings.load),
 	];
 }
@@ -101,7 +103,10 @@ export class FindingsView implements View {
 			if (!folded) return [title !== "" && h("h2", { class: "list-title" }, title), elements];
 			return context.state.q === "" ? h("details", {}, h("summary", {}, title), elements) : elements;
 		};
-		const sections = findings.lists.map(section);
+		const timelines = (): Child =>
+			context.state.q === "" && findings.elapsed?.timelines.map((request) => this.cards.set(request, timeline(request)).get(request));
+		const [first, ...others] = findings.lists;
+		const sections = [first && section(first), timelines(), others.map(section)];
 		const unmatched = notice(
 			"No finding matches",
 			`None has “${context.state.q}” in its text or in the name of its function.`,

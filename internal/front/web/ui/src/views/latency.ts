@@ -1,6 +1,6 @@
 // The latency distribution of a load run, on an axis where each doubling is one step.
 
-import type { Load } from "../answers";
+import type { Bucket, Load } from "../answers";
 import { type Child, h } from "../dom";
 import { count, duration, number, share } from "../format";
 
@@ -20,24 +20,26 @@ function tally(title: string, counts: Record<string, number> | null): Child {
 	);
 }
 
-function plot(load: Load): Child {
-	const buckets = load.histogram ?? [];
+const startOf = (bucket: Bucket): number => Math.max(bucket.from_ns ?? bucket.up_to_ns / 2, 0.5);
+
+export function histogram(buckets: Bucket[], total: number, marked: readonly (readonly [string, number | null])[]): Child {
 	const [first, last] = [buckets[0], buckets.at(-1)];
 	if (!first || !last) return h("p", {}, "No request got a response.");
-	const [low, high] = [Math.log2(first.up_to_ns) - 1, Math.log2(last.up_to_ns)];
+	const [low, high] = [Math.log2(startOf(first)), Math.log2(last.up_to_ns)];
 	const at = (ns: number): string => `${100 * Math.min(Math.max((Math.log2(ns) - low) / (high - low), 0), 1)}%`;
 	const tallest = Math.max(...buckets.map((bucket) => bucket.count));
 	const bars = buckets.map((bucket) => {
-		const text = `${count(bucket.count, "request")} (${share(bucket.count, load.requests)}) took up to ${duration(bucket.up_to_ns)}`;
-		const style = { left: at(bucket.up_to_ns / 2), width: `${100 / (high - low)}%`, "--height": bucket.count / tallest };
+		const text = `${count(bucket.count, "request")} (${share(bucket.count, total)}) took up to ${duration(bucket.up_to_ns)}`;
+		const doublings = Math.log2(bucket.up_to_ns / startOf(bucket));
+		const isNamed = doublings === 1 || buckets.length < 6 || Number.isInteger(Math.log2(bucket.up_to_ns));
+		const style = { left: at(startOf(bucket)), width: `${(100 * doublings) / (high - low)}%`, "--height": bucket.count / tallest };
 		return h(
 			"div",
 			{ class: bucket.count > 0 ? "bucket" : "bucket empty", style, title: text, role: "img", "aria-label": text },
-			h("span", {}, duration(bucket.up_to_ns)),
+			isNamed && h("span", {}, duration(bucket.up_to_ns)),
 		);
 	});
-	const marks = percentiles.map(([key, label], i) => {
-		const ns = load.latency_ns[key];
+	const marks = marked.map(([label, ns], i) => {
 		return ns !== null && h("div", { class: "percentile", style: { left: at(ns), "--row": i % 3 } }, h("span", {}, label));
 	});
 	return h("div", { class: "histogram" }, bars, marks);
@@ -59,6 +61,10 @@ export function latency(load: Load): HTMLElement {
 			tally("status", load.status),
 			tally("errors", load.errors),
 		),
-		plot(load),
+		histogram(
+			load.histogram ?? [],
+			load.requests,
+			percentiles.map(([key, label]) => [label, load.latency_ns[key]]),
+		),
 	);
 }
