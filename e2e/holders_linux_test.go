@@ -6,6 +6,7 @@ import (
 	"path/filepath"
 	"syscall"
 	"testing"
+	"time"
 
 	"github.com/hone/hone/internal/testenv"
 )
@@ -52,4 +53,30 @@ func TestADiskTooSmallForADumpCostsOnlyTheHolders(t *testing.T) {
 	u := inModule(t, "main.go", hoarder)
 	u.withMounts(`mkdir disk; mount -t tmpfs -o size=40m none disk; HONE_DIR=$PWD/disk/store "$0" run --holders -- 100`).
 		says("A heap dump could not be written", "no space left on device", "retained", "Saved as @1")
+}
+
+// BenchmarkHoldersBesideTheDump reads a heap of 1 GiB. The last two shapes leave nothing near what it points to.
+func BenchmarkHoldersBesideTheDump(b *testing.B) {
+	u, dir := in(b, "testdata/bigheap"), b.TempDir()
+	binary, dump := filepath.Join(dir, "bigheap"), filepath.Join(dir, "dump")
+	u.tool("go", "build", "-o", binary)
+	for _, shape := range []string{"map", "list", "shuffled", "graph"} {
+		b.Run(shape, func(b *testing.B) {
+			for b.Loop() {
+				var live, objects, pause, pauseCPU float64
+				if _, err := fmt.Sscan(u.tool(binary, shape, dump), &live, &objects, &pause, &pauseCPU); err != nil {
+					b.Fatal(err)
+				}
+				cmd, began := u.start("top", "--json", dump, binary), time.Now()
+				total, took := decode[struct{ Total float64 }](u.finish(cmd, 0)).Total, time.Since(began).Seconds()
+				used := cmd.ProcessState.SysUsage().(*syscall.Rusage)
+				for unit, figure := range map[string]float64{
+					"ns/op": 0, "objects": objects, "pause-s": pause, "hone-s": took, "time-ratio": took / pause, "of-live": total / live,
+					"cpu-ratio": float64(used.Utime.Nano()+used.Stime.Nano()) / 1e9 / pauseCPU, "memory-ratio": float64(used.Maxrss) * 1024 / live,
+				} {
+					b.ReportMetric(figure, unit)
+				}
+			}
+		})
+	}
 }

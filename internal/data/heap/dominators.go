@@ -1,12 +1,19 @@
 package heap
 
-import "math"
+import (
+	"math"
+
+	"github.com/hone/hone/internal/sys/pages"
+)
 
 // none is no vertex.
 const none = math.MaxUint32
 
 // graph has the edges of vertex v in targets[starts[v]:starts[v+1]].
-type graph struct{ starts, targets []uint32 }
+type graph struct {
+	starts, targets []uint32
+	warmed          uint32
+}
 
 func (g *graph) edges(v uint32) []uint32 { return g.targets[g.starts[v]:g.starts[v+1]] }
 
@@ -24,7 +31,7 @@ func dominators(g *graph, top uint32) []uint32 {
 	semi, label, bucket := spare[:reached], number[:reached], g.starts[:reached]
 	dominator := g.targets[:0]
 	if *g = (graph{}); cap(dominator) < vertices {
-		dominator = make([]uint32, vertices)
+		dominator = pages.Make[uint32](vertices, vertices)
 	}
 	dominator = dominator[:reached]
 	for v := range reached {
@@ -58,6 +65,11 @@ func dominators(g *graph, top uint32) []uint32 {
 		if w == 0 {
 			break
 		}
+		if w%ahead == 0 {
+			for _, v := range sources.targets[sources.starts[w-ahead]:sources.starts[w]] {
+				g.warmed += parent[v] + label[v] + semi[v]
+			}
+		}
 		semi[w] = parent[w]
 		for _, v := range sources.edges(w) {
 			semi[w] = min(semi[w], semi[lowest(v, w+1)])
@@ -81,19 +93,23 @@ func dominators(g *graph, top uint32) []uint32 {
 // search numbers the vertices depth first. vertex and parent go by number, and spare is free for other use.
 func (g *graph) search(top uint32) (number, vertex, parent, spare []uint32) {
 	vertices := len(g.starts) - 1
-	number, vertex, parent = make([]uint32, vertices), make([]uint32, 1, vertices), make([]uint32, 1, vertices)
-	next := make([]uint32, 1, vertices)
+	number, vertex, parent = pages.Make[uint32](vertices, vertices), pages.Make[uint32](1, vertices), pages.Make[uint32](1, vertices)
+	next := pages.Make[uint32](1, vertices)
 	for v := range number {
 		number[v] = none
 	}
 	number[top], vertex[0], next[0] = 0, top, g.starts[top]
 	for at := uint32(0); ; {
-		if next[at] == g.starts[vertex[at]+1] {
+		first, end := g.starts[vertex[at]], g.starts[vertex[at]+1]
+		if next[at] == end {
 			if at == 0 {
 				return number, vertex, parent, next
 			}
 			at = parent[at]
 			continue
+		}
+		if (next[at]-first)%ahead == 0 {
+			g.warm(g.targets[next[at]:min(next[at]+ahead, end)], number)
 		}
 		v := g.targets[next[at]]
 		if next[at]++; number[v] == none {
@@ -104,26 +120,57 @@ func (g *graph) search(top uint32) (number, vertex, parent, spare []uint32) {
 	}
 }
 
+// ahead is how many vertices warm is given.
+const ahead = 32
+
+// warm reads what a search will need of some vertices and of their first targets, in marks too.
+// These reads wait for memory side by side, where the search's own would wait one by one.
+func (g *graph) warm(vertices, marks []uint32) {
+	const firstTargets = 4
+	sum := g.warmed
+	for _, v := range vertices {
+		sum += marks[v] + g.starts[v]
+	}
+	if len(vertices) == ahead {
+		for _, v := range vertices {
+			sum += g.targets[min(int(g.starts[v]), len(g.targets)-1)]
+		}
+		for _, v := range vertices {
+			edges := g.edges(v)
+			for _, target := range edges[:min(len(edges), firstTargets)] {
+				sum += marks[target] + g.starts[target]
+			}
+		}
+	}
+	g.warmed = sum
+}
+
 // reversed has for each number those with an edge to it, apart from itself and its parent. Most objects then have none.
+// It spoils the graph's own edges.
 func (g *graph) reversed(number, vertex, parent []uint32) *graph {
+	// With no test between them, these reads too wait side by side.
+	for i, target := range g.targets {
+		g.targets[i] = number[target]
+	}
 	each := func(visit func(from, to uint32)) {
-		for from, v := range vertex {
-			for _, target := range g.edges(v) {
-				if from, to := uint32(from), number[target]; to != from && parent[to] != from {
+		for v, from := range number {
+			for _, to := range g.edges(uint32(v)) {
+				// An edge to the very next vertex is the one that found it.
+				if from != none && (to < from || to > from+1 && parent[to] != from) {
 					visit(from, to)
 				}
 			}
 		}
 	}
-	starts := make([]uint32, len(vertex)+1)
+	starts := pages.Make[uint32](len(vertex)+1, len(vertex)+1)
 	each(func(_, to uint32) { starts[to]++ })
 	for i := range vertex {
 		starts[i+1] += starts[i]
 	}
-	sources := make([]uint32, starts[len(vertex)])
+	sources := pages.Make[uint32](int(starts[len(vertex)]), int(starts[len(vertex)]))
 	each(func(from, to uint32) {
 		starts[to]--
 		sources[starts[to]] = from
 	})
-	return &graph{starts, sources}
+	return &graph{starts: starts, targets: sources}
 }

@@ -13,11 +13,12 @@ import (
 	"fmt"
 	"io"
 	"os"
-	"runtime"
+	"runtime/debug"
 
 	"github.com/hone/hone/internal/data/format/heapdump"
 	"github.com/hone/hone/internal/data/objfile"
 	"github.com/hone/hone/internal/model/profile"
+	"github.com/hone/hone/internal/sys/pages"
 )
 
 // Program is the executable that wrote dumps. It is for one goroutine at a time.
@@ -60,6 +61,7 @@ type analysis struct {
 	marks                       []mark
 	dominator, set, state, seen []uint32
 	frontier
+	found []heapdump.Object
 }
 
 // Holders reads a dump.
@@ -80,7 +82,7 @@ func (p *Program) holders(ctx context.Context, file io.ReaderAt, size int64) (*p
 	if err != nil {
 		return nil, err
 	}
-	a := &analysis{Program: p, ctx: ctx, dump: dump, paths: newPaths(), typing: newTyping(), marks: make([]mark, dump.Len())}
+	a := &analysis{Program: p, ctx: ctx, dump: dump, paths: newPaths(), typing: newTyping(), marks: pages.Make[mark](dump.Len(), dump.Len())}
 	if err := a.checkBinary(); err != nil {
 		return nil, err
 	}
@@ -91,6 +93,7 @@ func (p *Program) holders(ctx context.Context, file io.ReaderAt, size int64) (*p
 		return nil, err
 	}
 	a.findSharers(g)
+	a.reclaim()
 	a.dominator = dominators(g, a.top())
 	a.reclaim()
 	a.walk()
@@ -104,7 +107,7 @@ func (p *Program) holders(ctx context.Context, file io.ReaderAt, size int64) (*p
 func (a *analysis) reclaim() {
 	const large = 1 << 20
 	if a.dump.Len() > large {
-		runtime.GC()
+		debug.FreeOSMemory()
 	}
 }
 

@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/hone/hone/internal/data/format/heapdump"
+	"github.com/hone/hone/internal/sys/pages"
 )
 
 // mark is what is known of an object.
@@ -24,6 +25,8 @@ const (
 	pinned mark = 1 << 3
 	// cut is for an array whose slice cannot be extended to most of it.
 	cut mark = 1 << 4
+	// atStart is set if the reference is to the object's very first byte.
+	atStart mark = 1 << 5
 )
 
 // frontier is the objects that the walk has yet to look into.
@@ -38,12 +41,22 @@ type frontier struct {
 	inside map[uint32]uint32
 	// entries goes by path.
 	entries map[uint32]uint64
+
+	// offers wait for their batch to fill, and addresses has theirs.
+	offers    []offered
+	addresses []uint64
+	warmed    uint32
+}
+
+type offered struct {
+	reference
+	from uint32
 }
 
 // walk gives each object that can be reached a view. It goes breadth first, so that paths are short, and takes the program's own roots first.
 func (a *analysis) walk() {
 	n := a.dump.Len()
-	a.state, a.seen, a.frontier = make([]uint32, n), make([]uint32, n), frontier{queue: make([]uint32, 0, n), inside: map[uint32]uint32{}, entries: map[uint32]uint64{}}
+	a.state, a.seen, a.frontier = pages.Make[uint32](n, n), pages.Make[uint32](n, n), frontier{queue: pages.Make[uint32](0, n), level: pages.Make[uint64](0, n), inside: map[uint32]uint32{}, entries: map[uint32]uint64{}}
 	for tier := tierOwnVariable; tier <= tierRuntime; tier++ {
 		for _, h := range a.holds {
 			if a.roots[h.root].tier == tier {
@@ -61,7 +74,7 @@ func (a *analysis) drain() {
 	for len(a.queue) > 0 {
 		// By path, a tie between two ways to an object does not depend on addresses, and so goes alike in
 		// each dump. By ID, most reads find their bytes at hand.
-		a.level = slices.Grow(a.level[:0], len(a.queue))
+		a.level = a.level[:0]
 		for _, id := range a.queue {
 			a.level = append(a.level, uint64(a.views[a.state[id]].path)<<32|uint64(id))
 		}
@@ -73,6 +86,7 @@ func (a *analysis) drain() {
 			}
 			a.scan(a.dump.Object(uint32(key)))
 		}
+		a.flushOffers()
 	}
 }
 
@@ -97,10 +111,12 @@ func (a *analysis) name(o heapdump.Object) {
 	a.marks[o.ID] |= named
 }
 
+const largestWithHeader = 32 << 10
+
 // headerOf is the size of the word with its type that the allocator puts before an object of middling size with pointers.
 func (a *analysis) headerOf(o heapdump.Object) uint64 {
-	const size, largest = 8, 32 << 10
-	if word := a.dump.WordSize; o.HasPointers && o.Size > 8*word*word && o.Size <= largest && (o.Size < largest || a.headerType(o) != 0) {
+	const size = 8
+	if word := a.dump.WordSize; o.HasPointers && o.Size > 8*word*word && o.Size <= largestWithHeader {
 		return size
 	}
 	return 0
@@ -137,6 +153,9 @@ func (a *analysis) offer(r reference, o heapdump.Object, from uint32) {
 		return
 	}
 	a.marks[o.ID] = a.marks[o.ID]&pinned | by
+	if r.address == o.Address {
+		a.marks[o.ID] |= atStart
+	}
 	if !fills(r.room, o.Size) {
 		a.marks[o.ID] |= cut
 	}
@@ -169,10 +188,6 @@ func (a *analysis) offer(r reference, o heapdump.Object, from uint32) {
 // isPoolRing reports whether an array is a sync.Pool's, whose length says nothing of what is in it.
 func isPoolRing(v view) bool { return v.typ.Name == "sync.eface" }
 
-func (a *analysis) headerType(o heapdump.Object) (size uint64) {
-	return a.debug.RuntimeType(a.dump.Contents(o).Word(0) - a.shift).Size
-}
-
 // scan offers all that an object points to.
 func (a *analysis) scan(o heapdump.Object) {
 	contents := a.dump.Contents(o)
@@ -182,21 +197,42 @@ func (a *analysis) scan(o heapdump.Object) {
 	}
 	words := contents.Word
 	for offset := range contents.Pointers() {
-		target, ok := a.dump.Find(contents.Word(offset))
-		if !ok || a.marks[target.ID]&pinned != 0 {
+		address := contents.Word(offset)
+		if !a.dump.MayHold(address) {
 			continue
 		}
 		s := a.slotAt(id, offset-start)
 		if offset < start {
 			s = a.unknown(a.views[id].path)
 		}
-		a.offer(a.follow(s, words, start, offset), target, o.ID)
+		a.offers, a.addresses = append(a.offers, offered{a.follow(s, words, start, offset), o.ID}), append(a.addresses, address)
+		if len(a.offers) == batch {
+			a.flushOffers()
+		}
 	}
+}
+
+func (a *analysis) flushOffers() {
+	targets := a.findAll(a.addresses)
+	// These reads only start the waits for memory together.
+	for _, o := range targets {
+		a.warmed += a.seen[o.ID] + a.dominator[o.ID] + a.state[o.ID]
+	}
+	for i, o := range targets {
+		if o.Size > 0 {
+			a.offer(a.offers[i].reference, o, a.offers[i].from)
+		}
+	}
+	a.offers, a.addresses = a.offers[:0], a.addresses[:0]
 }
 
 // settle returns the view by which to read an object, and the offset at which that starts.
 func (a *analysis) settle(o heapdump.Object, contents heapdump.Contents) (id uint32, start uint64) {
 	id, start = a.state[o.ID], a.headerOf(o)
+	// An object of just the largest size may have been made as a large one, with no header.
+	if o.Size == largestWithHeader && a.marks[o.ID]&atStart != 0 {
+		start = 0
+	}
 	v, by := a.views[id], a.marks[o.ID]&rank
 	if by != byWhole && start > 0 {
 		if t := a.debug.RuntimeType(contents.Word(0) - a.shift); t.Size > 0 && fills(t.Size, o.Size) {

@@ -10,7 +10,7 @@ import (
 // ErrCutShort is for a dump that lacks its end. The runtime ignores errors as it writes one.
 var ErrCutShort = errors.New("it is cut short: the disk was full, or the program ended while it wrote")
 
-const leastRead, mostRead = 2 << 10, 512 << 10
+const leastRead, mostRead = 1 << 10, 512 << 10
 
 // cursor reads a file through a window. After an error it gives zeros, so callers check once for each record.
 type cursor struct {
@@ -46,7 +46,7 @@ func (c *cursor) fill(at int64, n int) []byte {
 		return nil
 	} else if at >= c.windowAt && end == c.size {
 		return c.window[at-c.windowAt:]
-	} else if at >= c.windowAt && at < end+leastRead {
+	} else if at >= c.windowAt && at < end+4*leastRead {
 		length = min(2*len(c.window), mostRead)
 	}
 	length = int(min(int64(max(length, leastRead, n)), c.size-at))
@@ -108,6 +108,15 @@ func (c *cursor) text() string { return string(c.appendBytes(nil)) }
 // slot returns the next offset in a list of pointers, or false at its end.
 func (c *cursor) slot() (offset uint64, ok bool) {
 	const end, pointer = 0, 1
+	if from := uint64(c.at - c.windowAt); from < uint64(len(c.window)) && from+1 < uint64(len(c.window)) {
+		if kind, offset := c.window[from], c.window[from+1]; kind == end {
+			c.at++
+			return 0, false
+		} else if kind == pointer && offset < 0x80 {
+			c.at += 2
+			return uint64(offset), c.err == nil
+		}
+	}
 	switch kind := c.number(); kind {
 	case pointer:
 		return c.number(), c.err == nil

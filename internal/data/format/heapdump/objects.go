@@ -7,7 +7,8 @@ import (
 	"math"
 	"math/bits"
 	"slices"
-	"sort"
+
+	"github.com/hone/hone/internal/sys/pages"
 )
 
 // MaxObjects is the most objects that a dump may hold, and the most pointers.
@@ -40,11 +41,14 @@ type index struct {
 	blocks []block
 	// offsets has where each object's bytes are in the file, from its block's.
 	offsets []uint32
-	// byAddress orders the blocks, and buckets has for each stretch of addresses the first of those that ends past its start.
-	byAddress, buckets []uint32
-	low, high          uint64
-	shift              int
-	recent             int
+	// byID has the block of every 64th object.
+	byID []uint32
+	// sorted has the blocks by address, and buckets for each stretch of addresses the first of those that ends past its start.
+	sorted    []block
+	buckets   []uint32
+	low, high uint64
+	shift     int
+	warmed    uint64
 }
 
 func (x *index) add(address, size uint64, at int64, hasPointers bool) {
@@ -73,46 +77,53 @@ func (x *index) finish() bool {
 	if len(x.blocks) == 0 {
 		return true
 	}
-	x.byAddress = make([]uint32, len(x.blocks))
-	for i := range x.byAddress {
-		x.byAddress[i] = uint32(i)
+	for i, b := range x.blocks {
+		for uint64(len(x.byID))*64 < uint64(b.first)+uint64(bits.OnesCount64(b.present)) {
+			x.byID = append(x.byID, uint32(i))
+		}
 	}
-	slices.SortFunc(x.byAddress, func(a, b uint32) int { return cmp.Compare(x.blocks[a].address, x.blocks[b].address) })
-	x.low = x.blocks[x.byAddress[0]].address
-	for _, i := range x.byAddress {
-		if x.blocks[i].address < x.high {
+	x.offsets = append(pages.Make[uint32](0, len(x.offsets)), x.offsets...)
+	x.blocks = append(pages.Make[block](0, len(x.blocks)), x.blocks...)
+	x.sorted = append(pages.Make[block](0, len(x.blocks)), x.blocks...)
+	slices.SortFunc(x.sorted, func(a, b block) int { return cmp.Compare(a.address, b.address) })
+	x.low = x.sorted[0].address
+	for _, b := range x.sorted {
+		if b.address < x.high {
 			return false
 		}
-		x.high = x.blocks[i].end()
+		x.high = b.end()
 	}
-	x.shift = bits.Len64((x.high - x.low) / uint64(2*len(x.blocks)))
-	for rank, i := range x.byAddress {
-		for uint64(len(x.buckets)) <= (x.blocks[i].end()-1-x.low)>>x.shift {
-			x.buckets = append(x.buckets, uint32(rank))
+	x.shift = bits.Len64((x.high - x.low) / uint64(2*len(x.sorted)))
+	for i, b := range x.sorted {
+		for uint64(len(x.buckets)) <= (b.end()-1-x.low)>>x.shift {
+			x.buckets = append(x.buckets, uint32(i))
 		}
 	}
-	x.buckets = append(x.buckets, uint32(len(x.blocks)-1))
+	x.buckets = append(x.buckets, uint32(len(x.sorted)-1))
 	return true
 }
 
 // Len is the number of objects.
 func (x *index) Len() int { return len(x.offsets) }
 
+// MayHold is false for an address that is plainly outside the heap, such as nil.
+func (x *index) MayHold(address uint64) bool { return address >= x.low && address < x.high }
+
 // Find returns the object that an address lies in.
 func (x *index) Find(address uint64) (Object, bool) {
-	if address < x.low || address >= x.high {
+	if !x.MayHold(address) {
 		return Object{}, false
 	}
 	bucket := (address - x.low) >> x.shift
 	from, to := x.buckets[bucket], x.buckets[bucket+1]
 	for from < to {
-		if middle := (from + to + 1) / 2; x.blocks[x.byAddress[middle]].address <= address {
+		if middle := (from + to + 1) / 2; x.sorted[middle].address <= address {
 			from = middle
 		} else {
 			to = middle - 1
 		}
 	}
-	b := &x.blocks[x.byAddress[from]]
+	b := &x.sorted[from]
 	place := (address - b.address) / b.size
 	if address < b.address || b.present>>place&1 == 0 {
 		return Object{}, false
@@ -120,11 +131,28 @@ func (x *index) Find(address uint64) (Object, bool) {
 	return b.object(place), true
 }
 
-func (x *index) blockOf(id uint32) *block {
-	if b := &x.blocks[x.recent]; id < b.first || id-b.first >= uint32(bits.OnesCount64(b.present)) {
-		x.recent = sort.Search(len(x.blocks), func(i int) bool { return x.blocks[i].first > id }) - 1
+// FindAll appends the object at each address, or one of no size. It is quicker than Find for each.
+func (x *index) FindAll(found []Object, addresses []uint64) []Object {
+	// This only starts the waits for memory together.
+	for _, address := range addresses {
+		if x.MayHold(address) {
+			bucket := (address - x.low) >> x.shift
+			x.warmed += x.sorted[x.buckets[bucket]].address + x.sorted[x.buckets[bucket+1]].address
+		}
 	}
-	return &x.blocks[x.recent]
+	for _, address := range addresses {
+		o, _ := x.Find(address)
+		found = append(found, o)
+	}
+	return found
+}
+
+func (x *index) blockOf(id uint32) *block {
+	i := int(x.byID[id/64])
+	for i+1 < len(x.blocks) && x.blocks[i+1].first <= id {
+		i++
+	}
+	return &x.blocks[i]
 }
 
 // Object returns the one with an ID.
@@ -165,6 +193,9 @@ func (c Contents) Word(offset uint64) uint64 {
 	d := c.dump
 	if offset >= c.size || offset+d.WordSize > c.size {
 		return 0
+	}
+	if from := uint64(c.at-d.words.windowAt) + offset; d.WordSize == 8 && from < uint64(len(d.words.window)) && from+8 <= uint64(len(d.words.window)) {
+		return binary.LittleEndian.Uint64(d.words.window[from:])
 	}
 	return d.Word(d.words.view(c.at+int64(offset), int(d.WordSize)), 0)
 }

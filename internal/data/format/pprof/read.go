@@ -13,6 +13,7 @@ import (
 	"google.golang.org/protobuf/encoding/protowire"
 
 	"github.com/hone/hone/internal/model/profile"
+	"github.com/hone/hone/internal/sys/pages"
 )
 
 // Field numbers of the Profile message.
@@ -95,7 +96,7 @@ func read(r io.Reader, sizeHint int, skipping *sparse) (*profile.Profile, error)
 	// Pages that are never written cost nothing, and regrowing this array would cost much.
 	if sizeHint > windowSize {
 		d.stacks.Items = make([]uint32, 0, min(sizeHint, 256<<20)*2/3)
-		preferHugePages(d.stacks.Items, skipping == nil)
+		pages.PreferHuge(d.stacks.Items, skipping == nil)
 		d.likelySamples = min(sizeHint, 256<<20) / 48
 		d.stacks.Ends, d.labels.Ends = make([]uint32, 0, d.likelySamples), make([]uint32, 0, d.likelySamples)
 		d.labels.Items = make([]profile.Label, 0, d.likelySamples)

@@ -1,4 +1,4 @@
-package pprof
+package pages
 
 import (
 	"os"
@@ -9,12 +9,11 @@ import (
 	"golang.org/x/sys/unix"
 )
 
-// preferHugePages asks for a large array to be backed in 2 MiB steps, and with fill has another core
-// fault in the part that is likely to be used. Taking the faults as it goes can cost the
-// decoder as much as decoding does. A refusal changes nothing.
-func preferHugePages(items []uint32, fill bool) {
+// PreferHuge asks for a large array to be backed in 2 MiB steps, and with fill has another core
+// fault in the part that is likely to be used. A refusal changes nothing.
+func PreferHuge[T any](items []T, fill bool) {
 	const worthIt, step = 8 << 20, 2 << 20
-	memory := unsafe.Slice((*byte)(unsafe.Pointer(unsafe.SliceData(items))), 4*cap(items))
+	memory := unsafe.Slice((*byte)(unsafe.Pointer(unsafe.SliceData(items))), int(unsafe.Sizeof(items[0]))*cap(items))
 	if len(memory) < worthIt {
 		return
 	}

@@ -1,5 +1,0 @@
-//go:build !linux
-
-package pprof
-
-func preferHugePages([]uint32, bool) {}
