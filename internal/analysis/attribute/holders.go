@@ -34,6 +34,8 @@ type Link struct {
 	// Bytes and Objects are its own, most of them of one Type. Below has the bytes of all later steps too.
 	Bytes, Objects, Below float64
 	Type                  string
+	// Bypassed is the part of Below that the root also reaches without this step.
+	Bypassed float64
 	// Entries are those of its maps, slices, channels or lists, or a root's goroutines.
 	Entries, EntriesBefore float64
 	// Slack is about the objects of which much is out of sight.
@@ -77,8 +79,9 @@ func (l *Link) next(at profile.Position) *Link {
 	return l.byName[key]
 }
 
-// plainPath returns a sample's steps from the root, as if nothing were shared.
-func plainPath(p *profile.Profile, s int) (steps []profile.Position) {
+// plainPath returns a sample's steps from the root, as if nothing were shared. If there are other
+// ways from the root, fork is the number of steps that they all have; otherwise it is 0.
+func plainPath(p *profile.Profile, s int) (steps []profile.Position, fork int) {
 	for _, location := range slices.Backward(p.Stacks.Row(s)) {
 		for _, at := range p.Positions(location) {
 			if len(steps) == 0 {
@@ -86,17 +89,20 @@ func plainPath(p *profile.Profile, s int) (steps []profile.Position) {
 			}
 			if at.Name != profile.StepShared {
 				steps = append(steps, at)
+			} else {
+				fork = len(steps)
 			}
 		}
 	}
-	return steps
+	return steps, fork
 }
 
 // add puts a profile's samples into the tree below a link.
 func (l *Link) add(p *profile.Profile, isBefore bool) {
 	counts, space := p.Values[p.MetricIndex(profile.HeldObjects)], p.Values[p.MetricIndex(profile.HeldSpace)]
 	for s := range p.Len() {
-		steps, bytes, objects := plainPath(p, s), float64(space[s]), float64(counts[s])
+		steps, fork := plainPath(p, s)
+		bytes, objects := float64(space[s]), float64(counts[s])
 		if len(steps) == 0 || bytes <= 0 {
 			continue
 		}
@@ -123,6 +129,11 @@ func (l *Link) add(p *profile.Profile, isBefore bool) {
 		if isBefore {
 			counted.EntriesBefore += entries
 			continue
+		}
+		for _, link := range path[fork+1:] {
+			if fork > 0 {
+				link.Bypassed += bytes
+			}
 		}
 		counted.Entries += entries
 		path[1].root, _, _ = p.Label(s, profile.RootLabel)
@@ -201,6 +212,14 @@ func (l *Link) heaviestPath(hasStart bool) (path []*Link) {
 		path, l = append(path, next), next
 	}
 	return path
+}
+
+// Fork returns the number of the step from which other ways lead to most of the memory too, or -1 if this is the only one.
+func (h *Holding) Fork() int {
+	if extent := h.Path[h.Extent]; extent.Bypassed < extent.Below/2 {
+		return -1
+	}
+	return slices.IndexFunc(h.Path, func(l *Link) bool { return l.Bypassed >= h.Path[h.Extent].Bypassed/2 }) - 1
 }
 
 // HasGrown reports whether a collection has clearly more entries than at the start.

@@ -1,6 +1,7 @@
 package launch
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"os/exec"
@@ -17,7 +18,7 @@ import (
 
 // dumps are those of the heap that the agent has written.
 type dumps struct {
-	// earlier has the two latest before the last.
+	// earlier has the two largest before the last, the smaller first.
 	earlier []*capture.Dump
 	last    *capture.Dump
 	failure string
@@ -49,10 +50,18 @@ func (d *dumps) hear(p *process, verb, rest string) {
 			d.failure = err.Error()
 		} else if when == "last" {
 			d.last = dump
-		} else if d.earlier, d.paused = append(d.earlier, dump), d.paused+pause; len(d.earlier) > 2 {
-			d.earlier[0].Close()
-			d.earlier = d.earlier[1:]
+		} else {
+			d.addEarlier(dump)
 		}
+	}
+}
+
+func (d *dumps) addEarlier(dump *capture.Dump) {
+	d.earlier, d.paused = append(d.earlier, dump), d.paused+dump.Pause
+	slices.SortStableFunc(d.earlier, func(a, b *capture.Dump) int { return cmp.Compare(a.Live, b.Live) })
+	if len(d.earlier) > 2 {
+		d.earlier[0].Close()
+		d.earlier = d.earlier[1:]
 	}
 }
 
@@ -94,15 +103,15 @@ func (d *dumps) moments(isServer bool) (chosen []capture.Moment) {
 	if len(d.earlier) == 0 {
 		return chosen
 	}
-	latest := d.earlier[len(d.earlier)-1]
+	larger := d.earlier[len(d.earlier)-1]
 	switch {
 	case isServer:
-	case d.last == nil || latest.Live > d.last.Live+d.last.Live/4:
-		return slices.Insert(chosen, 0, capture.Moment{Role: run.RolePeak, Dump: latest})
-	case latest.Live > d.last.Live-d.last.Live/5:
-		latest = d.earlier[0]
+	case d.last == nil || larger.Live > d.last.Live+d.last.Live/4:
+		return slices.Insert(chosen, 0, capture.Moment{Role: run.RolePeak, Dump: larger})
+	case larger.Live > d.last.Live-d.last.Live/5:
+		larger = d.earlier[0]
 	}
-	return append(chosen, capture.Moment{Role: run.RoleStart, Dump: latest})
+	return append(chosen, capture.Moment{Role: run.RoleStart, Dump: larger})
 }
 
 func (d *dumps) close() {

@@ -205,6 +205,10 @@ func (h *holder) collection() {
 		return
 	}
 	link := h.Path[h.Collection]
+	// In a web of objects, a collection that happens to be near the root is no cause.
+	if h.Fork() >= 0 && !h.HasGrown(link) && h.leaf.Below < h.Bytes/2 {
+		return
+	}
 	name, depth, isDirect := h.variableOf(h.Collection)
 	// A list's step is its link, which is the last of the user's names but not what holds the list.
 	isLinked := link.Type != "" && !strings.HasPrefix(link.Type, "[]") && strings.HasPrefix(link.Symbol, strings.Split(link.Type, "[")[0]+".")
@@ -269,6 +273,9 @@ func (h *holder) closure() {
 
 func (h *holder) other() {
 	name, depth, _ := h.variableOf(len(h.Path) - 1)
+	if h.leaf.Below < h.Bytes/2 {
+		name, depth, _ = h.variableOf(h.Extent)
+	}
 	if !h.IsMoved {
 		upkeep := name.Variable().Upkeep(depth)
 		h.standOnStore(name, slices.Concat(upkeep.Adds, upkeep.Sets))

@@ -153,7 +153,11 @@ func (h *holder) describe() {
 	if h.leaf.Below < 0.9*h.Bytes {
 		named = h.Path[:h.Extent+1]
 	}
-	h.Cause = fmt.Sprintf("%s keeps %s of the live heap%s", brief(named), units.Percent(h.Bytes/h.Live), when)
+	fork, verb := h.Fork(), "keeps"
+	if fork >= 0 {
+		verb = "leads to"
+	}
+	h.Cause = fmt.Sprintf("%s %s %s of the live heap%s", brief(named), verb, units.Percent(h.Bytes/h.Live), when)
 	if len(named) < len(h.Path) {
 		h.Cause += fmt.Sprintf(", %s of that through %s", units.Percent(h.leaf.Below/h.Bytes), join(h.Path[len(named):]))
 	}
@@ -161,6 +165,9 @@ func (h *holder) describe() {
 		h.say("It grew by %s from one heap dump to the next.", units.Bytes(h.Growth))
 	} else if h.HasStart && (h.pass.PerUnit || !h.pass.IsProgram) {
 		h.say("It did not grow from one heap dump to the next.")
+	}
+	if fork >= 0 {
+		h.say("That is only the shortest of several ways from %s to the same objects, so to cut it alone would free little.", brief(h.Path[fork:fork+1]))
 	}
 	if h.leaf.Sharers != "" {
 		h.say("That is shared with %s, so it is freed only when each has let go.", h.leaf.Sharers)
@@ -172,7 +179,11 @@ func (h *holder) describe() {
 
 func (h *holder) addOrigin() {
 	if at := h.leaf.Allocated; at.File != "" {
-		h.addEvidence(program.Step{Place: at, Text: "most of it is allocated here"})
+		what := "most of it is allocated here"
+		if h.leaf.Bytes < h.Bytes/2 {
+			what = "what " + h.leaf.Name + " holds is allocated here"
+		}
+		h.addEvidence(program.Step{Place: at, Text: what})
 		// The caller matters where one helper allocates for many.
 		if around := h.At.Func(); h.At.Place() != h.leaf.Caller && !(around.Exists() && h.At.Place().File == at.File && around.FirstLine() <= at.Line && at.Line <= around.LastLine()) {
 			h.addEvidence(program.Step{Place: h.leaf.Caller, Text: "for this call"})

@@ -46,8 +46,11 @@ func honeMemoryBefore(verb string) {
 	case "heap-size":
 		honeSaySize(false)
 	case "start", "dump":
-		if honeMemory.wantsDumps {
-			runtime.GC()
+		if !honeMemory.wantsDumps {
+			return
+		}
+		// If main has returned meanwhile, what the collection found live no longer is.
+		if runtime.GC(); !hone.exiting.Load() {
 			honeDumpHeap("earlier")
 		}
 	}
