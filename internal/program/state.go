@@ -73,7 +73,7 @@ func (s *summary) ofStateInCall(instruction ssa.CallInstruction) Answer {
 	case slices.ContainsFunc(target.operands, func(v ssa.Value) bool { return isShared(v) && !IsPlain(v.Type()) }):
 		answer = (&summary{model: s.model, effect: Writes, region: s.region, seen: map[*ssa.Function]bool{}, depth: 1}).ofCall(instruction)
 	}
-	if traits.Has(library.Reads | library.Writes) && common.IsInvoke() {
+	if traits.Has(library.Reads|library.Writes) && common.IsInvoke() {
 		return at.no("it uses a stream")
 	} else if target.body != nil {
 		return answer.And(s.ofBody(target.body))

@@ -39,7 +39,7 @@ func (l *Listing) AddCounts(targets []*count.Counts, q profile.Query) {
 				continue
 			}
 			var each float64
-			if l.Metric == "cpu" && q.Filter.IsZero() {
+			if l.Metric == "cpu" && q.IsZero() {
 				each = f.costOf(site) * units.Nanoseconds(l.Unit)
 			}
 			f.Lines[j].Counts = &LineCounts{site.Kind, site.times, site.passes, site.text(sites, each)}

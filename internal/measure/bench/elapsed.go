@@ -31,7 +31,7 @@ func (j *job) profileElapsed(m *meter, target *run.Target) error {
 			continue
 		} else if err != nil {
 			target.Warnings = append(target.Warnings, "Elapsed time is not explained: "+err.Error()+".")
-			return nil
+			return nil //nolint:nilerr // The benchmark's other evidence stands.
 		} else if e.TraceCut {
 			target.Warnings = append(target.Warnings, capture.TraceCut(p))
 		}

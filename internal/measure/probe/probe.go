@@ -57,7 +57,7 @@ func (s *Set) Cover(cpu *profile.Profile) {
 		seenLines, seenFunctions := map[program.Place]bool{}, map[program.Func]bool{}
 		calls = cpu.AppendCalls(calls[:0], sample)
 		for _, call := range calls {
-			line := program.Place{File: call.File, Line: int(call.Line)}
+			line := program.Place{File: call.File, Line: call.Line}
 			if seenLines[line] || !s.model.Owns(line.File) {
 				continue
 			}
@@ -117,7 +117,9 @@ func (s *Set) readers(method program.Func) (found []program.Func) {
 	fields := method.All().Where(func(n program.Node) bool {
 		return n.IsIn(edge.AssignStmt_Lhs) && n.IsField() && !n.Object().Exported() && n.X().Variable().Is(types.RecvVar)
 	})
-	if !fields.Any(func(n program.Node) bool { return s.hotLines[n.Place()] && n.Parent().Values().At(0).Call().Callee != nil }) {
+	if !fields.Any(func(n program.Node) bool {
+		return s.hotLines[n.Place()] && n.Parent().Values().At(0).Call().Callee != nil
+	}) {
 		return nil
 	}
 	for _, field := range fields {

@@ -6,7 +6,10 @@ import (
 )
 
 // The metrics of a profile whose stacks are paths of references, from a root to the memory that it keeps alive.
-const HeldObjects, HeldSpace = "held_objects", "held_space"
+const (
+	HeldObjects = "held_objects"
+	HeldSpace   = "held_space"
+)
 
 // HasHolders reports whether the stacks are paths of references.
 func (p *Profile) HasHolders() bool { return p.hasBoth(HeldObjects, HeldSpace) }
@@ -20,7 +23,9 @@ const (
 	// followed by one that names the roots, whose SystemName is the root that the rest of the path is from.
 	StepShared = "[shared]"
 
-	StepKey, StepValue, StepElement = "[key]", "[value]", "[element]"
+	StepKey     = "[key]"
+	StepValue   = "[value]"
+	StepElement = "[element]"
 	// StepClosure has the function as its SystemName.
 	StepClosure = "[closure]"
 	StepPooled  = "[pooled]"
@@ -47,17 +52,23 @@ const (
 	// EntriesLabel is how many elements the maps, slices or channels at the path have together. One sample of the path has it.
 	EntriesLabel = "entries"
 	// SlackLabel is SlackPinned, SlackSpare or SlackEmpty. SeenLabel is then how many of the bytes the program can see.
-	SlackLabel, SeenLabel = "slack", "seen"
+	SlackLabel = "slack"
+	SeenLabel  = "seen"
 	// AllocatedLabel is the FILE:LINE that allocated most of those that the heap profiler sampled, and CallerLabel the line that called it.
-	AllocatedLabel, CallerLabel = "allocated_at", "allocated_for"
+	AllocatedLabel = "allocated_at"
+	CallerLabel    = "allocated_for"
 )
 
 // Values of those labels.
 const (
-	RootVariable, RootGoroutine, RootRuntime = "variable", "goroutine", "runtime"
+	RootVariable  = "variable"
+	RootGoroutine = "goroutine"
+	RootRuntime   = "runtime"
 	// SlackPinned is an array of which only a piece can be reached, SlackSpare one that is mostly past its slice's length,
 	// and SlackEmpty a map's table with few entries.
-	SlackPinned, SlackSpare, SlackEmpty = "pinned", "spare", "empty"
+	SlackPinned = "pinned"
+	SlackSpare  = "spare"
+	SlackEmpty  = "empty"
 )
 
 // LabelledLine returns the place that AllocatedLabel or CallerLabel gives, or nothing.

@@ -108,7 +108,7 @@ func TestRequestsAreCountedOnEveryKindOfConnection(t *testing.T) {
 	}
 	p := read(t, record(t, func() {
 		conn, _ := net.Dial("tcp", plain.Listener.Addr().String())
-		defer conn.Close()
+		defer func() { _ = conn.Close() }()
 		_, _ = io.WriteString(conn, strings.Repeat("GET / HTTP/1.1\r\nHost: x\r\n\r\n", 5))
 		for replies, n := bufio.NewReader(conn), 0; n < 5; n++ {
 			_, _ = http.ReadResponse(replies, nil)

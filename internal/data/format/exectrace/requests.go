@@ -166,9 +166,10 @@ func (r *reader) passes(g *goroutine, at *stack) {
 
 func (r *reader) advance(g *goroutine, at *stack) {
 	next, q := at.phase, g.served()
-	if next == unclear || next == g.phase {
+	switch next {
+	case unclear, g.phase:
 		return
-	} else if next == notServing {
+	case notServing:
 		// After a profile has been fetched, the connection may serve others.
 		if g.phase, g.readyAt = next, 0; at.has("net/http/pprof.") {
 			g.phase = handling

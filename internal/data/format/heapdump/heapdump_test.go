@@ -81,8 +81,7 @@ func FuzzOpen(f *testing.F) {
 				d.Find(d.Contents(o).Word(offset))
 			}
 		}
-		for range d.Goroutines {
-		}
+		_ = slices.Collect(d.Goroutines)
 		if d.Err() != nil {
 			t.Fatalf("it was read once, and then: %v", d.Err())
 		}

@@ -185,7 +185,9 @@ func (h *holder) addOrigin() {
 		}
 		h.addEvidence(program.Step{Place: at, Text: what})
 		// The caller matters where one helper allocates for many.
-		if around := h.At.Func(); h.At.Place() != h.leaf.Caller && !(around.Exists() && h.At.Place().File == at.File && around.FirstLine() <= at.Line && at.Line <= around.LastLine()) {
+		around := h.At.Func()
+		isAllocatedHere := around.Exists() && h.At.Place().File == at.File && around.FirstLine() <= at.Line && at.Line <= around.LastLine()
+		if h.At.Place() != h.leaf.Caller && !isAllocatedHere {
 			h.addEvidence(program.Step{Place: h.leaf.Caller, Text: "for this call"})
 		}
 	}

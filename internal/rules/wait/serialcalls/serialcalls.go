@@ -40,7 +40,7 @@ func join(pass *engine.Pass, story engine.Story) (claim engine.Claim, ok bool) {
 	if i, repeats := repeatsAt(pass, story[0].Cost); repeats {
 		claim = repeated(pass, story, i)
 	} else {
-		claim = sequence(pass, story, inARow(pass, story[0].Cost))
+		claim = sequence(story, inARow(pass, story[0].Cost))
 	}
 	claim.IsMoved = claim.At.Exists()
 	return claim, wait.Matters(pass, pass.Sum(story).Delay)
@@ -186,7 +186,7 @@ func schedule(lines []line) (sum, shortest float64, needs []program.Step) {
 	return sum, shortest, needs
 }
 
-func sequence(pass *engine.Pass, story engine.Story, lines []line) (claim engine.Claim) {
+func sequence(story engine.Story, lines []line) (claim engine.Claim) {
 	sum, shortest, needs := schedule(lines)
 	each := func(ns float64) string { return units.Duration(ns / story[0].Wait.Requests) }
 	claim.At, claim.Cause = slices.MaxFunc(lines, byTime).call.Node, fmt.Sprintf("%d calls are made one after another.", len(lines))
