@@ -31,7 +31,7 @@ func workflowsInGuide(t testing.TB) (titles, texts []string) {
 		title, text, _ := strings.Cut(section, "\n")
 		titles, texts = append(titles, title), append(texts, text)
 	}
-	if len(titles) != 6 {
+	if len(titles) != 7 {
 		t.Fatalf("the guide has the workflows %q", titles)
 	}
 	return titles, texts
@@ -120,9 +120,9 @@ func (r *reader) measure(line, shown string, args []string) {
 	}
 	onLines := slices.DeleteFunc(slices.Clone(target.Findings), func(f finding.Finding) bool { return f.File == "" })
 	rank := slices.IndexFunc(onLines, func(f finding.Finding) bool { return string(f.Kind) == kind[1] && f.File == kind[2] })
-	if rank > 0 && r.asWritten && onLines[rank].IsDelay() {
+	if rank > 0 && r.asWritten && (onLines[rank].IsDelay() || onLines[rank].Holder != "") {
 		r.Errorf("after %s, the first finding is %s", line, onLines[0].Kind)
-	} else if rank < 0 || r.asWritten && *onLines[0].CPUShare-*onLines[rank].CPUShare > 2**onLines[0].CPUShareError {
+	} else if rank < 0 || rank > 0 && r.asWritten && *onLines[0].CPUShare-*onLines[rank].CPUShare > 2**onLines[0].CPUShareError {
 		r.Errorf("after %s, the %s finding has rank %d; the first is %s: %s", line, kind[1], rank+1, onLines[0].Kind, onLines[0].Source)
 	}
 }

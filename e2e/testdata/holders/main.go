@@ -39,6 +39,7 @@ var (
 	hooks    []func() int
 	history  list.List
 	lent     = map[int][]byte{}
+	shelves  []map[int]int
 	left     [][]byte
 	right    [][]byte
 	buffers  = sync.Pool{New: func() any { return new(bytes.Buffer) }}
@@ -102,7 +103,7 @@ func call() {
 }
 
 func note() {
-	history.PushBack(alloc(24 * kib)) // want retained "only grows"
+	history.PushBack(alloc(24 * kib)) // want retained "only grows" // not retained "several ways"
 }
 
 func tidy(m map[int][]byte) { delete(m, -1) }
@@ -110,6 +111,19 @@ func tidy(m map[int][]byte) { delete(m, -1) }
 func lend(i int) {
 	lent[i] = alloc(24 * kib) // want retained "cannot see all" // not retained "only grows"
 	tidy(lent)
+}
+
+func shelf(i int) map[int]int {
+	if i == len(shelves) {
+		shelves = append(shelves, map[int]int{}) // not retained
+	}
+	return shelves[i]
+}
+
+func stock(i int) {
+	for j := range 800 {
+		shelf(0)[i<<10+j] = j // want retained "main.shelves → [element]"
+	}
 }
 
 func share() {
@@ -142,6 +156,7 @@ func main() {
 		call()
 		note()
 		lend(i)
+		stock(i)
 		share()
 		time.Sleep(time.Millisecond)
 	}

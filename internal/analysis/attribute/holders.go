@@ -113,10 +113,9 @@ func (l *Link) add(p *profile.Profile, isBefore bool) {
 		typ, _, _ := p.Label(s, profile.TypeLabel)
 		_, number, _ := p.Label(s, profile.EntriesLabel)
 		last, counted, entries := path[len(path)-1], path[len(path)-1], float64(number)
-		if plain, _, _ := strings.Cut(typ, "["); typ == profile.GoroutineType && last.Name == profile.StepGoroutine {
+		if typ == profile.GoroutineType && last.Name == profile.StepGoroutine {
 			counted, entries = path[1], objects
-		} else if plain != "" && strings.HasPrefix(last.Symbol, plain+".") && last.Declared == 0 {
-			// A field that leads to its own type makes a list or a tree.
+		} else if leadsToOwnType(last, typ) {
 			entries = objects
 		}
 		for _, link := range path {
@@ -216,10 +215,21 @@ func (l *Link) heaviestPath(hasStart bool) (path []*Link) {
 
 // Fork returns the number of the step from which other ways lead to most of the memory too, or -1 if this is the only one.
 func (h *Holding) Fork() int {
-	if extent := h.Path[h.Extent]; extent.Bypassed < extent.Below/2 {
+	extent := h.Path[h.Extent]
+	fork := slices.IndexFunc(h.Path, func(l *Link) bool { return l.Bypassed >= extent.Bypassed/2 }) - 1
+	// The two ends of a list are one way.
+	if extent.Bypassed < extent.Below/2 || extent.IsLinked() && h.Extent <= fork+2 {
 		return -1
 	}
-	return slices.IndexFunc(h.Path, func(l *Link) bool { return l.Bypassed >= h.Path[h.Extent].Bypassed/2 }) - 1
+	return fork
+}
+
+// IsLinked reports whether the step is a field that leads to its own type, as in a list or a tree.
+func (l *Link) IsLinked() bool { return leadsToOwnType(l, l.Type) }
+
+func leadsToOwnType(field *Link, typ string) bool {
+	plain, _, _ := strings.Cut(typ, "[")
+	return plain != "" && strings.HasPrefix(field.Symbol, plain+".") && field.Declared == 0
 }
 
 // HasGrown reports whether a collection has clearly more entries than at the start.

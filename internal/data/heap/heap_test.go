@@ -25,7 +25,7 @@ import (
 func build(t testing.TB, name string, settings ...string) (binary string) {
 	t.Helper()
 	binary = filepath.Join(t.TempDir(), name+".exe")
-	cmd := exec.Command("go", "build", "-o", binary, "./testdata/"+name)
+	cmd := exec.Command("go", "build", "-C", "testdata", "-o", binary, "./"+name)
 	cmd.Env = append(cmd.Environ(), settings...)
 	if out, err := cmd.CombinedOutput(); err != nil {
 		t.Fatalf("%v\n%s", err, out)

@@ -139,7 +139,11 @@ func (a *analysis) refine(id uint32, first uint64) uint32 {
 	}
 	if v.form == trieNode {
 		name := map[bool]string{false: "internal/sync.indirect[", true: trieEntryName}[first != 0]
-		v.form, v.typ = one, a.debug.TypeNamed(name+strings.TrimPrefix(v.typ.Name, trieNodeName))
+		name += strings.TrimPrefix(v.typ.Name, trieNodeName)
+		// Go 1.27 describes a sync.Map's entries only by their shape.
+		if v.form, v.typ = one, a.debug.TypeNamed(name); v.typ.Size == 0 {
+			v.typ = a.debug.TypeNamed(strings.ReplaceAll(name, "interface {}", "go.shape.interface {}"))
+		}
 	} else if t := a.closureType(first - a.shift); t != nil {
 		v = view{a.extend(v.path, a.closureSteps[t]), captures, t}
 	} else {

@@ -156,7 +156,7 @@ func (a *analysis) offer(r reference, o heapdump.Object, from uint32) {
 	if r.address == o.Address {
 		a.marks[o.ID] |= atStart
 	}
-	if !fills(r.room, o.Size) {
+	if offset > 0 || !fills(r.room, o.Size) {
 		a.marks[o.ID] |= cut
 	}
 	if dominator := a.dominator[o.ID]; dominator != from {

@@ -6,6 +6,7 @@ import (
 	"encoding/binary"
 	"math"
 	"slices"
+	"strings"
 )
 
 // functionEntry is where a function is described, and in which compilation unit.
@@ -51,6 +52,7 @@ func (d *Debug) Locals(entry uint64) (locals []Local) {
 		}
 		return e
 	}
+	var parts []Local
 	scopes := []string{""}
 	for _, e := range d.entries(function.offset, true) {
 		owner := scopes[len(scopes)-1]
@@ -76,13 +78,19 @@ func (d *Debug) Locals(entry uint64) (locals []Local) {
 			case int64:
 				d.readLocations(function.unit, uint64(location), add)
 			}
-			locals = append(locals, local)
+			// From Go 1.27 a part that is spilled, such as page.ptr, is listed too. It goes last, as the whole has the better type.
+			if whole, _, isPart := strings.Cut(local.Name, "."); isPart && whole != "" {
+				local.Name = whole
+				parts = append(parts, local)
+			} else {
+				locals = append(locals, local)
+			}
 		}
 		if e.Children {
 			scopes = append(scopes, owner)
 		}
 	}
-	return locals
+	return append(locals, parts...)
 }
 
 // tape reads numbers off some bytes, and gives zeros once they run out.

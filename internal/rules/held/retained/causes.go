@@ -85,7 +85,7 @@ func (h *holder) pool() {
 	}
 	h.Collection = -1
 	if each := h.leaf.Bytes / max(h.leaf.Objects, 1); each >= oversized {
-		h.say("The pool has %s of %s each. One that has grown for a large job stays that large for as long as it is used again.", units.Count(h.leaf.Objects, "oversized buffer"), units.Bytes(each))
+		h.say("The pool has %s, of %s on average. One that has grown for a large job stays that large for as long as it is used again.", units.Count(h.leaf.Objects, "oversized buffer"), units.Bytes(each))
 		h.advise("Unless most uses need that much, do not Put back a buffer whose capacity is over a limit, such as 64 KiB.")
 	} else {
 		h.say("It lies in a sync.Pool, which lets go of what two collections in a row find unused.")
@@ -211,7 +211,7 @@ func (h *holder) collection() {
 	}
 	name, depth, isDirect := h.variableOf(h.Collection)
 	// A list's step is its link, which is the last of the user's names but not what holds the list.
-	isLinked := link.Type != "" && !strings.HasPrefix(link.Type, "[]") && strings.HasPrefix(link.Symbol, strings.Split(link.Type, "[")[0]+".")
+	isLinked := link.IsLinked()
 	if isLinked {
 		name, depth, _ = h.variableOf(h.Collection - 1)
 	}
@@ -227,6 +227,10 @@ func (h *holder) collection() {
 	stores := upkeep.Adds
 	if len(stores) == 0 {
 		stores = upkeep.Sets
+	}
+	// A map's table is allocated by the line that stores into it, under whatever name.
+	if at := link.Allocated; at.File != "" && strings.HasPrefix(link.Type, "map[") && link == h.leaf {
+		h.standOn(h.pass.Model.File(at.File).On(at.Line).First(program.Node.IsMapWrite))
 	}
 	h.standOnStore(name, stores)
 	const bound = "Bound it: delete or evict entries, or cap their number."

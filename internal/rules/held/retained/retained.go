@@ -77,6 +77,8 @@ func claimOn(pass *engine.Pass, cost *attribute.Cost) (claim engine.Claim, ok bo
 	}
 	if holder, steps := keeper(cost); holder != "" {
 		claim.Cause, claim.Evidence = claim.Cause+" It is kept in "+holder+".", steps
+	} else if pass.IsProgram && len(pass.Holders) == 0 {
+		claim.Advice += " hone run --holders says what keeps it."
 	}
 	return claim, true
 }
