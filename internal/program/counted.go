@@ -1,6 +1,10 @@
 package program
 
 import (
+	"go/ast"
+	"go/types"
+	"slices"
+
 	"golang.org/x/tools/go/ast/edge"
 
 	"github.com/hone/hone/internal/model/count"
@@ -41,4 +45,39 @@ func (c Counts) Reached(n Node) (times int64, known bool) {
 		}
 	}
 	return 0, false
+}
+
+// Changes returns how often probes saw an assignment, elsewhere, to the fields or elements that some code reads.
+// The elements of a parameter are known only by its type.
+func (c Counts) Changes(search, collection Node, reads Nodes) (times int64) {
+	var fields, lists []Variable
+	for _, n := range append(reads, collection) {
+		if n.IsField() && n != collection && !n.IsIn(edge.IndexExpr_X) {
+			fields = append(fields, n.Variable())
+		} else if n == collection || n.IsIn(edge.IndexExpr_X) {
+			lists = append(lists, n.Base().Variable())
+		}
+	}
+	isRead := func(target Node) bool {
+		if !Is[*ast.IndexExpr](target) {
+			return target.IsField() && target.Root().Exists() && !target.isOwnStorage() && slices.Contains(fields, target.Variable())
+		}
+		list := target.X().Variable()
+		return list.Exists() && slices.ContainsFunc(lists, func(v Variable) bool {
+			return v == list || v.Is(types.ParamVar) && v.Owner() != target.Func() && types.Identical(v.Type(), list.Type())
+		})
+	}
+	for _, site := range c.Sites {
+		if site.Kind != count.Function || site.Times == 0 {
+			continue
+		}
+		fn := search.file.model.File(site.File).FuncOn(site.Line)
+		for _, n := range fn.All() {
+			if n.IsIn(edge.AssignStmt_Lhs, edge.IncDecStmt_X) && n.Func() == fn && !search.Contains(n) && isRead(n) {
+				reached, _ := c.Reached(n)
+				times += reached
+			}
+		}
+	}
+	return times
 }

@@ -3,6 +3,7 @@ package program
 import (
 	"go/ast"
 	"go/token"
+	"go/types"
 	"slices"
 
 	"golang.org/x/tools/go/ast/edge"
@@ -69,9 +70,13 @@ func (s Search) vagueness() int {
 func (l Loop) Search() (s Search, ok bool) {
 	w := sweep{region: l.Node, isElement: l.isElement}
 	s, ok = w.test(l.Child(edge.ForStmt_Cond), false, true)
+	var conditions Nodes
 	for _, statement := range l.Body().Statements() {
 		condition, branch := statement.Child(edge.IfStmt_Cond), statement.Child(edge.IfStmt_Body)
 		skips := len(branch.Statements()) == 1 && branch.Statements()[0].Op() == token.CONTINUE && branch.Statements()[0].target() == l.Node
+		if !skips && w.hasElement(condition) {
+			conditions = append(conditions, condition)
+		}
 		switch found, isTest := w.test(condition, !skips, false); {
 		case statement.Child(edge.IfStmt_Else).Exists():
 			return Search{}, false
@@ -85,7 +90,32 @@ func (l Loop) Search() (s Search, ok bool) {
 			return Search{}, false
 		}
 	}
-	return s, ok
+	return s, ok && conditions.Every(func(condition Node) bool { return condition.Contains(s.Test) || w.isNeedless(condition, s) })
+}
+
+// isNeedless reports whether another test of each element only cuts a search short, so that an index could do without it.
+func (w sweep) isNeedless(condition Node, s Search) bool {
+	if !condition.Parent().Child(edge.IfStmt_Body).leavesLoop() {
+		return false
+	} else if other, isTest := w.test(condition, true, false); isTest && other.Key.IsSame(s.Key) {
+		return true
+	}
+	return !s.IsOrdering && !w.parts(condition).Any(w.isFromOutside)
+}
+
+// isFromOutside reports whether a node is a variable of the function that stands by itself, and not for the collection.
+func (w sweep) isFromOutside(n Node) bool {
+	v := n.Variable()
+	return Is[*ast.Ident](n) && v.Is(types.LocalVar, types.ParamVar) && !w.region.Contains(v.Definition()) && !n.Around().Any(w.isElement)
+}
+
+// isMixed reports whether an expression works a value from outside into the element, so that no index can be made beforehand.
+// A sum can be undone.
+func (w sweep) isMixed(n Node) bool {
+	return w.parts(n).Any(func(part Node) bool {
+		isOperand := part.IsIn(edge.CallExpr_Args) || Is[*ast.BinaryExpr](part.Parent()) && !part.Parent().HasOp(token.ADD, token.SUB)
+		return isOperand && w.hasElement(part.Parent()) && !w.hasElement(part) && w.parts(part).Any(w.isFromOutside)
+	})
 }
 
 func (n Node) leavesLoop() bool {
@@ -177,7 +207,7 @@ func (w sweep) test(condition Node, value, inHeader bool) (s Search, ok bool) {
 		x, y = y, x
 	}
 	s.Test, s.Element, s.Key = condition, x, y
-	return s, w.hasElement(x) && y.Exists() && !y.IsNil() && !w.hasElement(y) && !w.varies(y)
+	return s, w.hasElement(x) && y.Exists() && !y.IsNil() && !w.hasElement(y) && !w.varies(y) && !w.isMixed(x)
 }
 
 // comparesForEquality reports whether a call can give true only if two operands, or like parts of them, are equal.

@@ -37,7 +37,8 @@ func ScanAt(pass *engine.Pass, line attribute.Line) (claim engine.Claim, grows, 
 			isSame = len(outer) > 0 && !loop.Collection().Exists() && loop.Inputs().Every(func(name program.Node) bool { return !outer[0].Contains(name.Definition()) })
 		}
 		grows = collection.Size.Accumulates() && isSame || !stopsEarly && (site.Each.Accumulates() || site.Each.Drains())
-		if !isSame && (!grows || !loop.Link().Exists()) || !grows && !startsAtAnEnd(loop) || !dependsOnlyOnKeys(loop, scan) {
+		if !isSame && (!grows || !loop.Link().Exists()) || !grows && !startsAtAnEnd(loop) || !dependsOnlyOnKeys(pass, loop, scan) ||
+			isRewritten(pass, loop.Node, loop.Collection(), scan.Busy, site.Passes) {
 			continue
 		}
 		what, purpose := describe(loop), "to find the few that pass its test"
@@ -49,6 +50,7 @@ func ScanAt(pass *engine.Pass, line attribute.Line) (claim engine.Claim, grows, 
 		case len(scan.Carried) > 0:
 			purpose = "working out " + scan.Carried[0].Name() + " from the start, to find where to stop"
 			claim.Advice = "Work out those running values once, into a table, and use a binary search on that."
+			claim.Assumes = []string{"the test that stops it would stop it at every later element too"}
 		case len(loop.Exits()) == 0 && slices.ContainsFunc(scan.Kept, func(v program.Variable) bool {
 			return scan.Busy.Any(func(n program.Node) bool { return n.Variable() == v })
 		}):
@@ -66,7 +68,7 @@ func ScanAt(pass *engine.Pass, line attribute.Line) (claim engine.Claim, grows, 
 }
 
 // dependsOnlyOnKeys is false for work on pairs, which joins each element with a value from outside.
-func dependsOnlyOnKeys(loop program.Loop, scan program.Scan) bool {
+func dependsOnlyOnKeys(pass *engine.Pass, loop program.Loop, scan program.Scan) bool {
 	operators := []token.Token{token.EQL, token.NEQ}
 	if len(scan.Carried) > 0 {
 		operators = append(operators, token.LSS, token.LEQ, token.GTR, token.GEQ)
@@ -76,8 +78,19 @@ func dependsOnlyOnKeys(loop program.Loop, scan program.Scan) bool {
 		for whole.Parent().IsField() {
 			whole = whole.Parent()
 		}
-		isParallel := whole.IsIn(edge.IndexExpr_X) && loop.Counter().Exists() && whole.Parent().Y().Variable() == loop.Counter()
+		isParallel := whole.IsIn(edge.IndexExpr_X) && loop.Counter().Exists() && whole.Parent().Y().Variable() == loop.Counter() && isLasting(pass, loop, name)
 		return !slices.Contains(scan.Busy, name) || v == loop.Collection().Root() || v.Is(types.PackageVar) || v.Is(types.RecvVar) && name.Parent().IsMethod() && loop.Link().Exists() ||
 			slices.Contains(scan.Carried, v) || slices.Contains(scan.Kept, v) || v == loop.Link() || isParallel || name.IsCompared(operators...)
 	})
+}
+
+// isLasting reports whether a variable holds the same list from one scan to the next.
+func isLasting(pass *engine.Pass, loop program.Loop, name program.Node) bool {
+	if outer := loop.Loops(); len(outer) > 0 && !outer[0].Contains(name.Definition()) {
+		return true
+	} else if position := slices.Index(loop.Func().Params(), name.Definition()); position >= 0 {
+		return IsSame(pass.Counts.Of(loop.Func().Node).Operand(position))
+	}
+	value := name.Declaration().Value
+	return !name.Variable().Is(types.LocalVar) || value.IsField() && isLasting(pass, loop, value.X())
 }

@@ -79,6 +79,9 @@ func (s *Search) isAvoidable(pass *engine.Pass) bool {
 	if s.IsOrdering && (!s.Site.Order.IsAscending() || !stopsEarly) {
 		return false
 	}
+	if isRewritten(pass, s.Node, s.Collection, s.Element.All(), max(s.Site.Passes, int64(collection.Size.Mean())*s.Site.Times)) {
+		return false
+	}
 	const often = 4
 	isSame := IsSame(collection)
 	searches := pass.Counts.PerOperation(s.Site.Times)
@@ -92,6 +95,12 @@ func (s *Search) isAvoidable(pass *engine.Pass) bool {
 	// An index is no gain for a collection that is searched only once.
 	v := s.Collection.Base().Variable()
 	return s.IsRepeated || searches < often && v.Exists() && !v.Is(types.LocalVar, types.ResultVar)
+}
+
+// isRewritten reports whether elements change about as often as they are looked at, so that an index would cost more than it saves.
+func isRewritten(pass *engine.Pass, search, collection program.Node, reads program.Nodes, looks int64) bool {
+	const upkeep = 4
+	return upkeep*pass.Counts.Changes(search, collection, reads) > looks
 }
 
 func startsAtAnEnd(loop program.Loop) bool {
@@ -132,8 +141,10 @@ func describe(loop program.Loop) string {
 // Remedy names the structure that the data allows.
 func (s Search) Remedy() string {
 	key := s.Element.String()
-	isWhole := !s.Element.IsField() && !s.Element.Call().Exists() || s.Test == s.Node
+	isWhole := !s.Element.IsField() && !s.Element.Call().Exists() && !s.Element.Y().IsConstant() || s.Test == s.Node
 	switch {
+	case s.IsOrdering && s.Node.Loop().Link().Exists():
+		return "The elements were in ascending order, so keep them in a slice or a tree, and use a binary search."
 	case s.IsOrdering:
 		return "The elements were in ascending order, so use a binary search: slices.BinarySearchFunc or sort.Search."
 	case program.IsMap(s.Collection.Type()) && s.Element.Variable() == s.Node.Child(edge.RangeStmt_Key).Variable() && program.Is[*ast.BinaryExpr](s.Test):
@@ -148,6 +159,8 @@ func (s Search) Remedy() string {
 	advice := fmt.Sprintf("Keep a map beside it, keyed by %s, and look there.", key)
 	if s.Node.Loop().Exists() && s.Found.Exists() && len(s.Node.Loop().Exits()) == 0 {
 		advice = fmt.Sprintf("Group the elements once, in a map of slices keyed by %s, and look there.", key)
+	} else if !isWhole && !s.Node.Call().Is("slices.ContainsFunc") {
+		advice += " Where a key repeats, keep the one that the search meets first."
 	}
 	if s.Site.Order.IsAscending() && !s.Grows && !s.Node.Loop().Link().Exists() {
 		advice += " They were in ascending order; if they always are, a binary search needs no extra memory."

@@ -20,7 +20,7 @@ type directory struct {
 
 func (d *directory) byID(id int) *user {
 	for i := range d.users {
-		if d.users[i].id == id { // want linear-search "elements of d.users with id" "keyed by d.users[i].id" "binary search"
+		if d.users[i].id == id { // want linear-search "elements of d.users with id" "keyed by d.users[i].id" "meets first" "binary search"
 			return &d.users[i]
 		}
 	}
@@ -165,6 +165,69 @@ func touching(points []float64) (n int) { // not linear-search
 			if (p-q)*(p-q) < 0.1 {
 				n++
 			}
+		}
+	}
+	return n
+}
+
+// Each element before the bound is tried.
+func isPrime(primes []int, n int) bool { // not linear-search
+	for _, p := range primes {
+		if p*p > n {
+			break
+		}
+		if n%p == 0 {
+			return false
+		}
+	}
+	return true
+}
+
+// No map answers this for every mask.
+func withAll(flags []int, mask int) int { // not linear-search
+	for i, f := range flags {
+		if f&mask == mask {
+			return i
+		}
+	}
+	return -1
+}
+
+// All have moved since the last scan.
+func race(runners []*task, laps int) (sum int) { // not linear-search
+	for range laps {
+		for _, r := range runners {
+			r.due++
+		}
+		best := runners[0]
+		for _, r := range runners {
+			if r.due > best.due {
+				best = r
+			}
+		}
+		sum += best.due
+	}
+	return sum
+}
+
+// Each row has another best.
+func likeliest(rows [][]int, weights []int) (sum int) { // not linear-search
+	for _, row := range rows {
+		best, at := -1, 0
+		for i, weight := range weights {
+			if v := weight * row[i]; v > best {
+				best, at = v, i
+			}
+		}
+		sum += at
+	}
+	return sum
+}
+
+func tryAll(odd []int) (n int) {
+	for i := range 400 {
+		if n += withAll(odd, 1024+i); isPrime(odd, 104_729) {
+			n++
 		}
 	}
 	return n

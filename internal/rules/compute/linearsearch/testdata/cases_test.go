@@ -76,3 +76,13 @@ func BenchmarkLookAlikes(b *testing.B) {
 		sink += rowsWith(rows, 1)
 	}
 }
+
+func BenchmarkWorkOnEach(b *testing.B) {
+	odd, runners, rows := make([]int, 400), make([]*task, 400), make([][]int, 400)
+	for i := range odd {
+		odd[i], runners[i], rows[i] = 3+2*i, &task{due: i * 7919 % 400}, make([]int, 400)
+	}
+	for b.Loop() {
+		sink += race(runners, 400) + likeliest(rows, odd) + tryAll(odd)
+	}
+}
