@@ -48,10 +48,15 @@ func moved(pass *engine.Pass, call program.Call, v count.Value) (claim engine.Cl
 	amount := fmt.Sprintf("%s, of %s on average", compute.Times(pass, site.Times, "time"), units.Count(v.Size.Mean(), compute.Units(v)))
 	isFrequent := pass.Counts.PerOperation(site.Times) >= often
 	switch list := sliced(source); {
-	case isFrequent && shiftsInPlace(call, source, pass.Counts.Of(call.Node)):
-		claim.Cause = fmt.Sprintf("To add or remove one element of %s, all those after it are moved: %s. %s", list, amount, squared)
-		claim.Advice = "Add at the end and reverse or sort once. To take from the front, slice it off or keep a ring; to remove several, use slices.DeleteFunc, which makes one pass."
-	case !v.Size.Accumulates() && !v.Size.Drains() || !isReplaced(call, list):
+	case isFrequent && shiftsInPlace(pass, call, source):
+		claim.Cause = fmt.Sprintf("To add or remove one element of %s, all those after it are moved: %s.", list, amount)
+		// A window keeps its length, however long the input.
+		if v.Size.Accumulates() || v.Size.Drains() {
+			claim.Cause += " " + squared
+		}
+		claim.Assumes = []string{"nothing needs the elements in their places between the steps"}
+		claim.Advice = "Add at the end and reverse or sort once, or keep a heap or a tree. To take from the front, slice it off or keep a ring; to remove several, use slices.DeleteFunc, which makes one pass."
+	case !v.Size.Accumulates() && !v.Size.Drains() || call.Is("slices.Insert", "slices.Delete") || !isReplaced(call, list):
 		return claim, false
 	case v.Size.Accumulates() && 2*v.SameStart < v.Size.N:
 		claim.Cause = fmt.Sprintf("To put a little in front of %s, all of it is copied: %s. %s", list, amount, squared)
@@ -76,12 +81,16 @@ func sliced(n program.Node) program.Node {
 }
 
 // shiftsInPlace reports whether a call moves the rest of a slice along by a fixed few places.
-func shiftsInPlace(call program.Call, source program.Node, site *count.Site) bool {
+func shiftsInPlace(pass *engine.Pass, call program.Call, source program.Node) bool {
 	if call.Is("slices.Insert", "slices.Delete") {
-		const long = 64
+		const long, slowestAtEnd = 64, 100
+		site := pass.Counts.Of(call.Node)
 		at, isConstant := call.Arg(1).Int()
-		if !isConstant {
-			at = site.Operand(1).Size.Max / 2
+		// The counts give only the range of the places, but the time may show that they are not at the end.
+		if places := site.Operand(1).Size; !isConstant && compute.CostOf(pass, call.Node).Nanoseconds > slowestAtEnd && places.Falls > 2*site.Operand(0).Size.Falls {
+			at = places.Max / 4
+		} else if !isConstant {
+			at = places.Max / 2
 		}
 		return site.Operand(0).Size.Mean()-float64(at) >= long && (call.Is("slices.Insert") && !call.IsSpread() || isBeside(call.Arg(1), call.Arg(2)))
 	}

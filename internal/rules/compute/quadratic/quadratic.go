@@ -4,9 +4,11 @@ package quadratic
 import (
 	"cmp"
 	"fmt"
+	"go/ast"
 	"go/types"
 	"math"
 	"slices"
+	"strings"
 
 	"golang.org/x/tools/go/ast/edge"
 
@@ -65,6 +67,9 @@ func callOnAll(pass *engine.Pass, line attribute.Line) (claim engine.Claim, ok b
 		if operand.Converted().Exists() && !operand.IsCopy() {
 			operand = operand.Converted()
 		}
+		if 2*v.SameStart < v.Size.N && isOneOfMany(pass, operand, recursionSteps) {
+			continue
+		}
 		claim = engine.Claim{At: n, Through: compute.Through(n), Removes: engine.Everything}
 		sizes := fmt.Sprintf("in %s, at up to %s", compute.Times(pass, site.Times, "call"), units.Count(float64(v.Size.Max), compute.Units(v)))
 		switch {
@@ -83,13 +88,45 @@ func callOnAll(pass *engine.Pass, line attribute.Line) (claim engine.Claim, ok b
 	return claim, false
 }
 
+// isOneOfMany reports whether a value is an element of a list, or a copy of one. Those may just be in order of size.
+func isOneOfMany(pass *engine.Pass, n program.Node, depth int) bool {
+	n = sliced(n)
+	v, call := n.Variable(), n.Call()
+	switch {
+	case program.Is[*ast.IndexExpr](n):
+		return true
+	case n.Converted().Exists():
+		return isOneOfMany(pass, n.Converted(), depth)
+	case call.Is("append") || call.Has(library.Copies):
+		return isOneOfMany(pass, call.Args().Last(), depth)
+	case depth == 0 || !v.Exists() || v.Uses().Any(program.Node.IsWritten):
+		return false
+	case n.IsField():
+		return isOneOfMany(pass, n.X(), depth)
+	}
+	if position := slices.Index(n.Func().Params(), v.Definition()); position >= 0 {
+		calls := callsOf(pass, n.Func())
+		return len(calls) > 0 && calls.Every(func(caller program.Node) bool { return isOneOfMany(pass, caller.Call().Arg(position), depth-1) })
+	}
+	return v.Definition().IsIn(edge.RangeStmt_Value) || v.IsLocal() && isOneOfMany(pass, v.Declaration().Value, depth-1)
+}
+
+// stepOf is by how much a length grows or shrinks each time.
+func stepOf(s count.Series) float64 {
+	climbs := max(s.N-s.Steps, min(s.Rises, s.Falls), 1)
+	return float64((s.Max-s.Min)*climbs) / float64(max(s.Rises, s.Falls, 1))
+}
+
 func goesThroughAll(pass *engine.Pass, n program.Node, site *count.Site, v count.Value) bool {
-	call, length := n.Call(), v.Size.Mean()
-	forEach := compute.CostOf(pass, n).Nanoseconds / length
+	call, length, step := n.Call(), v.Size.Mean(), stepOf(v.Size)
 	// What it does with the same elements is new work if another operand is new.
 	isNew := slices.ContainsFunc(site.Operands, func(other count.Value) bool { return other.Position != v.Position && !compute.IsSteady(other) })
-	// Those that stop at a match may have a long text and read little of it, so their time has to show it.
-	const long, quickestScan, quickestMatch = 1024, 0.02, 2
+	// Those that stop at a match may have a long text and read little of it, so their time has to show it:
+	// enough for all of it at their quickest, and too much for one step at their slowest. Both are nanoseconds for a byte.
+	readsOn := func(quickest, slowest float64) bool {
+		const long = 1024
+		return length >= long && compute.CostOf(pass, n).Nanoseconds >= max(quickest*length, slowest*step)
+	}
 	switch {
 	case call.Has(library.Sorts), n.IsCopy():
 		return true
@@ -98,18 +135,22 @@ func goesThroughAll(pass *engine.Pass, n program.Node, site *count.Site, v count
 	case call.Has(library.Walks):
 		return true
 	case library.Matches(call.Name, "strings.Index*", "strings.Contains*", "strings.Cut", "bytes.Index*", "bytes.Contains*", "bytes.Cut"):
-		return length >= long && forEach >= quickestScan
+		if strings.HasSuffix(call.Name, "Func") || strings.HasSuffix(call.Name, "Any") {
+			return readsOn(0.5, 50)
+		}
+		return readsOn(0.02, 2)
 	case library.Matches(call.Name, "regexp.(*Regexp).*"):
-		return length >= long && forEach >= quickestMatch
+		return readsOn(2, 300)
 	case v.Measure != count.Text || !call.Target().IsOwn() || call.Target().Contains(n) || n.Assignee().IsSame(compute.Operand(n, v.Position)):
 		return false
 	}
-	// A parser has no one loop over its text, but some part of it runs for every few bytes.
+	// A parser has no one loop over its text, but some part of it runs for every few bytes, and far more often than one step needs.
 	const steps, bytesEach = 4, 16
 	return slices.ContainsFunc(call.Target().Reach(steps), func(fn program.Node) bool {
 		return fn.All().Any(func(part program.Node) bool {
 			inner := pass.Counts.Of(part)
-			return float64(max(inner.Passes, inner.Times)) >= max(float64(site.Times)*length/bytesEach, bytesEach*float64(site.Times))
+			each := float64(max(inner.Passes, inner.Times)) / float64(site.Times)
+			return each >= max(length/bytesEach, bytesEach) && (each >= bytesEach*step || inner.Each.Accumulates() || inner.Each.Drains())
 		})
 	})
 }

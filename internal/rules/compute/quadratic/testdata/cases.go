@@ -7,6 +7,7 @@ import (
 	"math"
 	"slices"
 	"sort"
+	"strings"
 )
 
 func unique(values []int) (out []int) {
@@ -178,4 +179,52 @@ func prefixes(values []int) (all [][]int) { // not quadratic
 		all = append(all, slices.Clone(values[:i]))
 	}
 	return all
+}
+
+// It gets all that is left, and reads one line.
+func lines(text string) (n int) { // not quadratic
+	for text != "" {
+		n, text = n+1, text[strings.IndexAny(text, "\r\n")+1:]
+	}
+	return n
+}
+
+func record(text string) (sum, n int) {
+	for ; text[n] != '\n'; n++ {
+		sum = sum*31 + int(text[n])
+	}
+	return sum, n + 1
+}
+
+func records(text string) (total int) { // not quadratic
+	for text != "" {
+		sum, n := record(text)
+		total, text = total+sum, text[n:]
+	}
+	return total
+}
+
+// The groups only happen to be in order of size.
+func medians(groups [][]int) (sum int) { // not quadratic
+	for _, group := range groups {
+		sorted := slices.Clone(group)
+		slices.Sort(sorted)
+		sum += sorted[len(sorted)/2]
+	}
+	return sum
+}
+
+func inOrder(values []int) (sorted []int) {
+	for _, v := range values {
+		at, _ := slices.BinarySearch(sorted, v)
+		sorted = slices.Insert(sorted, at, v) // want quadratic "all those after it are moved" "in their places"
+	}
+	return sorted
+}
+
+func slide(window, values []int) {
+	for _, v := range values {
+		copy(window, window[1:]) // want quadratic "keep a ring" // not quadratic "four times"
+		window[len(window)-1] = v
+	}
 }

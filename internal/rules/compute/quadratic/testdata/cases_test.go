@@ -49,3 +49,22 @@ func BenchmarkLookAlikes(b *testing.B) {
 		sink += int(energy(points)+nearest(points)) + len(doubled(50_000)) + len(prefixes(values))
 	}
 }
+
+func BenchmarkSteps(b *testing.B) {
+	text, values := strings.Repeat(strings.Repeat("a", 999)+"\n", 28), scattered(6000)
+	var groups [][]int
+	for i := range 40 {
+		groups = append(groups, values[i*100:][:10+i])
+	}
+	for b.Loop() {
+		sink += lines(text) + records(text) + medians(groups)
+	}
+}
+
+func BenchmarkShifts(b *testing.B) {
+	values, window := scattered(6000), make([]int, 1000)
+	for b.Loop() {
+		sink += len(inOrder(values))
+		slide(window, values)
+	}
+}
