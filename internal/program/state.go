@@ -144,6 +144,44 @@ func (n Node) SeesNoChangeBy(others Nodes, deep bool) Answer {
 	return yes
 }
 
+// IsTheSameAt asks whether an expression would give the same further down its function. It is No for a snapshot of
+// what then changes, and Unknown where a plain variable changes, a lock is released, or a call gets what it reads.
+func (n Node) IsTheSameAt(later Node) Answer {
+	const steps = 3
+	end := later.Pos()
+	for _, loop := range later.Loops() {
+		if !loop.Contains(n) {
+			end = loop.End()
+		}
+	}
+	isRead := func(other Node) bool { return other.Root().Exists() && other.Root().IsIn(n) }
+	isShared := func(other Node) bool { return isRead(other) && !IsPlain(other.Type()) }
+	return Each(n.Func().All().Where(func(other Node) bool { return other.Pos() >= n.End() && other.End() <= end }), func(other Node) Answer {
+		switch call := other.Call(); {
+		case len(other.Targets()) > 0 && other.Op() != token.DEFINE:
+			answer := n.SeesNoChangeBy(Nodes{other}, true)
+			for _, target := range other.Targets().Where(isRead) {
+				if Is[*ast.IndexExpr](target) && target.Base().Variable().IsIn(n) {
+					return target.no("this changes what it reads")
+				} else if target.isOwnStorage() || !answer.IsYes() && IsPlain(target.Type()) && target.Variable().IsIn(n) {
+					answer = target.unsure("%s changes here", target)
+				}
+			}
+			return answer
+		case !call.Exists() || call.IsDelayed():
+		case call.Has(library.Unlocks) && !n.All().Every(func(part Node) bool { return !part.Variable().Exists() || part.IsSettled() && IsPlain(part.Type()) }):
+			return other.unsure("the lock is released here")
+		case call.changesFirst() && call.Arg(0).Base().Variable().IsIn(n):
+			return other.no("this changes what it reads")
+		case append(call.Args(), call.Receiver()).Any(isShared) && !other.IsInert():
+			return n.SeesNoChangeBy(other.Reach(steps), true).And(other.unsure("this may change what it reads"))
+		case call.Target().IsOwn():
+			return n.SeesNoChangeBy(other.Reach(steps), false)
+		}
+		return yes
+	})
+}
+
 func (c Call) changesFirst() bool { return c.Is("copy", "clear", "delete") || c.Has(library.Changes) }
 
 // Keeps reports whether a loop assigns to nothing that an expression mentions.
@@ -172,13 +210,16 @@ func (l Loop) Inputs() Nodes {
 	})
 }
 
-// OnlyComputes reports whether a loop's only effect is on local variables.
-func (l Loop) OnlyComputes() bool {
+// OnlyComputes reports whether a loop's only effect is on variables that are declared in some region around it.
+func (l Loop) OnlyComputes(region Node) bool {
+	isInside := func(n Node) bool { return region.Contains(n.Root().Definition()) }
 	return l.Body().All().Every(func(n Node) bool {
 		if n.IsIn(edge.AssignStmt_Lhs, edge.IncDecStmt_X) {
-			return n.IsBlank() || n.Root().IsLocal() && (n.isOwnStorage() || n.Root().Declaration().Value.IsMade())
+			return n.IsBlank() || isInside(n) && (n.isOwnStorage() || n.Root().Declaration().Value.IsMade())
+		} else if n.Call().Has(library.Builds) {
+			return isInside(n.Call().Receiver())
 		}
-		return !Is[*ast.CallExpr](n) || !n.Call().Exists() || n.Call().Is("append") || n.Call().Has(library.Builds) || n.LeavesNoTrace().IsYes()
+		return !Is[*ast.CallExpr](n) || !n.Call().Exists() || n.Call().Is("append") || n.LeavesNoTrace().IsYes()
 	}) && l.Body().Avoids(UsesState).IsYes()
 }
 

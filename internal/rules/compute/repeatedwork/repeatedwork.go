@@ -171,7 +171,8 @@ func isArgument(n program.Node) bool { return n.Variable().Is(types.ParamVar, ty
 func sortedAgain(pass *engine.Pass, n program.Node, _ compute.Cost) (claim engine.Claim, ok bool) {
 	site := pass.Counts.Of(n)
 	list := site.Operand(0)
-	if !n.Call().Has(library.Sorts) || pass.Counts.MixesOperations || list.Measure != count.List || list.Each() < often || !site.Order.IsNearlyAscending() || 2*list.SameStart < list.Size.N {
+	// Probes know only the natural order.
+	if !n.Call().Is("sort.Ints", "sort.Strings", "sort.Float64s", "slices.Sort") || pass.Counts.MixesOperations || list.Measure != count.List || list.Each() < often || !site.Order.IsNearlyAscending() || 2*list.SameStart < list.Size.N {
 		return claim, false
 	}
 	claim.Removes = engine.Everything

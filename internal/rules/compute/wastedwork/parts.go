@@ -71,7 +71,7 @@ func partlyUsed(pass *engine.Pass, line attribute.Line) (claim engine.Claim, ok 
 			continue
 		}
 		isClean := n.LeavesNoTrace()
-		if isClean.IsNo() {
+		if isClean.IsNo() || needed != emptiness && readsItsResult(n.Call().Target()) {
 			continue
 		}
 		claim = engine.Claim{At: n, Through: compute.Through(n), Removes: engine.Everything}
@@ -84,6 +84,21 @@ func partlyUsed(pass *engine.Pass, line attribute.Line) (claim engine.Claim, ok 
 		return claim, true
 	}
 	return claim, false
+}
+
+// readsItsResult reports whether a function of the user's needs the elements that it returns to work out others, as for a table of subproblems.
+func readsItsResult(fn program.Func) bool {
+	returns, _ := fn.Body().Jumps()
+	return fn.IsOwn() && returns.Any(func(exit program.Node) bool {
+		result := exit.Values().At(0).Base().Variable()
+		if len(exit.Values()) == 0 {
+			result = fn.Child(edge.FuncDecl_Type).Child(edge.FuncType_Results).Child().Child(edge.Field_Names).Variable()
+		}
+		return result.IsLocal() && result.Uses().Any(func(use program.Node) bool {
+			isRead := use.IsIn(edge.IndexExpr_X) && (!use.Parent().IsWritten() || use.Statement().Op() != token.ASSIGN)
+			return use.Func() == fn && (isRead || use.IsIn(edge.RangeStmt_X) && use.Parent().Child(edge.RangeStmt_Value).Exists() || use.Parent().Call().Has(library.Searches))
+		})
+	})
 }
 
 func unitOf(n program.Node) string {

@@ -102,6 +102,15 @@ func seldomUsed(pass *engine.Pass, line attribute.Line) (claim engine.Claim, ok 
 		if isClean.IsNo() || !isClean.IsYes() && (!program.IsString(n.Type()) || n.Call().IsDynamic()) {
 			continue
 		}
+		// A snapshot cannot be taken later.
+		var uses program.Nodes
+		if v := n.Assignee().Variable(); v.IsLocal() {
+			uses = v.Uses()
+		}
+		isSame := program.Each(uses, n.IsTheSameAt)
+		if isSame.IsNo() {
+			continue
+		}
 		made, _ := pass.Counts.Reached(n)
 		claim = engine.Claim{At: n, Through: compute.Through(n), Removes: engine.Everything}
 		claim.Cause = fmt.Sprintf("%s is worked out %s, but was used in only %s of them.", n, compute.Times(pass, made, "time"), units.Percent(share))
@@ -118,11 +127,17 @@ func seldomUsed(pass *engine.Pass, line attribute.Line) (claim engine.Claim, ok 
 			claim.Evidence = []program.Step{at.Step("it is used here")}
 		}
 		claim.Assumes = []string{"real inputs need it as seldom"}
+		claim.Assume(isSame, "what goes into it is kept as it was until then")
+		if n.Assignee().IsField() && !append(n.Call().Args(), n.Call().Receiver(), n.Converted()).Every(isValue) {
+			claim.Assumes = append(claim.Assumes, "what goes into it is kept as it was until then")
+		}
 		claim.Assume(isClean, "working it out has no other effect")
 		return claim, true
 	}
 	return claim, false
 }
+
+func isValue(n program.Node) bool { return !n.Exists() || program.IsPlain(n.Type()) }
 
 // unlogged finds arguments for a library's logger that returns too soon to have used them.
 func unlogged(pass *engine.Pass, line attribute.Line) (claim engine.Claim, ok bool) {

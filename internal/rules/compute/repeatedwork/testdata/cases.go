@@ -204,3 +204,35 @@ func distances(values []float64) (out []float64) { // not repeated-work
 	}
 	return out
 }
+
+// Each round starts from what the last one left.
+func relax(edges [][2]int, n int) []int { // not repeated-work
+	distance := make([]int, n)
+	for range n {
+		for _, edge := range edges {
+			distance[edge[1]] = max(distance[edge[1]], distance[edge[0]]+1)
+		}
+	}
+	return distance
+}
+
+// The order that it starts from is not the one that it sorts by.
+func ranks(order, scores []int, n int) (sum int) { // not repeated-work
+	for shift := range n {
+		for i := range order {
+			order[i] = i
+		}
+		slices.SortFunc(order, func(a, b int) int { return scores[(a+shift)%len(scores)] - scores[(b+shift)%len(scores)] })
+		sum += order[1]
+	}
+	return sum
+}
+
+func outliers(sample, values []float64) (n int) {
+	for _, v := range values {
+		if len(sample) > 0 && v > mean(sample) { // want repeated-work "the first pass that needs it"
+			n++
+		}
+	}
+	return n
+}

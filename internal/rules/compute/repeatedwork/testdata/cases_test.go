@@ -45,3 +45,13 @@ func BenchmarkLookAlikes(b *testing.B) {
 		sink += jitters(300) + int(countAll("the same text", 300)) + g.raise(200) + len(grid(300)) + len(distances(make([]float64, 500)))
 	}
 }
+
+func BenchmarkRounds(b *testing.B) {
+	edges, order, scores, values := make([][2]int, 1000), make([]int, 100), make([]int, 100), make([]float64, 400)
+	for i := range scores {
+		scores[i] = i * 7919 % 101
+	}
+	for b.Loop() {
+		sink += len(relax(edges, 100)) + ranks(order, scores, 20) + outliers(values, values)
+	}
+}

@@ -165,3 +165,40 @@ func isDocument(text []byte) bool {
 	var document map[string]any
 	return json.Unmarshal(text, &document) == nil // want wasted-work "json.Valid"
 }
+
+// The copy has to be made before the change.
+func apply(state, changes []int) {
+	for i, change := range changes {
+		backup := slices.Clone(state) // not wasted-work
+		if state[i%len(state)] += change; change < 0 {
+			copy(state, backup)
+		}
+	}
+}
+
+func firstNegative(values []int) string {
+	for i := 0; i < len(values); {
+		where := fmt.Sprint("value ", i) // want wasted-work "kept as it was"
+		if i++; values[i-1] < 0 {
+			return where
+		}
+	}
+	return ""
+}
+
+func ways(coins []int, sum int) []int {
+	table := make([]int, sum+1)
+	table[0] = 1
+	for _, coin := range coins {
+		for i := coin; i <= sum; i++ {
+			table[i] += table[i-coin]
+		}
+	}
+	return table
+}
+
+// The last needs all before it.
+func waysToPay(coins []int, sum int) int {
+	table := ways(coins, sum) // not wasted-work
+	return table[len(table)-1]
+}

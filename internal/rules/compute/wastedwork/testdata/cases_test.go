@@ -52,3 +52,11 @@ func BenchmarkLookAlikes(b *testing.B) {
 		sink += labels(values) + len(numbered(&ids{}, values)) + len(failures(nil, values))
 	}
 }
+
+func BenchmarkNeededEarly(b *testing.B) {
+	state, values := make([]int, 100), scattered(500)
+	for b.Loop() {
+		apply(state, values)
+		sink += len(firstNegative(values)) + waysToPay([]int{1, 2, 5, 10, 20}, 10_000)
+	}
+}
