@@ -65,6 +65,8 @@ func isRunes(t types.Type) bool {
 // ascii finds work on runes where the text has only ASCII.
 func ascii(pass *engine.Pass, n program.Node, site *count.Site) (claim engine.Claim, ok bool) {
 	call, subject := n.Call(), "runes"+in(n)
+	// A call of fewer nanoseconds has such a test already, in line.
+	const inlined = 1.5
 	const advice = "Test for bytes below utf8.RuneSelf first and handle those directly, with comparisons or a table. Keep this code for the rest."
 	for _, v := range site.Operands {
 		isRune := isASCIIRune(v, compute.Operand(n, v.Position))
@@ -75,7 +77,7 @@ func ascii(pass *engine.Pass, n program.Node, site *count.Site) (claim engine.Cl
 				"Look for a byte of utf8.RuneSelf or more first. If there is none, work on the bytes.")
 		case isASCII(v) && call.Has(library.Decodes):
 			return onTheseInputs(pass, subject, fmt.Sprintf("%s works rune by rune, but %s of the texts were all ASCII.", compute.Name(n), share), advice)
-		case isRune && call.Has(library.Decodes):
+		case isRune && call.Has(library.Decodes) && compute.CostOf(pass, n).Nanoseconds >= inlined:
 			return onTheseInputs(pass, subject, fmt.Sprintf("%s is ready for any rune, but got ASCII in %s of %s.", compute.Name(n), share, compute.Times(pass, site.Times, "call")), advice)
 		}
 	}

@@ -27,16 +27,42 @@ func oneByOne(pass *engine.Pass, line attribute.Line) (claim engine.Claim, ok bo
 		loop, written := call.Loops()[0], call.Args().Last()
 		site := pass.Counts.Of(loop.Node)
 		times, _ := pass.Counts.Reached(call.Node)
-		if site.MeanPasses() < run || float64(times) < mostly*float64(site.Passes) || !isCharacterOf(loop, written) {
+		if site.MeanPasses() < run || float64(times) < mostly*float64(site.Passes) || !isCharacterOf(loop, written) || !makesRuns(pass, loop, call) {
+			continue
+		}
+		// A rune that is cut down to a byte is as it was only in ASCII.
+		if written.Converted().Exists() && program.IsKind(written.Converted().Type(), types.Int32) && !isASCII(site.Operand(0)) {
 			continue
 		}
 		claim, ok = onTheseInputs(pass, "copying"+in(call.Node),
 			fmt.Sprintf("%s of this loop's passes only copy one character as it is, and it makes %s on average.", units.Percent(min(float64(times)/float64(site.Passes), 1)), units.Count(site.MeanPasses(), "pass")),
 			"Note where each unchanged run begins, and write it whole when it ends. If nothing changed at all, use the input itself.")
+		if program.IsKind(written.Type(), types.Int32) {
+			claim.Assumes = append(claim.Assumes, "bytes that are not UTF-8 may stay as they are")
+		}
 		claim.At, claim.Removes = call.Node, engine.Everything
 		return claim, ok
 	}
 	return claim, false
+}
+
+// makesRuns reports whether what a call writes in one pass mostly comes right after what it wrote in the last, and is not read back.
+func makesRuns(pass *engine.Pass, loop program.Loop, call program.Call) bool {
+	destination := func(c program.Call) program.Node {
+		if c.Is("append") {
+			return c.Arg(0)
+		}
+		return c.Receiver()
+	}
+	to := destination(call)
+	times, _ := pass.Counts.Reached(call.Node)
+	isPicked := to.All().Any(func(n program.Node) bool {
+		return loop.Contains(n.Definition()) || n.IsIn(edge.IndexExpr_Index) && !loop.Keeps(n)
+	})
+	return !isPicked && !loop.Body().All().Any(func(n program.Node) bool {
+		others, _ := pass.Counts.Reached(n)
+		return 2*others >= times && (n != call.Node && n.Call().Exists() && destination(n.Call()).IsSame(to) && len(n.Call().Args()) > 0 || n.IsIn(edge.IndexExpr_X) && n.IsSame(to))
+	})
 }
 
 // isCharacterOf reports whether a value is the byte or rune of a text that a loop is at, going forward.

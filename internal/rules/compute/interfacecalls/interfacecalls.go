@@ -6,6 +6,8 @@ import (
 	"slices"
 	"strings"
 
+	"golang.org/x/tools/go/ast/edge"
+
 	"github.com/hone/hone/internal/analysis/attribute"
 	"github.com/hone/hone/internal/analysis/engine"
 	"github.com/hone/hone/internal/model/finding"
@@ -91,7 +93,9 @@ func join(pass *engine.Pass, story engine.Story) (claim engine.Claim, ok bool) {
 			claim.Assumes = []string{"Swap only exchanges two elements of one slice"}
 		}
 	}
-	if !isHeap(driver) {
+	if !isHeap(driver) && swapsMore(story) {
+		claim.Advice, claim.Assumes = "Swap does more than exchange two elements, which slices.SortFunc cannot. Put what moves together into one slice of structs, or sort indexes, with that.", nil
+	} else if !isHeap(driver) {
 		claim.Advice = sortAdvice(pass, driver, data)
 	}
 	claim.Cause += " A part of this time is the ordering itself, which would stay."
@@ -100,6 +104,14 @@ func join(pass *engine.Pass, story engine.Story) (claim engine.Claim, ok bool) {
 		claim.Evidence = append(claim.Evidence, boxed[0].Step("boxing, here and on any lines like it: %s of CPU", units.Percent(boxing)))
 	}
 	return claim, true
+}
+
+// swapsMore reports whether the Swap of a sort.Interface was seen to assign to more than two elements.
+func swapsMore(story engine.Story) bool {
+	return slices.ContainsFunc(story, func(c engine.Claimed) bool {
+		isStored := func(n program.Node) bool { return n.IsIn(edge.AssignStmt_Lhs) && !n.Variable().IsLocal() }
+		return strings.HasSuffix(c.Function, ".Swap") && len(c.Code().FuncOn(c.Line).All().Where(isStored)) > 2
+	})
 }
 
 // methods gives the costliest of the user's functions that the library calls.

@@ -3,6 +3,7 @@ package largecopy
 
 import (
 	"fmt"
+	"go/token"
 	"slices"
 
 	"github.com/hone/hone/internal/analysis/attribute"
@@ -25,7 +26,7 @@ func mayBeCopying(p attribute.Part) bool {
 func run(pass *engine.Pass, cost *attribute.Cost) (claim engine.Claim, ok bool) {
 	// A profile has thousands of small costs, and asking about each would load all of their packages.
 	const leastShare = 0.002
-	if cost.File == "" || cost.CPU < leastShare*pass.Total.CPU || cost.Where(mayBeCopying).CPU < mostly*cost.CPU || cost.Nodes().Any(movesMore) {
+	if cost.File == "" || cost.CPU < leastShare*pass.Total.CPU || cost.Where(mayBeCopying).CPU < mostly*cost.CPU || cost.Nodes().Any(costsMore) {
 		return claim, false
 	}
 	copies := append(pass.Model.Copies(cost.Frame()[cost.LibraryDepth():]), throughInterface(pass, cost)...)
@@ -42,9 +43,9 @@ func run(pass *engine.Pass, cost *attribute.Cost) (claim engine.Claim, ok bool) 
 	return claim, ok
 }
 
-// movesMore reports whether a node moves memory that may be far more than the copy, and that the profile cannot tell from it.
-func movesMore(n program.Node) bool {
-	return n.Call().Is("copy") || n.Call().Is("append") && n.Call().IsSpread()
+// costsMore reports whether a node moves memory or divides. That may cost far more than the copy, and the profile cannot tell them apart.
+func costsMore(n program.Node) bool {
+	return n.Call().Is("copy") || n.Call().Is("append") && n.Call().IsSpread() || n.HasOp(token.QUO, token.REM) && !n.Y().IsConstant()
 }
 
 // throughInterface is for the function that the compiler puts between an interface and a value receiver. That does

@@ -161,3 +161,26 @@ func mask(data []byte, key [4]byte) {
 		data[i] ^= key[i&3] // want hot-spot "eight bytes at a time" "200,000 passes"
 	}
 }
+
+// What is copied makes no runs.
+func widened(out []byte, text string) []byte { // not fast-path
+	for i := range len(text) {
+		out = append(out, text[i])
+		out = append(out, 0)
+	}
+	return out
+}
+
+func dealt(lanes [][]byte, data []byte) { // not fast-path
+	for i, c := range data {
+		lanes[i%3] = append(lanes[i%3], c)
+	}
+}
+
+// It copies what it has just written.
+func extended(out []byte, n int) []byte { // not fast-path
+	for i := 0; i < n; i++ {
+		out = append(out, out[i])
+	}
+	return out
+}

@@ -64,3 +64,12 @@ func BenchmarkLookAlikes(b *testing.B) {
 		sink += factorial(1000).Sign() + int(roots(values[:2000])) + len(escapedMarkup(texts[:400]))
 	}
 }
+
+func BenchmarkNoRuns(b *testing.B) {
+	_, _, data := inputs("%d")
+	text, out := string(data), make([]byte, 3, 20_000)
+	for b.Loop() {
+		sink += len(widened(out, text)) + len(extended(out, 8000))
+		dealt([][]byte{out, out, out}, data)
+	}
+}

@@ -65,3 +65,17 @@ func sortsByALoop(numbers []int) {
 		return digitSum(numbers[i]) < digitSum(numbers[j])
 	})
 }
+
+type columns struct{ keys, values []int }
+
+func (c *columns) Len() int           { return len(c.keys) }
+func (c *columns) Less(i, j int) bool { return c.keys[i] < c.keys[j] }
+
+func (c *columns) Swap(i, j int) {
+	c.keys[i], c.keys[j] = c.keys[j], c.keys[i]
+	c.values[i], c.values[j] = c.values[j], c.values[i]
+}
+
+func sortsColumns(keys, values []int) {
+	sort.Stable(&columns{keys, values}) // want interface-calls "one slice of structs"
+}

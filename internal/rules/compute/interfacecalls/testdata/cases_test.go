@@ -18,6 +18,7 @@ func BenchmarkCases(b *testing.B) {
 		schedule(numbers)
 		sortsNumbers(slices.Clone(numbers))
 		sortsJobs(slices.Clone(jobs[:1000]))
+		sortsColumns(slices.Clone(numbers[:1000]), make([]int, 1000))
 		sortsByCostlyKey(slices.Clone(names[:100]))
 		sortsByALoop(slices.Clone(numbers[:200]))
 	}

@@ -99,3 +99,9 @@ func changesAndStoresBack(records []record) {
 		records[i] = r // want large-copy "r := &records[i]"
 	}
 }
+
+func divides(records []record) {
+	for i := range records {
+		sink += first(records[i]) / (sink | 3) / (sink | 5) // not large-copy
+	}
+}

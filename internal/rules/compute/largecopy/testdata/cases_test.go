@@ -14,6 +14,7 @@ func BenchmarkCases(b *testing.B) {
 		changesItsCopy(records)
 		rangesOverSmall(points)
 		passes(records)
+		divides(records)
 		receives(records)
 		throughAnInterface(shapes)
 		updates(byID)
