@@ -115,6 +115,7 @@ func slowCall(pass *engine.Pass, holder *attribute.Cost) (claim engine.Claim) {
 	if work := slowestWhileHeld(pass, holder); work.Text != "" {
 		claim.Cause, claim.Evidence = fmt.Sprintf("While it is held, line %d %s.", work.Line, work.Text), []program.Step{work}
 		claim.Advice = "If that does not need what the lock guards, copy out what it needs and do it after unlocking."
+		claim.Assumes = []string{"the lock is not there to have that done one at a time, or in order"}
 	}
 	return claim
 }
@@ -122,7 +123,7 @@ func slowCall(pass *engine.Pass, holder *attribute.Cost) (claim engine.Claim) {
 // writing is the part of a section's runs that may change something, and the commonest place that does.
 func (u usage) writing(s program.Section) (part float64, where program.Node) {
 	entered, isCounted := u.pass.Counts.Reached(s.Lock.Node)
-	for _, write := range s.Writes() {
+	for _, write := range append(s.Writes(), jointAtomics(s)...) {
 		times, _ := u.pass.Counts.Reached(write)
 		if !isCounted || entered == 0 {
 			return 1, write
@@ -131,6 +132,27 @@ func (u usage) writing(s program.Section) (part float64, where program.Node) {
 		}
 	}
 	return part, where
+}
+
+// jointAtomics returns the atomic changes of a section that has several atomic operations, since the lock makes one step of them.
+func jointAtomics(s program.Section) (changes program.Nodes) {
+	const steps = 2
+	loads := 0
+	for _, statement := range s.Statements {
+		for _, code := range statement.Reach(steps) {
+			for _, call := range code.All().Calls() {
+				if isAtomic := library.Matches(call.Name, "sync/atomic.**"); isAtomic && strings.HasPrefix(call.Callee.Name(), "Load") {
+					loads++
+				} else if isAtomic {
+					changes = append(changes, call.Node)
+				}
+			}
+		}
+	}
+	if loads+len(changes) < 2 {
+		return nil
+	}
+	return changes
 }
 
 func (u usage) mostlyReads() (claim engine.Claim) {
@@ -171,10 +193,12 @@ func (u usage) mostlyReads() (claim engine.Claim) {
 func (u usage) independentKeys() (claim engine.Claim) {
 	const nearlyAlways = 0.9
 	var keyed float64
-	var table, key program.Node
+	var table, key, other program.Node
 	for _, s := range u.all {
 		if m, k := s.Entry(); m.Exists() && (!table.Exists() || m.Variable() == table.Variable()) {
 			keyed, table, key = keyed+s.share, cmp.Or(table, m), cmp.Or(key, k)
+		} else {
+			other = cmp.Or(other, s.Lock.Node)
 		}
 	}
 	if keyed < nearlyAlways {
@@ -183,6 +207,10 @@ func (u usage) independentKeys() (claim engine.Claim) {
 	claim.Cause = fmt.Sprintf("Nearly every use is of one entry of %s, and needs no other.", table)
 	claim.Advice = fmt.Sprintf("Shard %s: split it into 16 or more maps, each with its own lock, and pick one by a hash of %s.", table, key)
 	claim.Assumes = []string{"goroutines seldom want the same key at once"}
+	if other.Exists() {
+		claim.Evidence = []program.Step{other.Step("this is not for one entry alone")}
+		claim.Assumes = append(claim.Assumes, "code that needs more than one entry takes the locks of all its shards, in one order")
+	}
 	return claim
 }
 

@@ -3,6 +3,7 @@ package fixture
 import (
 	"container/list"
 	"sync"
+	"sync/atomic"
 	"time"
 )
 
@@ -129,7 +130,7 @@ type visits struct {
 }
 
 func (v *visits) add(page int) {
-	v.mu.Lock() // want lock-contention "one entry of v.byPage" "hash of page" // not lock-contention "only read" // not lock-contention "in each pass"
+	v.mu.Lock() // want lock-contention "one entry of v.byPage" "hash of page" "all its shards" // not lock-contention "only read" // not lock-contention "in each pass"
 	v.byPage[page]++
 	v.mu.Unlock()
 }
@@ -163,4 +164,24 @@ func (s *summary) addAll(values []int) {
 	for _, value := range values {
 		s.add(value)
 	}
+}
+
+// quota tests and adds in one step, which a read lock would not keep together.
+type quota struct {
+	mu   sync.Mutex
+	used atomic.Int64
+}
+
+func (q *quota) take(int) {
+	q.mu.Lock() // want lock-contention // not lock-contention "only read"
+	if q.used.Load() < 1<<60 {
+		q.used.Add(1)
+	}
+	q.mu.Unlock()
+}
+
+func (v *visits) merge(from, to int) {
+	v.mu.Lock()
+	v.byPage[to] += v.byPage[from]
+	v.mu.Unlock()
 }
