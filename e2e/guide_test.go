@@ -93,8 +93,12 @@ func (r *reader) do(line, shown string) {
 			quick += " --duration=200ms"
 		}
 		o := r.hone(with(quick)...)
-		if r.Log(line, "\n", o.stdout); r.asWritten && strings.HasPrefix(shown, "Better") && decode[compare.Comparison](r.hone("compare", "@last", "--json")).Rows[0].Verdict != compare.Better {
-			r.Errorf("%s does not confirm the step", line)
+		if r.Log(line, "\n", o.stdout); r.asWritten && strings.HasPrefix(shown, "Better") {
+			rows := decode[compare.Comparison](r.hone("compare", "@last", "--json")).Rows
+			firstShown := slices.IndexFunc(rows, func(row compare.Row) bool { return strings.Contains(shown, " "+row.Unit+" ") })
+			if rows[max(firstShown, 0)].Verdict != compare.Better {
+				r.Errorf("%s does not confirm the step", line)
+			}
 		}
 	case "check":
 		status, phrase := 0, "no race observed"

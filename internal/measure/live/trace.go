@@ -28,18 +28,27 @@ type rawTrace struct {
 func (j *job) traceUnderLoad(ctx context.Context, instances []*instance, options load.Options, measured *run.Load) {
 	window := time.Duration(j.Seconds) * time.Second
 	seconds := int(capture.TraceLength(measured, window).Seconds())
-	options.Duration = time.Duration(seconds) * time.Second
-	j.Progress("tracing", options.Duration+window)
+	length := time.Duration(seconds) * time.Second
+	j.Progress("tracing", length+window)
+	// The load has to cover the trace, however late that starts. It is stopped when the trace is in; this is only a bound.
+	options.Duration = 2*length + 2*j.Remote.Timeout
+	generator, err := load.Start(ctx, options)
+	if err != nil {
+		for _, in := range instances {
+			in.trace.err = err
+		}
+		return
+	}
 	var group sync.WaitGroup
 	for _, in := range instances {
 		group.Go(func() { in.fetchTrace(ctx, seconds) })
 		// While the CPU profiler runs, the trace gets its samples, which say where a running goroutine is.
 		if slices.Contains(j.Kinds, run.ProfileCPU) {
-			group.Go(func() { _, _ = in.fetch(ctx, "profile", options.Duration, "seconds", strconv.Itoa(seconds)) })
+			group.Go(func() { _, _ = in.fetch(ctx, "profile", length, "seconds", strconv.Itoa(seconds)) })
 		}
 	}
-	sent, _ := load.Run(ctx, options)
 	group.Wait()
+	sent := generator.Stop()
 	for _, in := range instances {
 		in.trace.sent = sent
 	}
