@@ -144,7 +144,9 @@ func (w *walk) lend(h holder, call *ssa.Call, target callee, operand int, traits
 		w.extend(h, call)
 		return
 	case traits.Has(library.Parses) && operand == 0:
-		w.note(h, call, Lost, "it is passed to %s, which may hand it to a method of what it fills in", name)
+		if isBesideCode {
+			w.note(h, call, Lost, "it is passed to %s, which may hand it to a method of what it fills in", name)
+		}
 	case traits.Has(library.Changes) && operand == 0, traits.Has(library.Fills) && (operand > 0 || signature.Recv() == nil), isStream:
 		w.note(h, call, Changed, "it is changed by %s", name)
 	case traits.Has(library.Prints) && w.model.nodeOf(call).Call().ShowsIdentity():

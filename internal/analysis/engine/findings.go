@@ -147,15 +147,20 @@ func (s *session) conclude() {
 			s.Findings[i].Key = keyOf(f.Key, twins[f.Key])
 		}
 	}
-	slices.SortStableFunc(s.Findings, func(a, b finding.Finding) int { return slices.Compare(rankOf(b), rankOf(a)) })
+	slices.SortStableFunc(s.Findings, func(a, b finding.Finding) int { return slices.Compare(s.rankOf(b), s.rankOf(a)) })
 }
 
 // rankOf puts cost that is beyond doubt before cost that is within its error.
-func rankOf(f finding.Finding) []float64 {
+func (s *session) rankOf(f finding.Finding) []float64 {
 	value := finding.Value
 	switch {
 	case f.Kind.IsHeld():
-		return []float64{-1, min(value(f.RetainedBytes), 1), value(f.Growth), value(f.RetainedBytes) + value(f.Goroutines)}
+		growth := value(f.Growth)
+		// All that a program keeps has grown, and by how much depends on when its earlier dump fell.
+		if s.pass.IsProgram && !s.pass.PerUnit {
+			growth = 0
+		}
+		return []float64{-1, min(value(f.RetainedBytes), 1), growth, value(f.RetainedBytes) + value(f.Goroutines)}
 	case !f.IsWithinError():
 		return []float64{value(f.CPUShare), value(f.Bytes), value(f.WaitNS)}
 	case value(f.AllocsError) >= 1:
