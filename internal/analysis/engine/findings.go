@@ -184,7 +184,12 @@ func (s *session) merge() {
 		}
 		other := merged[i]
 		// The words are those of the costlier. A difference of a few samples should not decide that.
-		if lead := finding.Value(other.CPUShare) - finding.Value(f.CPUShare); lead > 0.03 || lead > -0.03 && finding.Value(other.Bytes) > finding.Value(f.Bytes) {
+		lead := finding.Value(other.CPUShare) - finding.Value(f.CPUShare)
+		// The benchmark's own work has one remedy, and what allocates on each pass says more about it.
+		if f.Kind == finding.Harness && max(finding.Value(f.Allocs), finding.Value(other.Allocs)) >= 0.5 {
+			lead = 0
+		}
+		if lead > 0.03 || lead > -0.03 && finding.Value(other.Bytes) > finding.Value(f.Bytes) {
 			f, other = other, f
 		}
 		if f.Bytes != nil {
