@@ -133,7 +133,7 @@ func (f *frame) nameResult(fn program.Func) string {
 func (f *frame) statements(list program.Node, counter int) {
 	var last *site
 	mayBeSkipped := false
-	for _, statement := range list.Statements() {
+	for _, statement := range list.Statements().Where(isNotEmpty) {
 		if mayBeSkipped || isGoneTo(statement) {
 			last = f.block(statement, startOf(statement))
 			counter = last.id
@@ -146,6 +146,8 @@ func (f *frame) statements(list program.Node, counter int) {
 		mayBeSkipped = len(returns)+len(branches) > 0
 	}
 }
+
+func isNotEmpty(statement program.Node) bool { return !program.Is[*ast.EmptyStmt](statement) }
 
 func (f *frame) block(n program.Node, at token.Pos) *site {
 	added := f.newSite(n, count.Block, 1)
@@ -214,7 +216,7 @@ func (f *frame) loop(l program.Loop, counter int) {
 	f.atEnd = append(f.atEnd, state+".End();")
 	f.before(startOf(l.WithLabel()), fmt.Sprintf(" %s.Enter(%d);", state, added.id))
 	// After a loop with no end, a statement would have the function lack its return.
-	if l.Child(edge.ForStmt_Cond, edge.RangeStmt_X).Exists() || l.WithLabel().Sibling(1).Exists() {
+	if l.Child(edge.ForStmt_Cond, edge.RangeStmt_X).Exists() || l.WithLabel().Parent().Statements().Where(isNotEmpty).Last().Pos() > l.Pos() {
 		f.after(l.End(), "; "+state+".End()")
 	}
 	if l.IsBenchmark() {

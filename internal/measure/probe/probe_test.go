@@ -162,6 +162,15 @@ func %s() string {
 	}
 }
 
+// gofmt would take these out of a file in testdata.
+func TestEmptyStatementsLeaveAFunctionItsEnd(t *testing.T) {
+	t.Parallel()
+	counts := counted(t, nil, "go.mod", "module m\n\ngo 1.25\n", "run.go", "package main\n\nfunc run() string { for { return \"\";; };; }\n")
+	if site := siteOn(counts, count.Loop, "run.go", 3); site.Passes != 1 {
+		t.Errorf("%+v", site)
+	}
+}
+
 func TestValuesAreSummarisedAndNeverKept(t *testing.T) {
 	t.Parallel()
 	counts := counted(t, nil, "go.mod", "module m\n\ngo 1.25\n", "run.go", `package main
