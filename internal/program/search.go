@@ -54,6 +54,8 @@ type Search struct {
 	Found Node
 	// IsOrdering is set if the test is < or its kin, and not one for equality.
 	IsOrdering bool
+	// IsNarrowed is set if an element has to pass other tests too, and IsWidened if it may pass another instead.
+	IsNarrowed, IsWidened bool
 }
 
 // vagueness ranks the tests of one condition by how little an index on them would narrow the search.
@@ -71,6 +73,7 @@ func (l Loop) Search() (s Search, ok bool) {
 	w := sweep{region: l.Node, isElement: l.isElement}
 	s, ok = w.test(l.Child(edge.ForStmt_Cond), false, true)
 	var conditions Nodes
+	skipsSome := false
 	for _, statement := range l.Body().Statements() {
 		condition, branch := statement.Child(edge.IfStmt_Cond), statement.Child(edge.IfStmt_Body)
 		skips := len(branch.Statements()) == 1 && branch.Statements()[0].Op() == token.CONTINUE && branch.Statements()[0].target() == l.Node
@@ -81,11 +84,13 @@ func (l Loop) Search() (s Search, ok bool) {
 		case statement.Child(edge.IfStmt_Else).Exists():
 			return Search{}, false
 		case skips && (found.Key.IsConstant() || found.IsOrdering && !ok && len(l.Exits()) == 0):
+			skipsSome = true
 		case isTest && skips:
-			found.Found = statement.Sibling(1)
+			found.Found, found.IsNarrowed = statement.Sibling(1), found.IsNarrowed || skipsSome || !l.Body().leavesLoop()
 			return found, true
 		case isTest && (!ok || s.Key.IsConstant() && s.Found.leavesLoop()):
 			s, s.Found, ok = found, branch, true
+			s.IsNarrowed = s.IsNarrowed || skipsSome || !branch.leavesLoop() && len(l.Exits().Where(branch.Contains)) > 0
 		case !isTest && !skips && !l.isStep(statement) && (!branch.leavesLoop() || statement.HasLoop()):
 			return Search{}, false
 		}
@@ -191,9 +196,17 @@ func (w sweep) test(condition Node, value, inHeader bool) (s Search, ok bool) {
 		first, isFirst := w.test(x, value, inHeader)
 		second, isSecond := w.test(y, value, inHeader)
 		if isFirst && (!isSecond || first.vagueness() <= second.vagueness()) {
-			second = first
+			first, second = second, first
 		}
-		return second, isFirst && isSecond || (isFirst || isSecond) && (inHeader || value == (condition.Op() == token.LAND))
+		needsBoth := value == (condition.Op() == token.LAND)
+		second.IsWidened = second.IsWidened || !needsBoth && isFirst && isSecond
+		if needsBoth && w.hasElement(x) && w.hasElement(y) {
+			// Order helps with the two ends of a range, but not with another property.
+			if second.IsNarrowed = true; second.IsOrdering && (!isFirst || !isSecond || !first.Key.IsSame(second.Key) && !first.Element.IsSame(second.Element)) {
+				return s, false
+			}
+		}
+		return second, isFirst && isSecond || (isFirst || isSecond) && (inHeader || needsBoth)
 	case condition.isOrdering():
 		s.IsOrdering = true
 	case condition.HasOp(token.EQL, token.NEQ) && value == (condition.Op() == token.EQL):

@@ -157,12 +157,15 @@ func (s Search) Remedy() string {
 		key = "the elements"
 	}
 	advice := fmt.Sprintf("Keep a map beside it, keyed by %s, and look there.", key)
-	if s.Node.Loop().Exists() && s.Found.Exists() && len(s.Node.Loop().Exits()) == 0 {
+	takesAll := s.Found.Exists() && len(s.Node.Loop().Exits()) == 0 && s.Node.Child(edge.ForStmt_Cond).Op() != token.LAND
+	if takesAll || s.IsNarrowed {
 		advice = fmt.Sprintf("Group the elements once, in a map of slices keyed by %s, and look there.", key)
 	} else if !isWhole && !s.Node.Call().Is("slices.ContainsFunc") {
 		advice += " Where a key repeats, keep the one that the search meets first."
 	}
-	if s.Site.Order.IsAscending() && !s.Grows && !s.Node.Loop().Link().Exists() {
+	if s.IsWidened {
+		advice += " Each of the other tests that an element may pass needs a map too."
+	} else if s.Site.Order.IsAscending() && !s.Grows && !s.Node.Loop().Link().Exists() {
 		advice += " They were in ascending order; if they always are, a binary search needs no extra memory."
 	}
 	return advice

@@ -34,6 +34,9 @@ func search(pass *engine.Pass, line attribute.Line) (claim engine.Claim, ok bool
 	} else if s.IsOrdering {
 		claim.Assumes = []string{"they always are"}
 	}
+	if s.IsOrdering && s.IsNarrowed {
+		claim.Assumes = append(claim.Assumes, "those that pass all of the tests stand together, as for ranges that do not overlap")
+	}
 	return claim, true
 }
 

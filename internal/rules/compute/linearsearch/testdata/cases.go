@@ -232,3 +232,49 @@ func tryAll(odd []int) (n int) {
 	}
 	return n
 }
+
+type box struct{ x, y, width int }
+
+// The order of x says nothing of y.
+func hit(boxes []box, x, y int) int { // not linear-search
+	for i, b := range boxes {
+		if x < b.x+b.width && y < b.y {
+			return i
+		}
+	}
+	return -1
+}
+
+func spanning(boxes []box, x int) int { // want linear-search "binary search" "do not overlap"
+	for i, b := range boxes {
+		if b.x <= x && x < b.x+b.width {
+			return i
+		}
+	}
+	return -1
+}
+
+func atBoth(boxes []box, x, y int) int { // want linear-search "map of slices"
+	for i, b := range boxes {
+		if b.x == x && b.y == y {
+			return i
+		}
+	}
+	return -1
+}
+
+func atEither(boxes []box, x, y int) int { // want linear-search "needs a map too"
+	for i, b := range boxes {
+		if b.x == x || b.y == y {
+			return i
+		}
+	}
+	return -1
+}
+
+func locate(boxes []box) (sum int) {
+	for i := range boxes {
+		sum += hit(boxes, i, 400) + spanning(boxes, i) + atBoth(boxes, i, i) + atEither(boxes, i, 500)
+	}
+	return sum
+}

@@ -86,3 +86,13 @@ func BenchmarkWorkOnEach(b *testing.B) {
 		sink += race(runners, 400) + likeliest(rows, odd) + tryAll(odd)
 	}
 }
+
+func BenchmarkTwoTests(b *testing.B) {
+	boxes := make([]box, 400)
+	for i := range boxes {
+		boxes[i] = box{i, i * 7919 % 410, 1}
+	}
+	for b.Loop() {
+		sink += locate(boxes)
+	}
+}
