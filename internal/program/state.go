@@ -204,7 +204,7 @@ func (l Loop) Inputs() Nodes {
 			return false
 		}
 		startsAnew := v.Is(types.ResultVar) && len(l.Loops()) == 0 || home.Contains(d.Statement) && d.Value.All().Every(func(n Node) bool {
-			return !n.Variable().Exists() || n.Around().Any(collection.IsSame)
+			return !n.Variable().Exists() || n.Around().Any(collection.IsSame) && (!n.Whole().IsIn(edge.IndexExpr_X) || v.UsesIn(l.Node).Any(Node.IsWritten))
 		})
 		return !startsAnew || v.UsesIn(home).Any(func(use Node) bool { return use.IsWritten() && use.Pos() < l.Pos() })
 	})

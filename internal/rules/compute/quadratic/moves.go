@@ -56,9 +56,13 @@ func moved(pass *engine.Pass, call program.Call, v count.Value) (claim engine.Cl
 		}
 		claim.Assumes = []string{"nothing needs the elements in their places between the steps"}
 		claim.Advice = "Add at the end and reverse or sort once, or keep a heap or a tree. To take from the front, slice it off or keep a ring; to remove several, use slices.DeleteFunc, which makes one pass."
-	case !v.Size.Accumulates() && !v.Size.Drains() || call.Is("slices.Insert", "slices.Delete") || !isReplaced(call, list):
+	case !v.Size.Accumulates() && !v.Size.Drains() || call.Is("slices.Insert", "slices.Delete") || !isReplaced(call, list) || isKept(call, list):
 		return claim, false
 	case v.Size.Accumulates() && 2*v.SameStart < v.Size.N:
+		// A copy that lands at the start begins anew because its elements are changed.
+		if call.Is("slices.Clone") || call.Is("copy") && !call.Arg(0).Child(edge.SliceExpr_Low).Exists() {
+			return claim, false
+		}
 		claim.Cause = fmt.Sprintf("To put a little in front of %s, all of it is copied: %s. %s", list, amount, squared)
 		claim.Advice = "Add at the end with append, and reverse or sort once when it is complete."
 	case v.Size.Accumulates():
@@ -122,6 +126,14 @@ func isReplaced(call program.Call, list program.Node) bool {
 	return call.Func().Body().All().Any(func(value program.Node) bool {
 		isReturned := value.IsIn(edge.ReturnStmt_Results) && list.Variable().IsLocal()
 		return (isReturned || value.Assignee().IsSame(list)) && value.End() >= call.End() && isCopy(value)
+	})
+}
+
+// isKept reports whether each copy is also put into a list of them.
+func isKept(call program.Call, list program.Node) bool {
+	return len(call.Loops()) > 0 && list.Variable().UsesIn(call.Loops()[0].Node).Any(func(use program.Node) bool {
+		use = use.Whole()
+		return use.Parent().Call().Is("append") && use.Index() > 0 && !use.Parent().Call().IsSpread() || program.Is[*ast.IndexExpr](use.Assignee())
 	})
 }
 

@@ -228,3 +228,42 @@ func slide(window, values []int) {
 		window[len(window)-1] = v
 	}
 }
+
+// Each row is another.
+func pascal(n int) (row []int) { // not quadratic
+	row = []int{1}
+	for range n {
+		next := make([]int, len(row)+1)
+		copy(next, row)
+		for i, v := range row {
+			next[i+1] += v
+		}
+		row = next
+	}
+	return row
+}
+
+func history(values []int) (all [][]int) { // not quadratic
+	var now []int
+	for _, v := range values {
+		now = append(slices.Clone(now), v)
+		all = append(all, now)
+	}
+	return all
+}
+
+// Each time, all are compared with a new one.
+func fromLast(values []int) (sum int) { // not quadratic
+	last := values[len(values)-1]
+	for _, v := range values {
+		sum += max(v-last, last-v)
+	}
+	return sum
+}
+
+func novelty(values []int) (sum int) {
+	for i := range values {
+		sum += fromLast(values[:i+1])
+	}
+	return sum
+}

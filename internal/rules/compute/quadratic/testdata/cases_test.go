@@ -68,3 +68,10 @@ func BenchmarkShifts(b *testing.B) {
 		slide(window, values)
 	}
 }
+
+func BenchmarkNewEachTime(b *testing.B) {
+	values := scattered(1000)
+	for b.Loop() {
+		sink += len(pascal(400)) + len(history(values[:400])) + novelty(values)
+	}
+}
