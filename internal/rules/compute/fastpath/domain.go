@@ -1,6 +1,7 @@
 package fastpath
 
 import (
+	"cmp"
 	"fmt"
 	"go/constant"
 	"go/types"
@@ -13,6 +14,9 @@ import (
 	"github.com/hone/hone/internal/program/library"
 	"github.com/hone/hone/internal/rules/compute"
 )
+
+// steps is how many calls deep the variables that a function reads are looked for.
+const steps = 4
 
 // smallDomain finds a function of so few values that a table could hold all of its results.
 func smallDomain(pass *engine.Pass, n program.Node, site *count.Site) (claim engine.Claim, ok bool) {
@@ -43,17 +47,38 @@ func smallDomain(pass *engine.Pass, n program.Node, site *count.Site) (claim eng
 	cause := fmt.Sprintf("%s takes %s, %s, and only %s varies", compute.Name(n), units.Duration(each.Nanoseconds), compute.Times(pass, site.Times, "time"), operand)
 	switch {
 	case isByte && len(site.Operands) == 1:
-		return engine.Claim{Subject: subject, Cause: cause + ", which is one byte.", Advice: "Fill an array of all 256 results once, and look them up."}, true
+		claim = engine.Claim{Subject: subject, Cause: cause + ", which is one byte.", Advice: "Fill an array of all 256 results once, and look them up."}
 	case isRune:
-		return onTheseInputs(pass, subject, fmt.Sprintf("%s. In %s of the calls that was ASCII.", cause, units.Percent(float64(v.ASCII)/float64(v.Size.N))),
+		claim, _ = onTheseInputs(pass, subject, fmt.Sprintf("%s. In %s of the calls that was ASCII.", cause, units.Percent(float64(v.ASCII)/float64(v.Size.N))),
 			"Answer for ASCII first, with comparisons or from an array of 128 results. Keep this code for the rest.")
+	default:
+		claim, _ = onTheseInputs(pass, subject, fmt.Sprintf("%s, from %d to %d.", cause, v.Size.Min, v.Size.Max), "Fill an array with the results for that range once, and look them up. Keep this code for the rest.")
 	}
-	return onTheseInputs(pass, subject, fmt.Sprintf("%s, from %d to %d.", cause, v.Size.Min, v.Size.Max), "Fill an array with the results for that range once, and look them up. Keep this code for the rest.")
+	setting := looseVariable(call.Target())
+	for _, other := range site.Operands {
+		if other.Position != v.Position {
+			setting = compute.Operand(n, other.Position)
+		}
+	}
+	if setting.Exists() {
+		claim.Assumes = append(claim.Assumes, fmt.Sprintf("the array is filled again whenever %s changes", setting))
+	}
+	return claim, true
+}
+
+// looseVariable returns a package variable of the user's that a function reads, and that could change without an assignment to it.
+func looseVariable(fn program.Func) (found program.Node) {
+	for _, reached := range fn.Reach(steps) {
+		found = cmp.Or(found, reached.All().First(func(n program.Node) bool {
+			v := n.Variable()
+			return fn.IsOwn() && v.Is(types.PackageVar) && v.Pkg().Path() == reached.File().Package().Path && (v.Exported() || !program.IsPlain(v.Type()))
+		}))
+	}
+	return found
 }
 
 // readsVariables reports whether a function depends on a package variable that may change.
 func readsVariables(fn program.Func) bool {
-	const steps = 4
 	return fn.Reach(steps).Any(func(reached program.Node) bool {
 		return reached.All().Any(func(n program.Node) bool {
 			return n.Variable().Is(types.PackageVar) && n.Variable().Uses().Any(func(use program.Node) bool {

@@ -171,12 +171,31 @@ func isArgument(n program.Node) bool { return n.Variable().Is(types.ParamVar, ty
 func sortedAgain(pass *engine.Pass, n program.Node, _ compute.Cost) (claim engine.Claim, ok bool) {
 	site := pass.Counts.Of(n)
 	list := site.Operand(0)
-	// Probes know only the natural order.
-	if !n.Call().Is("sort.Ints", "sort.Strings", "sort.Float64s", "slices.Sort") || pass.Counts.MixesOperations || list.Measure != count.List || list.Each() < often || !site.Order.IsNearlyAscending() || 2*list.SameStart < list.Size.N {
+	if !n.Call().Has(library.Sorts) || pass.Counts.MixesOperations || list.Measure != count.List || list.Each() < often || 2*list.SameStart < list.Size.N {
+		return claim, false
+	}
+	// Probes know only the natural order. For another, the list has to be found as it was, with nothing that could put it back.
+	if !n.Call().Is("sort.Ints", "sort.Strings", "sort.Float64s", "slices.Sort") {
+		if !compute.IsSteady(list) || !isOnlySorted(pass, n) {
+			return claim, false
+		}
+		claim.Assumes = []string{"what the comparison reads changes as seldom"}
+	} else if !site.Order.IsNearlyAscending() {
 		return claim, false
 	}
 	claim.Removes = engine.Everything
 	claim.Cause = fmt.Sprintf("The same %s are sorted %s, and were in order already.", units.Count(list.Size.Mean(), "element"), compute.Times(pass, site.Times, "time"))
 	claim.Advice = "Sort them once, and again only after a change."
 	return claim, true
+}
+
+// isOnlySorted reports whether hot code does nothing but read the field that a call sorts.
+func isOnlySorted(pass *engine.Pass, sorting program.Node) bool {
+	list := sorting.Call().Arg(0)
+	return list.IsField() && list.Root().Is(types.RecvVar) && hotCode(pass).Every(func(fn program.Node) bool {
+		return list.Variable().UsesIn(fn).Every(func(use program.Node) bool {
+			use = use.Whole()
+			return sorting.Contains(use) || use.IsIn(edge.RangeStmt_X) || use.IsIn(edge.IndexExpr_X) && !use.Parent().IsWritten() || use.Parent().Call().Is("len")
+		})
+	})
 }

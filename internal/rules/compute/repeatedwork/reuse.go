@@ -45,12 +45,22 @@ func isReusable(pass *engine.Pass, n program.Node, meanwhile program.Nodes, clai
 		_, isPutAway := n.Flow().First(program.Stored)
 		// Where hone loses track, only what is made from text or from lasting data is taken for a result, and not for new storage.
 		isDerived := operands(n).Any(func(operand program.Node) bool { return program.IsString(operand.Type()) || operand.IsField() })
-		if unchanged.IsNo() || isPutAway || !unchanged.IsYes() && !isDerived {
+		if unchanged.IsNo() || isPutAway || isWrittenThrough(n) || !unchanged.IsYes() && !isDerived {
 			return false
 		}
 		claim.Assume(unchanged.And(n.Flow().Stays()), "nothing changes the result")
 	}
 	return true
+}
+
+// isWrittenThrough reports whether the variable that gets a result is used to assign to an element of it.
+func isWrittenThrough(n program.Node) bool {
+	v := n.Assignee().Variable()
+	return v.IsLocal() && n.Func().All().Any(func(target program.Node) bool {
+		return target.IsIn(edge.AssignStmt_Lhs, edge.IncDecStmt_X) && target.Root() == v && target.All().Any(func(part program.Node) bool {
+			return part.IsIn(edge.IndexExpr_X) && !program.IsArray(part.Type())
+		})
+	})
 }
 
 // hotCode returns the functions that probes saw run, and those that they call.

@@ -18,7 +18,11 @@ import (
 // droppedError finds a call that takes trouble over errors of which its caller asks only whether there is one.
 func droppedError(pass *engine.Pass, line attribute.Line) (claim engine.Claim, ok bool) {
 	for _, call := range line.Nodes().Calls() {
-		if !givesError(call) || !isOnlyTested(pass, call) {
+		if !givesError(call) {
+			continue
+		}
+		uses, isTested := otherUses(pass, call)
+		if !isTested {
 			continue
 		}
 		claim = engine.Claim{At: call.Node, Through: compute.Through(call.Node)}
@@ -45,6 +49,10 @@ func droppedError(pass *engine.Pass, line attribute.Line) (claim engine.Claim, o
 		}
 		claim.Cause = fmt.Sprintf("%s builds %s, and this caller only asks whether there was one.", compute.Name(call.Node), compute.Times(pass, made, "error"))
 		claim.Advice = "Return a bool, an error that is made once, or one that builds its message when it is asked for."
+		if len(uses) > 0 {
+			claim.Cause = fmt.Sprintf("%s builds %s, and of nearly all this caller only asks whether there was one.", compute.Name(call.Node), compute.Times(pass, made, "error"))
+			claim.Advice, claim.Evidence = "Return an error that builds its message when it is asked for.", append(claim.Evidence, uses[0].Step("the few others are used here"))
+		}
 		return claim, true
 	}
 	return claim, false
@@ -57,23 +65,24 @@ func givesError(call program.Call) bool {
 	return program.IsError(call.Type())
 }
 
-// isOnlyTested reports whether a call's error is compared with nil, and otherwise seldom used.
-func isOnlyTested(pass *engine.Pass, call program.Call) bool {
+// otherUses returns the uses of a call's error that do not compare it with nil, and whether those are seldom reached.
+func otherUses(pass *engine.Pass, call program.Call) (uses program.Nodes, areSeldom bool) {
 	isTest := func(use program.Node) bool {
 		return use.Parent().HasOp(token.EQL, token.NEQ) && use.Parent().Y().IsNil()
 	}
 	statement := call.Parent()
 	target := statement.Targets().Last()
 	if call.IsIn(edge.ExprStmt_X) || isTest(call.Node) || len(statement.Values()) == 1 && target.IsBlank() {
-		return true
+		return nil, true
 	}
 	v := target.Variable()
 	if len(statement.Values()) != 1 || !v.Is(types.LocalVar) || !v.IsPrivate() {
-		return false
+		return nil, false
 	}
-	share, _ := usesShare(pass, v.Uses().Where(func(use program.Node) bool { return !isTest(use) && !use.IsWritten() }), call.Node, deepest)
+	uses = v.Uses().Where(func(use program.Node) bool { return !isTest(use) && !use.IsWritten() })
+	share, _ := usesShare(pass, uses, call.Node, deepest)
 	// Where failures are rare, so is any use of them.
-	return share <= seldom/10
+	return uses, share <= seldom/10
 }
 
 // errorsOf returns the expressions that make the errors which a function returns, or passes on from its callees.

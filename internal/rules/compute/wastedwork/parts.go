@@ -38,7 +38,7 @@ func needOf(uses program.Nodes) (most need) {
 			needed = oneEnd
 		case isLength && isLast(parent.Parent(), use) && parent.Parent().IsIn(edge.IndexExpr_Index):
 			needed = emptiness
-		case isLength && isConstant && bound <= 1 && program.Has(parent.Parent().Type(), types.IsBoolean):
+		case isLength && isConstant && (bound == 0 || bound == 1 && parent.Parent().HasOp(token.LSS, token.GEQ)) && program.Has(parent.Parent().Type(), types.IsBoolean):
 			needed = emptiness
 		case isLength:
 			needed = length
@@ -147,7 +147,7 @@ func listedToCount(pass *engine.Pass, line attribute.Line) (claim engine.Claim, 
 		claim.Advice, claim.Evidence = "Keep a count in its place.", []program.Step{uses[0].Step("it is used here")}
 		if needed != length {
 			claim.Cause = fmt.Sprintf("%s gets %s, but at most one element is used.", v.Name(), compute.Times(pass, appended, "append"))
-			claim.Advice = "Keep only that element, and leave the loop as soon as it is known."
+			claim.Advice = "Keep only that element. If the loop has no other work, leave it as soon as that is known."
 		}
 		return claim, true
 	}
@@ -174,10 +174,15 @@ func sortedForOne(pass *engine.Pass, line attribute.Line) (claim engine.Claim, o
 		if needOf(later) != oneEnd || !isOwnCopy || isAssigned || v.Flow().Trusting(program.Boxed).Stays().IsNo() {
 			continue
 		}
+		var assumes []string
+		if !program.IsBasic(program.Elem(list.Type())) || len(n.Call().Args()) > 1 {
+			assumes = []string{"any of several that compare equal will do"}
+		}
 		return engine.Claim{
 			At: n, Region: n, Removes: engine.Everything, Evidence: []program.Step{later.Last().Step("it is used here")},
-			Cause:  fmt.Sprintf("%s are sorted, and only an end of the result is used.", units.Count(size.Mean(), "element")),
-			Advice: "Find the least or the greatest in one pass, as slices.MinFunc and slices.MaxFunc do.",
+			Cause:   fmt.Sprintf("%s are sorted, and only an end of the result is used.", units.Count(size.Mean(), "element")),
+			Advice:  "Find the least or the greatest in one pass, as slices.MinFunc and slices.MaxFunc do.",
+			Assumes: assumes,
 		}, true
 	}
 	return claim, false

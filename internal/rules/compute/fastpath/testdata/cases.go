@@ -184,3 +184,19 @@ func extended(out []byte, n int) []byte { // not fast-path
 	}
 	return out
 }
+
+var key = make([]byte, 16)
+
+func keyed(c byte) byte {
+	for _, k := range key {
+		c = c*3 ^ k
+	}
+	return c
+}
+
+func allKeyed(data []byte) (sum int) {
+	for _, c := range data {
+		sum += int(keyed(c)) // want fast-path "whenever key changes"
+	}
+	return sum
+}

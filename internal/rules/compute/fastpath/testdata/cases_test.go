@@ -73,3 +73,11 @@ func BenchmarkNoRuns(b *testing.B) {
 		dealt([][]byte{out, out, out}, data)
 	}
 }
+
+func BenchmarkKeyed(b *testing.B) {
+	_, _, data := inputs("%d")
+	copy(key, data)
+	for b.Loop() {
+		sink += allKeyed(data)
+	}
+}

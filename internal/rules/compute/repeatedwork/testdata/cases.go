@@ -236,3 +236,17 @@ func outliers(sample, values []float64) (n int) {
 	}
 	return n
 }
+
+type board struct{ names []string }
+
+func (b *board) nth(i int) string {
+	slices.SortFunc(b.names, func(x, y string) int { return strings.Compare(y, x) }) // want repeated-work "in order already"
+	return b.names[i]
+}
+
+func (b *board) top(n int) (length int) {
+	for i := range n {
+		length += len(b.nth(i))
+	}
+	return length
+}

@@ -55,3 +55,13 @@ func BenchmarkRounds(b *testing.B) {
 		sink += len(relax(edges, 100)) + ranks(order, scores, 20) + outliers(values, values)
 	}
 }
+
+func BenchmarkSortedField(b *testing.B) {
+	scores := new(board)
+	for i := range 200 {
+		scores.names = append(scores.names, fmt.Sprint("player ", i))
+	}
+	for b.Loop() {
+		sink += scores.top(50)
+	}
+}

@@ -202,3 +202,12 @@ func waysToPay(coins []int, sum int) int {
 	table := ways(coins, sum) // not wasted-work
 	return table[len(table)-1]
 }
+
+func firstFailure(table map[int]int, keys []int) (first error) {
+	for _, key := range keys {
+		if _, err := lookUp(table, key); err != nil && first == nil { // want wasted-work "of nearly all" // not wasted-work "a bool"
+			first = err
+		}
+	}
+	return first
+}

@@ -60,3 +60,10 @@ func BenchmarkNeededEarly(b *testing.B) {
 		sink += len(firstNegative(values)) + waysToPay([]int{1, 2, 5, 10, 20}, 10_000)
 	}
 }
+
+func BenchmarkOneError(b *testing.B) {
+	values := scattered(1000)
+	for b.Loop() {
+		sink += len(firstFailure(nil, values).Error())
+	}
+}
