@@ -3,47 +3,149 @@ package program
 import (
 	"go/ast"
 	"go/token"
+	"go/types"
 	"maps"
+	"slices"
 
 	"golang.org/x/tools/go/ast/edge"
 )
 
 // results holds the variables and fields that a call's results have reached. A struct that has such a field is false.
-type results map[Variable]bool
+type results struct {
+	in map[Variable]bool
+	// loop is set if the question is about its passes.
+	loop Loop
+	// isWary also counts what a call may leave behind it, and may read from there.
+	isWary bool
+}
 
-// fill adds what a statement assigns to, or takes the address of. An error only says whether to go on.
-func (r results) fill(statement Node, skipsElements bool) {
-	targets := statement.Targets()
+// doubting answers by what is certain. If only what is possible stands in the way, the answer is unknown.
+func doubting(loop Loop, ask func(results) Answer) Answer {
+	answer := ask(results{map[Variable]bool{}, loop, false})
+	if !answer.IsYes() {
+		return answer
+	} else if answer = ask(results{map[Variable]bool{}, loop, true}); answer.IsNo() {
+		return Answer{Witness: answer.Witness}
+	}
+	return answer
+}
+
+// targetsOf returns what a statement assigns to, or takes the address of.
+func targetsOf(statement Node) Nodes {
 	if Is[*ast.RangeStmt](statement) {
-		targets = statement.Children(edge.RangeStmt_Key, edge.RangeStmt_Value)
-	} else if !Is[*ast.ForStmt](statement) {
-		for _, address := range statement.All().Where(func(n Node) bool { return Is[*ast.UnaryExpr](n) && n.Op() == token.AND }) {
+		return statement.Children(edge.RangeStmt_Key, edge.RangeStmt_Value)
+	}
+	targets := statement.Targets()
+	for _, address := range statement.All() {
+		if Is[*ast.UnaryExpr](address) && address.Op() == token.AND && !Is[*ast.ForStmt](statement) {
 			targets = append(targets, address.X())
 		}
 	}
-	for _, target := range targets {
-		if IsError(target.Type()) || skipsElements && target.All().Any(Is[*ast.IndexExpr]) || !target.Base().Variable().Exists() {
+	return targets
+}
+
+// fill adds what a statement sets. An error only says whether to go on.
+func (r results) fill(statement Node) {
+	for _, target := range targetsOf(statement) {
+		if IsError(target.Type()) || r.isOwnElement(target) || !target.Base().Variable().Exists() {
 			continue
 		}
-		r[target.Base().Variable()] = true
+		r.in[target.Base().Variable()] = true
 		for outer := target.Base().X(); outer.Exists(); outer = outer.X() {
-			if v := outer.Variable(); v.Exists() && !r[v] {
-				r[v] = false
+			if v := outer.Variable(); v.Exists() && !r.in[v] {
+				r.in[v] = false
+			}
+		}
+	}
+	if r.isWary && !statement.Loop().Exists() {
+		for _, call := range statement.All().Calls() {
+			for _, left := range call.leaves() {
+				if v := left.Base().Variable(); v.Exists() && !IsError(left.Type()) && !r.isOwnElement(left) {
+					r.in[v] = true
+				}
 			}
 		}
 	}
 }
 
+// isOwnElement reports whether a target is an element that only one pass of the loop touches.
+func (r results) isOwnElement(target Node) bool {
+	element := target.All().First(Is[*ast.IndexExpr])
+	index := element.Child(edge.IndexExpr_Index)
+	return r.loop.Contains(element) && !index.IsConstant() && !r.loop.All().Any(func(other Node) bool {
+		return Is[*ast.IndexExpr](other) && other.X().IsSame(element.X()) && !other.Child(edge.IndexExpr_Index).IsSame(index)
+	})
+}
+
+// callees returns the user's functions that the calls in a node may run, and those that they call.
+func (n Node) callees() (functions Nodes) {
+	const steps = 3
+	for _, call := range n.All().Calls() {
+		if call.Callee == nil {
+			for _, literal := range call.Fun().Origins().Where(Is[*ast.FuncLit]) {
+				functions = append(functions, literal.Reach(steps-1)...)
+			}
+		}
+	}
+	return append(functions, n.Reach(steps)[1:]...)
+}
+
+// leaves returns what a call may set besides its results: what it is given to fill, and what its callees share with others.
+func (c Call) leaves() (left Nodes) {
+	fills := func(i int) bool {
+		// A library fills what it takes as any, as Scan and Decode do.
+		if c.Callee != nil && !c.Target().IsOwn() {
+			params := c.Callee.Signature().Params()
+			return params.Len() > 0 && IsPointer(c.Arg(i).Type()) && len(c.Operands()) == 0 && isAny(params.At(min(i, params.Len()-1)).Type())
+		}
+		param := c.Target().Params().At(i).Variable()
+		return param.Exists() && param.UsesIn(c.Target().Node).Any(func(use Node) bool {
+			return use.IsIn(edge.IndexExpr_X, edge.StarExpr_X) && use.Parent().IsWritten() ||
+				use.IsIn(edge.CallExpr_Args) && !use.Parent().Call().Target().IsOwn() && slices.Contains(use.Parent().Call().leaves(), use)
+		})
+	}
+	for i, arg := range c.Args() {
+		if fills(i) || isAny(arg.Type()) && c.Callee != nil && !c.Target().IsOwn() && len(c.Operands()) == 0 {
+			left = append(left, arg)
+		}
+	}
+	if c.Callee != nil && !c.Target().IsOwn() && !c.IsDynamic() {
+		return left
+	}
+	for _, fn := range c.callees() {
+		for _, statement := range fn.All().Where(func(n Node) bool { return Is[*ast.AssignStmt](n) || Is[*ast.CallExpr](n) }) {
+			left = append(left, targetsOf(statement).Where(func(target Node) bool {
+				root := target.Root()
+				isFresh := fn.Contains(root.Definition()) && (root.Is(types.LocalVar, types.ResultVar) || !target.Base().IsField())
+				return !isFresh && statement.Op() != token.ADD_ASSIGN
+			})...)
+		}
+	}
+	return left
+}
+
+func isAny(t types.Type) bool {
+	if list, ok := t.(*types.Slice); ok {
+		t = list.Elem()
+	}
+	face, ok := t.Underlying().(*types.Interface)
+	return ok && face.Empty()
+}
+
 // usedIn returns the first name in a node that holds a result.
 func (r results) usedIn(n Node) Node {
-	return n.All().First(func(name Node) bool {
-		isWhole, has := r[name.Variable()]
+	names := n.All()
+	if r.isWary && n.Exists() {
+		names = append(names, n.callees().each().Where(func(name Node) bool { return !name.IsWritten() && !name.IsIn(edge.KeyValueExpr_Key) })...)
+	}
+	return names.First(func(name Node) bool {
+		isWhole, has := r.in[name.Variable()]
 		return has && Is[*ast.Ident](name) && (isWhole || !name.Whole().IsIn(edge.SelectorExpr_X) && !name.Whole().Parent().IsField())
 	})
 }
 
 // spread follows the results through the statements of a region that begin between two positions.
-func (r results) spread(region Node, from, to token.Pos, skipsElements bool) {
+func (r results) spread(region Node, from, to token.Pos) {
 	for _, n := range region.All() {
 		source := n
 		if Is[*ast.RangeStmt](n) {
@@ -52,7 +154,7 @@ func (r results) spread(region Node, from, to token.Pos, skipsElements bool) {
 			continue
 		}
 		if n.Pos() >= from && n.Pos() < to && (r.usedIn(source).Exists() || r.decides(n, region).Exists()) {
-			r.fill(n, skipsElements)
+			r.fill(n)
 		}
 	}
 }
@@ -71,59 +173,97 @@ func (r results) decides(n, within Node) Node {
 }
 
 // NeedsNothingOf asks whether a call could be made without the results of an earlier one in its function.
-// It follows variables and fields. It does not know what the two do to the world outside, or through pointers.
+// It follows variables and fields, and is unknown if one may reach it through a callee, or may end the function
+// first. It does not know what the two do to the world outside.
 func (c Call) NeedsNothingOf(earlier Call) Answer {
 	if !c.Exists() || !earlier.Exists() || c.Func() != earlier.Func() {
 		return Answer{}
 	}
-	r, body := results{}, c.Func().Body()
-	r.fill(earlier.Statement(), false)
-	r.spread(body, earlier.Statement().End(), c.Statement().Pos(), false)
-	return r.spare(c, body, "line %d", earlier.Place().Line)
+	body, first, line := c.Func().Body(), earlier.Statement(), earlier.Place().Line
+	returns, _ := body.Jumps()
+	returns = returns.Where(func(exit Node) bool { return exit.Pos() >= earlier.End() && exit.End() <= c.Pos() })
+	if earlier.isTested(c.Node, token.NEQ) || returns.Any(func(exit Node) bool { return earlier.isTested(exit, token.EQL) }) {
+		return Answer{No, c.Step("depends on whether line %d fails", line)}
+	}
+	return doubting(Loop{}, func(r results) Answer {
+		r.fill(first)
+		r.spread(body, first.End(), c.Statement().Pos())
+		// A call that gives only an error is there for what it checks or does.
+		guard := returns.First(func(exit Node) bool {
+			return r.decides(exit, body).Exists() || IsError(earlier.Type()) && len(targetsOf(first)) < 2 && earlier.isTested(exit, token.NEQ)
+		})
+		if r.isWary && guard.Exists() {
+			return Answer{No, c.Step("is made only if line %d allows it", line)}
+		}
+		return r.spare(c, body, "line %d", line)
+	})
+}
+
+// isTested reports whether a node is in the body of an if that compares the call's error with nil, in one way.
+func (c Call) isTested(n Node, operator token.Token) bool {
+	failure := c.Statement().Targets().Last()
+	return n.Around().Any(func(block Node) bool {
+		return block.IsIn(edge.IfStmt_Body) && block.Pos() > c.Pos() && block.Parent().Child(edge.IfStmt_Cond).All().Any(func(test Node) bool {
+			return test.Op() == operator && test.Y().IsNil() && IsError(test.X().Type()) && (test.X().IsSame(failure) || test.X().Contains(c.Node))
+		})
+	})
 }
 
 func (r results) spare(c Call, within Node, format string, args ...any) Answer {
+	needs, depends := "needs", "depends on"
+	if r.isWary {
+		needs, depends = "may need", "may depend on"
+	}
 	if used := r.usedIn(c.Node); used.Exists() {
-		return Answer{No, used.Step("needs %s, from "+format, append([]any{used.Whole()}, args...)...)}
+		at := used
+		if !c.Contains(used) {
+			at = c.Node
+		}
+		return Answer{No, at.Step(needs+" %s, from "+format, append([]any{used.Whole()}, args...)...)}
 	} else if used := r.decides(c.Node, within); used.Exists() {
-		return Answer{No, used.Step("depends on %s, from "+format, append([]any{used.Whole()}, args...)...)}
+		return Answer{No, used.Step(depends+" %s, from "+format, append([]any{used.Whole()}, args...)...)}
 	}
 	return Answer{Truth: Yes}
 }
 
 // NeedsNoEarlierPass is NeedsNothingOf for the same call in the earlier passes of a loop.
 func (c Call) NeedsNoEarlierPass(loop Loop) Answer {
+	const goesOn = "the result decides whether there is another pass"
 	if !c.Exists() || !loop.Contains(c.Node) {
 		return Answer{}
+	} else if loop.Child(edge.ForStmt_Cond).Contains(c.Node) {
+		return Answer{No, c.Step(goesOn)}
 	}
-	exit, unchained := c.acrossPasses(loop)
-	if exit.Exists() && unchained.IsYes() {
-		return Answer{No, exit.Step("the result decides whether there is another pass")}
-	}
-	return unchained
+	return doubting(loop, func(r results) Answer {
+		exit, unchained := r.acrossPasses(c)
+		if exit.Exists() && unchained.IsYes() {
+			return Answer{No, exit.Step(goesOn)}
+		}
+		return unchained
+	})
 }
 
 // IsRetriedBy reports whether a loop makes the same call until its result is good.
 func (c Call) IsRetriedBy(loop Loop) bool {
-	exit, unchained := c.acrossPasses(loop)
-	varying := results{}
-	varying.fill(loop.Node, false)
-	varying.fill(loop.Child(edge.ForStmt_Init), false)
-	varying.spread(loop.Body(), 0, c.Statement().Pos(), false)
+	exit, unchained := results{in: map[Variable]bool{}, loop: loop}.acrossPasses(c)
+	varying := results{in: map[Variable]bool{}}
+	varying.fill(loop.Node)
+	varying.fill(loop.Child(edge.ForStmt_Init))
+	varying.spread(loop.Body(), 0, c.Statement().Pos())
 	return exit.Exists() && unchained.IsYes() && !varying.usedIn(c.Node).Exists()
 }
 
-// acrossPasses returns where a call's result ends a loop, and whether the next pass does without it otherwise.
-func (c Call) acrossPasses(loop Loop) (exit Node, unchained Answer) {
-	r, body := results{}, loop.Body()
-	r.fill(c.Statement(), true)
-	r.spread(body, c.Statement().End(), body.End(), true)
-	r.spread(loop.Child(edge.ForStmt_Post), 0, body.End(), true)
+// acrossPasses returns where a call's result ends the loop, and whether the next pass does without it otherwise.
+func (r results) acrossPasses(c Call) (exit Node, unchained Answer) {
+	loop, body := r.loop, r.loop.Body()
+	r.fill(c.Statement())
+	r.spread(body, c.Statement().End(), body.End())
+	r.spread(loop.Child(edge.ForStmt_Post), 0, body.End())
 	exit = r.endsLoop(loop)
-	maps.DeleteFunc(r, func(v Variable, _ bool) bool {
+	maps.DeleteFunc(r.in, func(v Variable, _ bool) bool {
 		return body.Contains(v.Definition()) || Is[*ast.RangeStmt](loop.Node) && loop.Contains(v.Definition())
 	})
-	r.spread(body, body.Pos(), c.Statement().Pos(), true)
+	r.spread(body, body.Pos(), c.Statement().Pos())
 	return exit, r.spare(c, loop.Parent(), "the pass before")
 }
 

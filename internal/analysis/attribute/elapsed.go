@@ -50,6 +50,9 @@ type Trace struct {
 // Each is a delay for each request, task or operation.
 func (t *Trace) Each(d Delay) float64 { return d.NS / t.Count }
 
+// OnPath is how many units the critical path runs through. Of operations in parallel, those are one goroutine's.
+func (t *Trace) OnPath() float64 { return t.Count / float64(max(t.Parallel, 1)) }
+
 // PerUnit is a delay in the terms of the target's other figures.
 func (t *Trace) PerUnit(d Delay) float64 { return d.NS / t.divisor }
 
@@ -355,7 +358,7 @@ func (a *attribution) settleWaits(followed map[Site]bool) {
 		if w == nil {
 			continue
 		}
-		w.IsQueue, w.Requests = w.queued > g.Delay.NS/2, cmp.Or(w.Requests, a.Trace.Count)
+		w.IsQueue, w.Requests = w.queued > g.Delay.NS/2, cmp.Or(w.Requests, a.Trace.OnPath())
 		slices.SortStableFunc(w.Ahead, func(x, y Activity) int { return cmp.Compare(y.NS, x.NS) })
 		isLock := g.Op == OpLock && g.Site != (Site{}) && (library.Of(g.Callee).Has(library.Locks) || symbol.Package(g.Callee) != "sync")
 		if ns := a.Trace.PerUnit(g.Delay); isLock && ns > g.Blocked {

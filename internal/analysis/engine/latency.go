@@ -15,7 +15,7 @@ import (
 // shares are those of a delay. There is no slowest hundredth of one program, nor of operations that cannot be told apart.
 func (s *session) shares(d attribute.Delay) (mean, slow *float64) {
 	ofMean, ofSlow := s.pass.Trace.Shares(d)
-	if s.pass.Trace.Total.Slow == 0 {
+	if t := s.pass.Trace; t.Total.Slow == 0 || t.Unit.IsRequest() && t.SlowCount == 0 {
 		return &ofMean, nil
 	}
 	return &ofMean, &ofSlow

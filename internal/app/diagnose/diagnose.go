@@ -217,7 +217,10 @@ func (q Request) filtered(p *profile.Profile, report *finding.Report) (*profile.
 	}
 	// A name may be in the CPU profile and not in the heap profile.
 	p, _, err := q.Filter.Lenient().Apply(p)
-	return p, err
+	if err != nil {
+		return nil, err
+	}
+	return withPickedRequests(p, q.Filter), nil
 }
 
 // rankings gives the figure that stands for each metric.

@@ -3,12 +3,30 @@ package diagnose
 import (
 	"cmp"
 	"fmt"
+	"slices"
+	"strings"
 
 	"github.com/hone/hone/internal/analysis/attribute"
+	"github.com/hone/hone/internal/model/profile"
 	"github.com/hone/hone/internal/model/symbol"
 	"github.com/hone/hone/internal/model/units"
 	"github.com/hone/hone/internal/model/wall"
 )
+
+// withPickedRequests counts only the requests that a filter on their label has left.
+func withPickedRequests(p *profile.Profile, filter profile.Filter) *profile.Profile {
+	isAboutRequests := func(tag string) bool { return strings.HasPrefix(tag, wall.RequestLabel+"=") }
+	if p.Wall == nil || !slices.ContainsFunc(filter.Tags, isAboutRequests) && !isAboutRequests(filter.TagIgnore) {
+		return p
+	}
+	picked, handlers := *p, map[string]bool{}
+	for s := range p.Len() {
+		name, _, _ := p.Label(s, wall.RequestLabel)
+		handlers[name] = true
+	}
+	picked.Wall = p.Wall.Only(handlers)
+	return &picked
+}
 
 // doubtsOfTrace says where a trace's figures are less than they seem.
 func doubtsOfTrace(t *attribute.Trace) (doubts []string) {
@@ -17,7 +35,7 @@ func doubtsOfTrace(t *attribute.Trace) (doubts []string) {
 		return []string{"No request could be told in the trace, so elapsed time is added up over goroutines, without the idle ones. " +
 			"hone knows net/http and gRPC; mark any other work with runtime/trace.NewTask."}
 	}
-	if t.Unit.IsRequest() && t.Count < few {
+	if t.SlowCount > 0 && t.Count < few {
 		doubts = append(doubts, fmt.Sprintf("The trace has only %s, so its slowest hundredth is just the slowest one.", units.Count(t.Count, string(t.Unit))))
 	}
 	if len(t.Inner) > 0 {

@@ -77,6 +77,8 @@ type Summary struct {
 	Histogram  []Bucket `json:"histogram,omitempty"`
 	// Handlers counts the requests by the text of RequestLabel.
 	Handlers map[string]float64 `json:"handlers,omitempty"`
+	// Parallel is how many goroutines shared the operations, under b.RunParallel.
+	Parallel int `json:"parallel,omitempty"`
 	// Inner are the handlers that were left out, as they served the process itself.
 	Inner []string `json:"inner,omitempty"`
 
@@ -151,6 +153,24 @@ func (s *Summary) WithFiles(rename func(string) string) *Summary {
 		*timeline = &own
 	}
 	return &renamed
+}
+
+// Only returns the summary of the requests to some handlers. Their percentiles are not known.
+func (s *Summary) Only(handlers map[string]bool) *Summary {
+	if s == nil || !s.Unit.IsRequest() || len(handlers) == 0 || len(handlers) >= len(s.Handlers) {
+		return s
+	}
+	only := *s
+	only.Count, only.SlowCount, only.Unfinished, only.Sent, only.ClientMean, only.Histogram = 0, 0, 0, 0, 0, nil
+	for name := range handlers {
+		only.Count += s.Handlers[name]
+	}
+	for _, timeline := range []**Timeline{&only.Typical, &only.Slowest} {
+		if *timeline != nil && !handlers[(*timeline).Handler] {
+			*timeline = nil
+		}
+	}
+	return &only
 }
 
 // Merge adds up two traces, as if one came after the other. It is nil unless both have one unit.

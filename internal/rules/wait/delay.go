@@ -3,7 +3,9 @@ package wait
 import (
 	"cmp"
 	"fmt"
+	"go/ast"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/hone/hone/internal/analysis/attribute"
@@ -60,7 +62,7 @@ func Requests(pass *engine.Pass, story engine.Story) (requests float64, only str
 	if len(handlers) == 1 {
 		only = handlers[0]
 	}
-	return cmp.Or(requests, pass.Trace.Count), only
+	return cmp.Or(requests, pass.Trace.OnPath()), only
 }
 
 // HowOften words a number of times as "3 times for each request".
@@ -77,6 +79,14 @@ func HowOften(pass *engine.Pass, story engine.Story, times float64) string {
 		return fmt.Sprintf("once in %s %ss%s", Rounded(1/each), noun, of)
 	}
 	return fmt.Sprintf("%s for each %s%s", Times(each), noun, of)
+}
+
+// Overlap is a sentence to follow a count of waits, if others may have run beside them.
+func Overlap(w *attribute.Wait) string {
+	if !w.IsDelegated || attribute.HasAnyPrefix(w.Root, "net/http.", "testing.") {
+		return ""
+	}
+	return " Those that overlap count as one."
 }
 
 // Rounded keeps a decimal only where it says something.
@@ -104,6 +114,21 @@ func LoopsAround(n program.Node) (loops []program.Loop) {
 		loops = append(loops, loop)
 	}
 	return loops
+}
+
+// CallAt returns the call on the i-th line of a wait's path.
+func CallAt(pass *engine.Pass, w *attribute.Wait, i int) program.Call {
+	nodes := pass.Model.File(w.Path[i].File).On(w.Path[i].Line)
+	// A literal may share its line with the call that takes it.
+	if literal := nodes.Where(program.Is[*ast.FuncLit]).Last(); literal.Exists() && literal.LastLine() == w.Path[i].Line && strings.Contains(w.Path[i].Function, ".func") {
+		nodes = nodes.Where(literal.Contains)
+	}
+	if call := nodes.CallOf(w.Callees[i]); call.Exists() {
+		return call
+	} else if call = nodes.First(func(n program.Node) bool { return n.Call().IsDynamic() }).Call(); call.Exists() {
+		return call
+	}
+	return nodes.First(func(n program.Node) bool { return n.Call().Exists() && !n.Call().IsBuiltin() }).Call()
 }
 
 // Doing says what the holder of a lock or a resource does, to follow "it".

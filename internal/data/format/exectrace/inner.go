@@ -25,7 +25,7 @@ type recent struct {
 }
 
 func (r *recent) match(now interval) {
-	const shortest = trace.Time(200 * time.Microsecond)
+	const shortest, mostDelay = trace.Time(200 * time.Microsecond), trace.Time(4 * time.Millisecond)
 	if now.end-now.start < shortest {
 		return
 	}
@@ -40,7 +40,8 @@ func (r *recent) match(now interval) {
 		}
 		// Either end of a request is known only once its goroutine gets to run.
 		length := wait.end - wait.start
-		if request.start >= wait.start-length/20 && request.end <= wait.end+length/20 && 3*(request.end-request.start) >= 2*length {
+		slack := max(length/10, min(length/3, mostDelay))
+		if request.start >= wait.start-length/20 && request.end <= wait.end+length/20 && length-(request.end-request.start) <= slack {
 			request.handler.inner++
 			*other = interval{}
 			return
@@ -52,10 +53,21 @@ func (r *recent) match(now interval) {
 // dropInner removes the handlers that mostly serve the process itself, and returns their names.
 func (t *tally) dropInner() (names []string) {
 	for _, name := range slices.Sorted(maps.Keys(t.handlers)) {
-		if h := t.handlers[name]; 5*h.inner > 3*h.count {
+		if h := t.handlers[name]; 5*h.inner > 3*h.count && !h.mostlyCalls() {
 			names, t.count = append(names, name), t.count-h.count
 			delete(t.handlers, name)
 		}
 	}
 	return names
+}
+
+// mostlyCalls reports whether a handler's time goes to the network. Its requests are then as long as its own waits, and as those of its like.
+func (h *handler) mostlyCalls() bool {
+	var all, calling int64
+	for _, row := range h.rows {
+		if all += row.ns; row.state == network {
+			calling += row.ns
+		}
+	}
+	return 2*calling > all
 }

@@ -120,6 +120,45 @@ func TestRequestsAreCountedOnEveryKindOfConnection(t *testing.T) {
 	}
 }
 
+func TestAHandlerThatOnlyCallsAnotherIsNotTakenForIt(t *testing.T) {
+	backend := httptest.NewServer(http.HandlerFunc(func(http.ResponseWriter, *http.Request) { slowest(40 * time.Millisecond) }))
+	defer backend.Close()
+	get := func(server *httptest.Server) {
+		if response, err := server.Client().Get(server.URL); err == nil {
+			_ = response.Body.Close()
+		}
+	}
+	proxy := httptest.NewServer(http.TimeoutHandler(http.HandlerFunc(func(http.ResponseWriter, *http.Request) { get(backend) }), time.Minute, ""))
+	defer proxy.Close()
+	p := read(t, record(t, func() {
+		for range 5 {
+			get(proxy)
+		}
+		time.Sleep(20 * time.Millisecond)
+	}), Options{})
+	if p.Wall.Unit != wall.Request || under(p, wall.Metric, "timeoutHandler", "state=network") < 0.25 || p.Wall.Handlers[""] > 0 {
+		t.Errorf("the unit is %s, and the handlers are %v", p.Wall.Unit, p.Wall.Handlers)
+	}
+}
+
+func TestParallelOperationsSayHowManyGoroutinesShareThem(t *testing.T) {
+	p := read(t, record(t, func() {
+		trace.Log(context.Background(), timerCategory, "start")
+		testing.Benchmark(func(b *testing.B) {
+			b.SetParallelism(3)
+			b.RunParallel(func(pb *testing.PB) {
+				for quicker(20 * time.Millisecond); pb.Next(); {
+				}
+			})
+			b.SkipNow()
+		})
+		trace.Log(context.Background(), timerCategory, "stop")
+	}), Options{Unit: wall.Operation})
+	if want := 3 * p.Wall.Procs; p.Wall.Parallel != want {
+		t.Errorf("got %d, want %d", p.Wall.Parallel, want)
+	}
+}
+
 func TestTheCriticalPathGoesToWhoeverWasWaitedFor(t *testing.T) {
 	const long, short = 60 * time.Millisecond, 20 * time.Millisecond
 	jobs := make(chan chan bool)

@@ -47,7 +47,9 @@ type requests struct {
 	// unfinished counts the requests that began before the trace did.
 	unfinished  int
 	byGoroutine *handler
-	recent      recent
+	// workers counts the goroutines of b.RunParallel, and mostWorkers is the most at a time.
+	workers, mostWorkers int
+	recent               recent
 	walker
 }
 
@@ -103,6 +105,10 @@ func (g *goroutine) served() *request {
 // starts is for a new goroutine. HTTP/2 and gRPC have one for each request.
 func (r *reader) starts(g *goroutine) {
 	const mostMembers = 24
+	if g.first == parallelWorker {
+		r.workers++
+		r.mostWorkers = max(r.mostWorkers, r.workers)
+	}
 	if g.first == http1Connection {
 		g.phase, g.readyAt = awaiting, r.now
 	} else if r.Unit != wall.Operation && (inHTTP2(g.first) == "serverConn).runHandler" || strings.HasPrefix(g.first, grpcStream)) {
@@ -128,6 +134,9 @@ func (r *reader) watches(q *request) {
 }
 
 func (r *reader) leaves(g *goroutine) {
+	if g.first == parallelWorker {
+		r.workers--
+	}
 	if q := g.served(); q != nil {
 		r.end(q, g, cmp.Or(g.answeredAt, r.now))
 	}
@@ -143,6 +152,9 @@ func (r *reader) wakes(g *goroutine) {
 		g.phase, g.readyAt = awaiting, r.now
 	}
 }
+
+// handedOn stands for the layers above a handler that runs on another goroutine, as under http.TimeoutHandler.
+const handedOn = 1 << 10
 
 // passes notes that a running goroutine was seen at a stack. That is what tells one request on a connection from the next.
 func (r *reader) passes(g *goroutine, at *stack) {
@@ -161,6 +173,8 @@ func (r *reader) passes(g *goroutine, at *stack) {
 		r.drop(q)
 	} else if q != nil && at.layers > q.layers {
 		q.handler, q.layers = at.handler, at.layers
+	} else if q = g.worksFor(); at.layers > 0 && q != nil && q.unit == wall.Request && g != q.root && q.layers < handedOn+at.layers {
+		q.handler, q.layers = at.handler, handedOn+at.layers
 	}
 }
 

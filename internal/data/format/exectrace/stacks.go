@@ -140,6 +140,8 @@ const (
 	grpcStream      = "google.golang.org/grpc.(*Server).serveStreams.func"
 )
 
+const parallelWorker = "testing.(*B).RunParallel.func1"
+
 // inHTTP2 returns a function's name within the package for HTTP/2, of which there are three copies.
 func inHTTP2(function string) string {
 	for _, prefix := range []string{"net/http.(*http2", "net/http/internal/http2.(*", "golang.org/x/net/http2.(*"} {

@@ -229,6 +229,8 @@ func (r *reader) finish() *profile.Profile {
 			}
 		}
 		summary.Unfinished += r.unfinished
+	} else if unit == wall.Operation {
+		summary.Parallel = r.mostWorkers
 	} else if unit == wall.Program {
 		for _, only := range t.handlerOf("").examples {
 			summary.Typical = only

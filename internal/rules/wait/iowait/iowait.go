@@ -27,7 +27,7 @@ func join(pass *engine.Pass, story engine.Story) (claim engine.Claim, ok bool) {
 	}
 	claim.Cause = fmt.Sprintf("%s waits for %s.", who, what)
 	if times := wait.Count(story); times > 0 {
-		claim.Cause = fmt.Sprintf("%s waits for %s %s, %s at a time.", who, what, wait.HowOften(pass, story, times), units.Duration(delay.NS/times))
+		claim.Cause = fmt.Sprintf("%s waits for %s %s, %s at a time.", who, what, wait.HowOften(pass, story, times), units.Duration(delay.NS/times)) + wait.Overlap(lead.Wait)
 	}
 	claim.Advice, claim.Evidence = advice, wait.Callers(story)
 	return claim, wait.Matters(pass, delay)

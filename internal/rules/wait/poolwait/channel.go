@@ -58,14 +58,13 @@ func workers(pass *engine.Pass, ahead attribute.Activity) (p pool, ok bool) {
 	if !takesJobs(fn, 2) || program.IsTest(file.Name) && len(fn.Params()) == 1 && fn.Params()[0].IsBenchmarkState() {
 		return p, false
 	}
-	p = pool{what: "a worker", allows: "%s of " + symbol.Brief(ahead.Outermost.Function) + " take the jobs", advice: moreWorkers, id: ahead.Outermost.Function}
+	p = pool{what: "a worker", holder: "A worker", allows: "the jobs go to only %s, running " + symbol.Brief(ahead.Outermost.Function), advice: moreWorkers, id: ahead.Outermost.Function}
 	starts := fn.Mentions().Where(func(n program.Node) bool { return program.Is[*ast.GoStmt](n.Statement()) || !n.Call().Exists() })
 	if len(starts) != 1 {
 		return p, len(starts) > 0
 	}
 	loops := starts[0].Loops()
 	if p.at = starts[0]; len(loops) == 0 {
-		p.allows = "only %s, " + symbol.Brief(ahead.Outermost.Function) + ", is started"
 		return p, true
 	}
 	count, _ := loops[0].Passes()

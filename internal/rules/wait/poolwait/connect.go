@@ -1,9 +1,14 @@
 package poolwait
 
 import (
+	"cmp"
 	"fmt"
 	"go/constant"
+	"go/types"
 	"slices"
+	"strings"
+
+	"golang.org/x/tools/go/ast/edge"
 
 	"github.com/hone/hone/internal/analysis/attribute"
 	"github.com/hone/hone/internal/analysis/engine"
@@ -68,7 +73,7 @@ func madeEachTime(pass *engine.Pass, cost *attribute.Cost, makers ...string) pro
 // isOnPath reports whether a node runs each time that a line does: in a function on its path, or one that the line's own calls.
 func isOnPath(pass *engine.Pass, cost *attribute.Cost, n program.Node) bool {
 	for i, site := range cost.Wait.Path {
-		at := pass.Model.File(site.File).On(site.Line).At(0)
+		at := cmp.Or(wait.CallAt(pass, cost.Wait, i).Node, pass.Model.File(site.File).On(site.Line).At(0))
 		region := at.Func().Node
 		if loops := at.Loops(); len(loops) > 0 {
 			region = loops[0].Node
@@ -76,12 +81,21 @@ func isOnPath(pass *engine.Pass, cost *attribute.Cost, n program.Node) bool {
 			return false
 		}
 		if region.Contains(n) || i == 0 && slices.ContainsFunc(region.All().Calls(), func(c program.Call) bool { return c.Target().Contains(n) }) {
-			return true
+			return !isKept(n)
 		} else if len(at.Loops()) > 0 {
 			return false
 		}
 	}
 	return false
+}
+
+// isKept reports whether the function that makes something also stores it for later calls, as one does that makes it on first use.
+func isKept(made program.Node) bool {
+	return made.Top().All().Any(func(value program.Node) bool {
+		root := value.Parent().Targets().At(0).Root()
+		isShared := root.Exists() && (!root.IsLocal() || root.Is(types.RecvVar, types.ParamVar))
+		return isShared && value.IsIn(edge.AssignStmt_Rhs) && slices.Contains(value.Origins(), made)
+	})
 }
 
 func isTrue(n program.Node) bool {
@@ -99,6 +113,11 @@ func whyNewHTTP(pass *engine.Pass, cost *attribute.Cost) reason {
 			return reason{"The request asks for its connection to be closed.", "Leave Request.Close unset.", s.Step("asks for that")}
 		}
 	}
+	for _, s := range slices.Concat(pass.Model.Settings("net/http.Header.Set"), pass.Model.Settings("net/http.Header.Add")) {
+		if strings.EqualFold(s.Call().Arg(0).Text()+s.Value.Text(), `"Connection""close"`) && isOnPath(pass, cost, s.Node) && program.IsNamed(s.Of.X().Type(), "net/http.Request") {
+			return reason{"The request asks for its connection to be closed.", "Leave that header out.", s.Step("asks for that")}
+		}
+	}
 	origins := cost.Call().Receiver().Origins()
 	if made := origins.First(func(n program.Node) bool {
 		return program.IsNamed(n.Type(), "net/http.Transport") && (n.IsMade() || n.Call().Is("net/http.(*Transport).Clone")) && isOnPath(pass, cost, n)
@@ -114,11 +133,11 @@ func whyNewHTTP(pass *engine.Pass, cost *attribute.Cost) reason {
 	if read := cost.Call().ReadsBody(); read.IsNo() {
 		return reason{"The response's body is never read, so its connection cannot be used again.", drain, read.Witness}
 	}
-	idle := program.Setting{}
-	if all := settingsOn(cost, pass.Model.Settings("net/http.Transport.MaxIdleConnsPerHost")); len(all) > 0 {
-		idle = all[0]
-	}
-	return tooFewIdle(pass, cost, idle, "Transport", "MaxIdleConnsPerHost")
+	all := pass.Model.Settings("net/http.Transport.MaxIdleConnsPerHost")
+	isDefault := func(n program.Node) bool { return n.Text() == "http.DefaultTransport" }
+	isTraced := origins.Any(func(n program.Node) bool { return program.IsNamed(n.Type(), "net/http.Transport") && n.IsMade() }) ||
+		!cost.Call().Receiver().Exists() && !slices.ContainsFunc(all, func(s program.Setting) bool { return s.Of.Top().All().Any(isDefault) })
+	return tooFewIdle(pass, cost, all, isTraced, "Transport", "MaxIdleConnsPerHost")
 }
 
 func whyNewSQL(pass *engine.Pass, cost *attribute.Cost) reason {
@@ -130,18 +149,31 @@ func whyNewSQL(pass *engine.Pass, cost *attribute.Cost) reason {
 			return reason{fmt.Sprintf("A connection may live only %s.", units.Duration(float64(ns))), "Raise SetConnMaxLifetime to minutes.", life.Step("sets that")}
 		}
 	}
-	return tooFewIdle(pass, cost, settingFor(pass, cost, "database/sql.(*DB).SetMaxIdleConns"), "pool", "SetMaxIdleConns")
+	isTraced := cost.Call().Receiver().Origins().Any(func(n program.Node) bool { return n.Call().Is("database/sql.Open", "database/sql.OpenDB") })
+	return tooFewIdle(pass, cost, pass.Model.Settings("database/sql.(*DB).SetMaxIdleConns"), isTraced, "pool", "SetMaxIdleConns")
 }
 
-// tooFewIdle is the cause only if more calls are under way than the pool keeps connections. Both libraries keep two by default.
-func tooFewIdle(pass *engine.Pass, cost *attribute.Cost, setting program.Setting, pool, name string) reason {
-	kept, known := setting.Value.Number()
-	if !setting.Exists() {
-		kept, known = 2, cost.Code().HasSource()
+// tooFewIdle is the cause only if more calls are under way than the pool keeps connections. Both libraries keep two by default,
+// which holds if the program has no setting, or if the pool is traced to where it is made, and none is for it.
+func tooFewIdle(pass *engine.Pass, cost *attribute.Cost, all []program.Setting, isTraced bool, pool, name string) reason {
+	var setting program.Setting
+	kept, known := int64(2), cost.Code().HasSource() && (isTraced || len(all) == 0)
+	if own := settingsOn(cost, all); len(own) > 0 {
+		setting = own[len(own)-1]
+		kept, known = setting.Value.Number()
 	}
 	// Requests that are elsewhere now come here together later, so all that are under way count.
 	underWay := pass.Trace.Total.NS / float64(max(pass.Trace.Elapsed, 1))
-	if !known || kept > 0 && underWay <= float64(kept) && !cost.Wait.IsDelegated {
+	calls := 0.0
+	for _, other := range pass.Of(attribute.OpIO) {
+		if other.Site == cost.Site && slices.Equal(other.Wait.Path, cost.Wait.Path) {
+			calls = max(calls, other.Wait.Trips)
+		}
+	}
+	// Even a small pool gives some calls an old connection.
+	if reused := 1 - cost.Wait.Times/calls; calls > 0 && kept > 0 && !cost.Wait.IsDelegated && reused < 0.5*min(float64(kept)/underWay, 0.1) {
+		return reason{cause: "Hardly any is used twice, and hone cannot tell why.", advice: "See whether the other side closes each connection, whether the calls time out, and whether they share one " + pool + "."}
+	} else if !known || kept > 0 && underWay <= float64(kept) && !cost.Wait.IsDelegated {
 		return reason{cause: "hone cannot tell why the last one was not kept.", advice: fmt.Sprintf("See whether the other side closes connections, and whether %s is as high as the number of calls at a time.", name)}
 	}
 	r := reason{

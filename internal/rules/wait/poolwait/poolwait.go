@@ -21,6 +21,8 @@ var Rule = engine.Rule{Kind: finding.PoolWait, Needs: []attribute.Op{attribute.O
 type pool struct {
 	// what is waited for, and allows words the limit, with a %s for it.
 	what, allows, advice string
+	// holder names the one ahead, if that has nothing to give back.
+	holder string
 	// at is where the limit is set, and limit its expression. Either may be missing.
 	at, limit program.Node
 	// id is the same for all that wait for one pool, if no line sets its limit.
@@ -47,12 +49,20 @@ func join(pass *engine.Pass, story engine.Story) (claim engine.Claim, ok bool) {
 	p, _ := poolOf(pass, story[0].Cost)
 	delay := pass.Sum(story).Delay
 	claim.Cause, claim.Advice = fmt.Sprintf("%s queue for %s", wait.Waiters(pass), p.what), p.advice
-	if limit := p.limit.String(); p.at.Exists() {
-		if n, known := p.limit.Number(); known || !p.limit.Exists() {
-			limit = fmt.Sprint(max(n, 1))
+	n, isKnown := p.limit.Number()
+	if p.at.Exists() {
+		if isKnown || !p.limit.Exists() || p.limit == p.at {
+			claim.Cause += ": " + fmt.Sprintf(p.allows, fmt.Sprint(max(n, 1)))
+		} else {
+			claim.Cause += ": the limit is the value of " + p.limit.String()
 		}
-		claim.Cause += ": " + fmt.Sprintf(p.allows, limit)
 		claim.Evidence = []program.Step{p.at.Step("sets the limit")}
+	}
+	// A limit of one is often a lock, or keeps an order.
+	if isKnown && n == 1 || p.at.Exists() && !p.limit.Exists() {
+		claim.Assumes = []string{"the limit of one is not there to guard data, or to keep an order"}
+	} else if p.advice == moreWorkers && !isKnown || p.advice == raise && !isKnown {
+		claim.Assumes = []string{"several may safely run at once"}
 	}
 	// By Little's law. Elsewhere only one goroutine at a time is on the critical path, so their number is not known.
 	if queue := delay.NS / float64(max(pass.Trace.Elapsed, 1)); pass.Trace.Unit.IsRequest() && queue >= 1.5 {
@@ -62,7 +72,7 @@ func join(pass *engine.Pass, story engine.Story) (claim engine.Claim, ok bool) {
 		claim.Cause += " hone did not find the line that sets the limit."
 	}
 	if ahead, total := wait.Ahead(story); len(ahead) > 0 && ahead[0].NS > total/2 {
-		claim.Cause += fmt.Sprintf(" Whoever has one mostly %s.", wait.Doing(ahead[0]))
+		claim.Cause += fmt.Sprintf(" %s mostly %s.", cmp.Or(p.holder, "Whoever has one"), wait.Doing(ahead[0]))
 		if ahead[0].State == wall.Running || ahead[0].State == wall.Runnable {
 			claim.Advice = "The work itself takes CPU, so a higher limit helps only while cores are free. Make the work quicker."
 		}
@@ -86,7 +96,7 @@ var libraries = []struct {
 	}},
 	{"github.com/jackc/pgx/v5/pgxpool.", "github.com/jackc/pgx/v5/pgxpool.Config.MaxConns", pool{
 		what: "a connection to the database", allows: "the pool allows %s",
-		advice: "Raise MaxConns, or pool_max_conns, if the database can take more. Close rows and end transactions sooner.",
+		advice: "Raise MaxConns, or pool_max_conns in the connection string, if the database can take more. The default is 4, or the number of cores. Close rows and end transactions sooner.",
 	}},
 	{"golang.org/x/sync/semaphore.", "golang.org/x/sync/semaphore.NewWeighted", pool{what: "a semaphore", allows: "it has room for %s", advice: raise}},
 	{"golang.org/x/sync/errgroup.(*Group).Go", "golang.org/x/sync/errgroup.(*Group).SetLimit", pool{

@@ -14,6 +14,7 @@ import (
 	"github.com/hone/hone/internal/analysis/engine"
 	"github.com/hone/hone/internal/model/finding"
 	"github.com/hone/hone/internal/model/units"
+	"github.com/hone/hone/internal/model/wall"
 	"github.com/hone/hone/internal/program"
 	"github.com/hone/hone/internal/rules/wait"
 )
@@ -42,17 +43,11 @@ func join(pass *engine.Pass, story engine.Story) (claim engine.Claim, ok bool) {
 	} else {
 		claim = sequence(story, inARow(pass, story[0].Cost))
 	}
+	if len(claim.Assumes) > 0 && slices.ContainsFunc(story, func(c engine.Claimed) bool { return sharesConnection(c.Cost) }) {
+		claim.Advice = "A transaction or a connection takes one call at a time, so do not use goroutines: send them as one statement, or one batch."
+	}
 	claim.IsMoved = claim.At.Exists()
 	return claim, wait.Matters(pass, pass.Sum(story).Delay)
-}
-
-// callAt returns the call on the i-th line of a wait's path.
-func callAt(pass *engine.Pass, w *attribute.Wait, i int) program.Call {
-	nodes := pass.Model.File(w.Path[i].File).On(w.Path[i].Line)
-	if call := nodes.CallOf(w.Callees[i]); call.Exists() {
-		return call
-	}
-	return nodes.First(func(n program.Node) bool { return n.Call().Exists() && !n.Call().IsBuiltin() }).Call()
 }
 
 // callsAt is how many calls a cost makes for each request, as seen from a line of its path. A sleep is
@@ -61,28 +56,62 @@ func callsAt(pass *engine.Pass, cost *attribute.Cost, i int) float64 {
 	w := cost.Wait
 	if cost.Op == attribute.OpIO {
 		return w.Trips / w.Requests
-	} else if call := callAt(pass, w, i); i == 0 || !call.Exists() || call.IsIn(edge.ExprStmt_X) || program.IsError(call.Type()) || len(wait.LoopsAround(callAt(pass, w, 0).Node)) > 0 {
+	} else if call := wait.CallAt(pass, w, i); i == 0 || !call.Exists() || call.IsIn(edge.ExprStmt_X) || program.IsError(call.Type()) || len(wait.LoopsAround(wait.CallAt(pass, w, 0).Node)) > 0 {
 		return 0
 	}
 	return w.Times / w.Requests
 }
 
-// loopOf is the innermost loop that makes a call for one thing after another. To try again is no such thing.
-func loopOf(call program.Call) program.Loop {
-	for _, loop := range wait.LoopsAround(call.Node) {
-		if !call.IsRetriedBy(loop) {
-			return loop
+// repeater is a loop that repeats the call on the index-th line of a path.
+type repeater struct {
+	program.Loop
+	call  program.Call
+	index int
+}
+
+// repeaters returns the loops within a request that make a call for one thing after another, innermost first.
+// To try again is no such thing.
+func repeaters(pass *engine.Pass, w *attribute.Wait) (all []repeater) {
+	last, begins := taskStart(pass, w)
+	for i := range last + 1 {
+		call := wait.CallAt(pass, w, i)
+		loops := wait.LoopsAround(call.Node)
+		if head := call.Around().First(func(n program.Node) bool { return n.IsIn(edge.ForStmt_Cond) }); head.Exists() && !head.Parent().Loop().IsBenchmark() {
+			loops = slices.Insert(loops, 0, head.Parent().Loop())
+		}
+		for _, loop := range loops {
+			if !loop.Contains(begins) && !call.IsRetriedBy(loop) {
+				all = append(all, repeater{loop, call, i})
+			}
+		}
+		if len(loops) < len(call.Loops()) {
+			break
 		}
 	}
-	return program.Loop{}
+	return all
+}
+
+// taskStart finds the outermost function of a path that begins a task, itself or through a helper, and the call that does.
+func taskStart(pass *engine.Pass, w *attribute.Wait) (index int, begins program.Node) {
+	isStart := func(n program.Node) bool { return n.Call().Is("runtime/trace.NewTask") }
+	for i := len(w.Path) - 1; i >= 0 && pass.Trace.Unit == wall.Task && !w.IsDelegated; i-- {
+		call := wait.CallAt(pass, w, i)
+		begins = call.Func().All().First(func(n program.Node) bool {
+			return n.End() <= call.Pos() && (isStart(n) || n.Call().Target().IsOwn() && n.Call().Target().All().Any(isStart))
+		})
+		if begins.Exists() {
+			return i, begins
+		}
+	}
+	return len(w.Path) - 1, begins
 }
 
 // repeatsAt finds the line of a cost's path that makes the call several times for each request.
 func repeatsAt(pass *engine.Pass, cost *attribute.Cost) (index int, ok bool) {
 	const fewest, fewestUnseen = 1.9, 2.9
-	for i := range cost.Wait.Path {
-		if callsAt(pass, cost, i) >= fewest && loopOf(callAt(pass, cost.Wait, i)).Exists() {
-			return i, true
+	for _, loop := range repeaters(pass, cost.Wait) {
+		if callsAt(pass, cost, loop.index) >= fewest {
+			return loop.index, true
 		}
 	}
 	// One stack that is asked again and again on one goroutine is in a loop, whether or not that can be seen.
@@ -90,7 +119,7 @@ func repeatsAt(pass *engine.Pass, cost *attribute.Cost) (index int, ok bool) {
 }
 
 func repeated(pass *engine.Pass, story engine.Story, i int) (claim engine.Claim) {
-	w, call := story[0].Wait, callAt(pass, story[0].Wait, i)
+	w, call := story[0].Wait, wait.CallAt(pass, story[0].Wait, i)
 	// One pass may make several calls.
 	passes := 0.0
 	for _, c := range story {
@@ -99,9 +128,16 @@ func repeated(pass *engine.Pass, story engine.Story, i int) (claim engine.Claim)
 	total := pass.Sum(story).Delay.NS
 	claim.At, claim.Cause = call.Node, fmt.Sprintf("This is called %s, one call after another, and each waits %s.",
 		wait.HowOften(pass, story[:1], passes), units.Duration(total/passes))
-	loop := loopOf(call)
-	if loop.Exists() {
-		claim.Evidence = append(claim.Evidence, loop.Step("the loop"))
+	// The figures are for the passes of all the loops around the call, so each has to allow it.
+	var independent program.Answer
+	loops := slices.DeleteFunc(repeaters(pass, w), func(loop repeater) bool { return loop.index < i })
+	for n, loop := range loops {
+		if answer := loop.call.NeedsNoEarlierPass(loop.Loop); n == 0 || independent.IsYes() || answer.IsNo() && !independent.IsNo() {
+			independent = answer
+		}
+	}
+	if len(loops) > 0 {
+		claim.Evidence = append(claim.Evidence, loops[0].Step("the loop"))
 	}
 	if i > 0 {
 		claim.Evidence = append(claim.Evidence, w.Path[0].Step("waits here"))
@@ -111,7 +147,7 @@ func repeated(pass *engine.Pass, story engine.Story, i int) (claim engine.Claim)
 	if w.Through("database/sql.", "github.com/jackc/pgx") {
 		claim.Advice = "Use one statement for all the rows: a JOIN, an IN list, or an INSERT of several."
 	}
-	conclude(&claim, call.NeedsNoEarlierPass(loop), together)
+	conclude(&claim, independent, together)
 	return claim
 }
 
@@ -124,10 +160,21 @@ func conclude(claim *engine.Claim, independent program.Answer, together string) 
 		return
 	case independent.IsYes():
 		claim.Cause += " None needs another's result. Made together, " + together + "."
+	case independent.Witness.Text != "":
+		claim.Cause += " One may depend on another. If none does, and they are made together, " + together + "."
 	default:
 		claim.Cause += " Made together, " + together + ". Without the source, hone cannot tell whether one needs another's result."
 	}
-	claim.Assumes = []string{"their order does not matter to the other side"}
+	claim.Assume(independent, "none depends on another")
+	claim.Assumes = append(claim.Assumes, inAnyOrder)
+}
+
+const inAnyOrder = "the other side may get them in any order, and get the rest if one fails"
+
+// sharesConnection reports whether a call is made on a transaction or a connection that the caller holds.
+func sharesConnection(cost *attribute.Cost) bool {
+	return attribute.HasAnyPrefix(cost.Callee, "database/sql.(*Tx).", "database/sql.(*Conn).", "net.(*conn).", "crypto/tls.(*Conn).", "github.com/jackc/pgx/v5.(*Conn).") ||
+		cost.Wait.Through("database/sql.(*Tx).", "github.com/jackc/pgx/v5.(*dbTx).")
 }
 
 // line is one of several in a function that each make a call.
@@ -148,8 +195,12 @@ func inARow(pass *engine.Pass, cost *attribute.Cost) []line {
 			w, j := other.Wait, len(other.Wait.Path)-depth
 			if j < 0 || w.IsDelegated != cost.Wait.IsDelegated || w.Path[j].Function != path[i].Function || !slices.Equal(w.Path[j+1:], path[i+1:]) {
 				continue
-			} else if _, repeats := repeatsAt(pass, other); !repeats && callsAt(pass, other, j) >= most {
-				byLine[w.Path[j].Line], total = line{w.Path[j], callAt(pass, w, j), byLine[w.Path[j].Line].ns + other.Delay.NS}, total+other.Delay.NS
+			}
+			// What is deferred has to come last.
+			call := wait.CallAt(pass, w, j)
+			isDeferred := call.IsDelayed() || !call.Exists() && other.Code().HasSource()
+			if _, repeats := repeatsAt(pass, other); !repeats && !isDeferred && callsAt(pass, other, j) >= most {
+				byLine[w.Path[j].Line], total = line{w.Path[j], call, byLine[w.Path[j].Line].ns + other.Delay.NS}, total+other.Delay.NS
 			}
 		}
 		maps.DeleteFunc(byLine, func(_ int, l line) bool { return l.ns < leastPart*total })
@@ -168,13 +219,13 @@ func inARow(pass *engine.Pass, cost *attribute.Cost) []line {
 
 func byTime(a, b line) int { return cmp.Compare(a.ns, b.ns) }
 
-// schedule starts each call as soon as those that it needs have ended.
+// schedule starts each call as soon as those that it needs, or may need, have ended.
 func schedule(lines []line) (sum, shortest float64, needs []program.Step) {
 	ends := make([]float64, len(lines))
 	for i, l := range lines {
 		var last program.Step
 		for j, earlier := range lines[:i] {
-			if answer := l.call.NeedsNothingOf(earlier.call); answer.IsNo() {
+			if answer := l.call.NeedsNothingOf(earlier.call); answer.Witness.Text != "" {
 				ends[i], last = max(ends[i], ends[j]), answer.Witness
 			}
 		}
@@ -188,6 +239,7 @@ func schedule(lines []line) (sum, shortest float64, needs []program.Step) {
 
 func sequence(story engine.Story, lines []line) (claim engine.Claim) {
 	sum, shortest, needs := schedule(lines)
+	isFree := len(needs) == 0
 	each := func(ns float64) string { return units.Duration(ns / story[0].Wait.Requests) }
 	claim.At, claim.Cause = slices.MaxFunc(lines, byTime).call.Node, fmt.Sprintf("%d calls are made one after another.", len(lines))
 	for _, l := range lines {
@@ -204,13 +256,13 @@ func sequence(story engine.Story, lines []line) (claim engine.Claim) {
 	switch slowest := slices.MaxFunc(lines, byTime); {
 	case !program.Is[*ast.CallExpr](slowest.call.Node):
 		conclude(&claim, program.Answer{}, together)
-	case shortest == slowest.ns:
+	case isFree:
 		conclude(&claim, program.Answer{Truth: program.Yes}, together)
 	case shortest < 0.9*sum:
 		claim.Cause += " Some need another's result. With the rest made together, " + together + "."
-		claim.Advice, claim.Assumes = "Start each as soon as what it needs is there, as errgroup does.", []string{"their order does not otherwise matter to the other side"}
+		claim.Advice, claim.Assumes = "Start each as soon as what it needs is there, as errgroup does.", []string{inAnyOrder}
 	default:
-		claim.Cause += " Each needs the result of one before it, so they cannot be made together."
+		claim.Cause += " They seem to depend on one another, so little is gained by making them together."
 		claim.Advice = "Have the other side do the whole job in one call, or keep the answers for a while."
 	}
 	return claim

@@ -18,7 +18,8 @@ import (
 
 const pause = 5 * time.Millisecond
 
-var other = httptest.NewTLSServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) {
+var other = httptest.NewTLSServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+	w.Header().Set("Connection", r.URL.Path[1:])
 	time.Sleep(pause)
 	io.WriteString(w, strings.Repeat("body", 100_000))
 }))
@@ -37,11 +38,11 @@ var (
 )
 
 func limited() {
-	drain(narrow.Get(other.URL)) // want pool-wait "allows 2 for each host" "cases.go:33 sets the limit"
+	drain(narrow.Get(other.URL)) // want pool-wait "allows 2 for each host" "cases.go:34 sets the limit"
 }
 
 func limitedOtherwise() {
-	drain(single.Get(other.URL)) // want pool-wait "allows 1 for each host" "cases.go:34 sets the limit"
+	drain(single.Get(other.URL)) // want pool-wait "allows 1 for each host" "cases.go:35 sets the limit" "limit of one"
 }
 
 func unlimited() {
@@ -55,6 +56,22 @@ func withoutKeepAlive() {
 func ownTransport() {
 	client := &http.Client{Transport: &http.Transport{TLSClientConfig: trust}}
 	drain(client.Get(other.URL)) // want pool-wait "its own Transport"
+}
+
+var (
+	once sync.Once
+	lazy *http.Client
+)
+
+func madeOnFirstUse() {
+	once.Do(func() { lazy = &http.Client{Transport: &http.Transport{TLSClientConfig: trust}} })
+	drain(lazy.Get(other.URL + "/close")) // want pool-wait "Hardly any is used twice"
+}
+
+func closingHeader() {
+	request, _ := http.NewRequest("GET", other.URL, nil)
+	request.Header.Set("Connection", "close")
+	drain(wide.Do(request)) // want pool-wait "asks for its connection to be closed"
 }
 
 var careless = &http.Client{Transport: &http.Transport{TLSClientConfig: trust, MaxIdleConnsPerHost: 50}}
@@ -117,7 +134,7 @@ func work() {
 func queuedJob() {
 	reply := make(chan int, 1)
 	jobs <- reply
-	<-reply // want pool-wait "queue for a worker" "2 of"
+	<-reply // want pool-wait "queue for a worker" "to only 2"
 }
 
 func workAtOnce() {
@@ -153,6 +170,7 @@ func main() {
 	}
 	for i, serve := range []func(){
 		limited, limitedOtherwise, unlimited, withoutKeepAlive, ownTransport, unreadBody, channelSemaphore, tokens, weighted, group, queuedJob, promptJob, shared,
+		madeOnFirstUse, closingHeader,
 	} {
 		var clients sync.WaitGroup
 		for range 8 {

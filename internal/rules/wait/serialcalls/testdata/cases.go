@@ -3,6 +3,7 @@ package main
 
 import (
 	"context"
+	"encoding/json"
 	"io"
 	"net/http"
 	"net/http/httptest"
@@ -116,15 +117,122 @@ func eitherOr() { // not serial-calls
 	}
 }
 
+func (it *item) find()   { it.id, _ = fetch(1) }
+func (it *item) lookUp() { it.price, _ = fetch(it.id) }
+
+func throughReceiver() { // not serial-calls
+	it := &item{}
+	it.find()
+	it.lookUp()
+}
+
+func load(into any) {
+	n, _ := fetch(1)
+	json.Unmarshal([]byte(strconv.Itoa(n)), into)
+}
+
+func throughPointer() { // not serial-calls
+	id := new(int)
+	load(id)
+	fetch(*id)
+}
+
+func allow() error {
+	_, err := fetch(1)
+	return err
+}
+
+func guarded() { // not serial-calls
+	if err := allow(); err != nil {
+		return
+	}
+	fetch(2)
+}
+
+func onlyIfFound() { // not serial-calls
+	n, _ := fetch(1)
+	if n == 0 {
+		return
+	}
+	fetch(2)
+}
+
+func eachMayFail() { // want serial-calls "None needs another's result" "if one fails"
+	a, err := fetch(1)
+	if err != nil {
+		return
+	}
+	b, err := fetch(2)
+	if err != nil {
+		return
+	}
+	turns += a + b
+}
+
+func cleansUp() { // not serial-calls
+	defer fetch(2)
+	fetch(1)
+}
+
+type pager struct{ token int }
+
+func (p *pager) next() bool {
+	n, _ := fetch(p.token)
+	p.token = n + 1
+	return p.token < 4
+}
+
+func pagesInCondition() {
+	for p := new(pager); p.next(); { // want serial-calls "decides whether there is another pass"
+	}
+}
+
+func pagesInReceiver() {
+	p := new(pager)
+	for range 4 {
+		p.next() // want serial-calls "may need p.token" "assumes that none depends on another"
+	}
+}
+
+func earlierElement() {
+	var ids [5]int
+	for i := 1; i < len(ids); i++ {
+		ids[i], _ = fetch(ids[i-1]) // want serial-calls "needs ids"
+	}
+}
+
+func levels() {
+	last := 0
+	for range 2 {
+		sum := 0
+		for i := range 2 {
+			n, _ := fetch(last + i) // want serial-calls "needs last"
+			sum += n
+		}
+		last = sum
+	}
+}
+
+func neverGood() {
+	for range 3 {
+		if n, _ := fetch(1); n == 0 { // not serial-calls
+			break
+		}
+	}
+}
+
 var turns int
 
 func main() {
 	var clients sync.WaitGroup
-	for i, serve := range []func(){eachRow, pages, untilFound, eachWithRetries, unrelated, partly, chained, together, eitherOr} {
+	for i, serve := range []func(){
+		eachRow, pages, untilFound, eachWithRetries, unrelated, partly, chained, together, eitherOr, throughReceiver, throughPointer,
+		guarded, onlyIfFound, eachMayFail, cleansUp, pagesInCondition, pagesInReceiver, earlierElement, levels, neverGood,
+	} {
 		clients.Go(func() {
-			for range 20 {
+			for range 10 {
 				_, task := trace.NewTask(context.Background(), strconv.Itoa(i))
-				serve()
+				serve() // not serial-calls
 				task.End()
 			}
 		})
