@@ -12,7 +12,8 @@ import (
 
 // results holds the variables and fields that a call's results have reached. A struct that has such a field is false.
 type results struct {
-	in map[Variable]bool
+	in   map[Variable]bool
+	call Call
 	// loop is set if the question is about its passes.
 	loop Loop
 	// isWary also counts what a call may leave behind it, and may read from there.
@@ -20,11 +21,11 @@ type results struct {
 }
 
 // doubting answers by what is certain. If only what is possible stands in the way, the answer is unknown.
-func doubting(loop Loop, ask func(results) Answer) Answer {
-	answer := ask(results{map[Variable]bool{}, loop, false})
+func (c Call) doubting(loop Loop, ask func(results) Answer) Answer {
+	answer := ask(results{map[Variable]bool{}, c, loop, false})
 	if !answer.IsYes() {
 		return answer
-	} else if answer = ask(results{map[Variable]bool{}, loop, true}); answer.IsNo() {
+	} else if answer = ask(results{map[Variable]bool{}, c, loop, true}); answer.IsNo() {
 		return Answer{Witness: answer.Witness}
 	}
 	return answer
@@ -167,6 +168,8 @@ func (r results) decides(n, within Node) Node {
 		}
 		if test := around.Child(edge.IfStmt_Cond, edge.SwitchStmt_Tag, edge.ForStmt_Cond); r.usedIn(test).Exists() && !test.Contains(n) {
 			return r.usedIn(test)
+		} else if test.Contains(r.call.Node) && !test.Contains(n) && !IsError(r.call.Type()) {
+			return r.call.Node
 		}
 	}
 	return Node{}
@@ -185,9 +188,9 @@ func (c Call) NeedsNothingOf(earlier Call) Answer {
 	if earlier.isTested(c.Node, token.NEQ) || returns.Any(func(exit Node) bool { return earlier.isTested(exit, token.EQL) }) {
 		return Answer{No, c.Step("depends on whether line %d fails", line)}
 	}
-	return doubting(Loop{}, func(r results) Answer {
+	return earlier.doubting(Loop{}, func(r results) Answer {
 		r.fill(first)
-		r.spread(body, first.End(), c.Statement().Pos())
+		r.spread(body, earlier.End(), c.Statement().Pos())
 		// A call that gives only an error is there for what it checks or does.
 		guard := returns.First(func(exit Node) bool {
 			return r.decides(exit, body).Exists() || IsError(earlier.Type()) && len(targetsOf(first)) < 2 && earlier.isTested(exit, token.NEQ)
@@ -234,8 +237,8 @@ func (c Call) NeedsNoEarlierPass(loop Loop) Answer {
 	} else if loop.Child(edge.ForStmt_Cond).Contains(c.Node) {
 		return Answer{No, c.Step(goesOn)}
 	}
-	return doubting(loop, func(r results) Answer {
-		exit, unchained := r.acrossPasses(c)
+	return c.doubting(loop, func(r results) Answer {
+		exit, unchained := r.acrossPasses()
 		if exit.Exists() && unchained.IsYes() {
 			return Answer{No, exit.Step(goesOn)}
 		}
@@ -245,7 +248,7 @@ func (c Call) NeedsNoEarlierPass(loop Loop) Answer {
 
 // IsRetriedBy reports whether a loop makes the same call until its result is good.
 func (c Call) IsRetriedBy(loop Loop) bool {
-	exit, unchained := results{in: map[Variable]bool{}, loop: loop}.acrossPasses(c)
+	exit, unchained := results{in: map[Variable]bool{}, call: c, loop: loop}.acrossPasses()
 	varying := results{in: map[Variable]bool{}}
 	varying.fill(loop.Node)
 	varying.fill(loop.Child(edge.ForStmt_Init))
@@ -253,11 +256,11 @@ func (c Call) IsRetriedBy(loop Loop) bool {
 	return exit.Exists() && unchained.IsYes() && !varying.usedIn(c.Node).Exists()
 }
 
-// acrossPasses returns where a call's result ends the loop, and whether the next pass does without it otherwise.
-func (r results) acrossPasses(c Call) (exit Node, unchained Answer) {
-	loop, body := r.loop, r.loop.Body()
+// acrossPasses returns where the call's result ends the loop, and whether the next pass does without it otherwise.
+func (r results) acrossPasses() (exit Node, unchained Answer) {
+	c, loop, body := r.call, r.loop, r.loop.Body()
 	r.fill(c.Statement())
-	r.spread(body, c.Statement().End(), body.End())
+	r.spread(body, c.End(), body.End())
 	r.spread(loop.Child(edge.ForStmt_Post), 0, body.End())
 	exit = r.endsLoop(loop)
 	maps.DeleteFunc(r.in, func(v Variable, _ bool) bool {
@@ -278,7 +281,7 @@ func (r results) endsLoop(loop Loop) Node {
 		succeeded := exit.Around().Any(func(n Node) bool {
 			return loop.Contains(n) && n.Child(edge.IfStmt_Cond).All().Any(func(test Node) bool { return test.Op() == token.EQL && IsError(test.X().Type()) && test.Y().IsNil() })
 		})
-		isBare := Is[*ast.ReturnStmt](exit) && !last.Exists()
+		isBare := Is[*ast.ReturnStmt](exit) && !last.Exists() && !r.isWary
 		return succeeded || len(exit.Branches(loop.Body())) == 0 || !isBare && r.decides(exit, loop.Node).Exists()
 	})
 }

@@ -38,6 +38,22 @@ func (w *Worded) addLatency(t finding.Target) {
 	w.Leads = append(w.Leads, lead)
 }
 
+// costOfRest words the cost of the findings that are not shown, with the elapsed time of those that are waits.
+func costOfRest(rest []finding.Finding, t finding.Target) string {
+	sum, share := finding.Sum(rest), 0.0
+	for _, f := range rest {
+		if f.IsDelay() {
+			share += finding.Value(f.LatencyShare)
+		}
+	}
+	if share < 0.005 {
+		return cost(sum, t.Per)
+	} else if sum.CPUShare == nil && sum.Bytes == nil {
+		return units.Percent(share) + " of the elapsed time"
+	}
+	return units.Percent(share) + " of the elapsed time · " + cost(sum, t.Per)
+}
+
 // withDelay words a finding's cost, with its part of the elapsed time first if that is what it is about.
 func withDelay(f finding.Finding, t finding.Target) string {
 	if t.Latency == nil || f.LatencyShare == nil || !f.IsDelay() && f.CPUShare != nil {

@@ -78,6 +78,6 @@ func Word(t finding.Target, limit int) Worded {
 	}
 	add("Held", lists.Held, false)
 	add("On no line of yours", lists.Elsewhere, false)
-	add(fmt.Sprintf("%s more: %s", units.Number(float64(len(lists.Rest))), cost(finding.Sum(lists.Rest), t.Per)), lists.Rest, true)
+	add(fmt.Sprintf("%s more: %s", units.Number(float64(len(lists.Rest))), costOfRest(lists.Rest, t)), lists.Rest, true)
 	return w
 }

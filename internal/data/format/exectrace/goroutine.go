@@ -56,8 +56,8 @@ type segment struct {
 	since trace.Time
 	state state
 	cause cause
-	// isRepeat is set if the wait only goes on with the one before.
-	isRepeat bool
+	// goesOn is set if the next wait only continues this one. The last part counts, as a path may miss the first.
+	goesOn bool
 }
 
 // detail is what few segments have.
@@ -245,6 +245,7 @@ const brief = trace.Time(200 * time.Microsecond)
 
 // stop is for a goroutine that was running.
 func (r *reader) stop(g *goroutine, to trace.GoState, reason string, at *stack) {
+	const mostBetween = 8
 	isRepeat := at == g.at
 	r.passes(g, at)
 	s, why := channel, delegated
@@ -270,7 +271,13 @@ func (r *reader) stop(g *goroutine, to trace.GoState, reason string, at *stack) 
 		why = queued
 	}
 	r.enter(g, s, at)
-	g.open.cause, g.open.isRepeat = why, isRepeat && (why == remote || why == locked)
+	g.open.cause = why
+	for i := len(g.log) - 1; isRepeat && (why == remote || why == locked) && i >= max(len(g.log)-mostBetween, 0); i-- {
+		if before := &g.log[i]; before.cause == why {
+			before.goesOn = true
+			break
+		}
+	}
 	if g.open.since = r.now; why == delegated && g.lastWait.length > 0 && g.worked-g.workedAtWait < max(brief, g.lastWait.length/20) {
 		g.open.since = g.lastWait.since
 	}

@@ -25,7 +25,7 @@ type recent struct {
 }
 
 func (r *recent) match(now interval) {
-	const shortest, mostDelay = trace.Time(200 * time.Microsecond), trace.Time(4 * time.Millisecond)
+	const shortest = trace.Time(200 * time.Microsecond)
 	if now.end-now.start < shortest {
 		return
 	}
@@ -40,8 +40,7 @@ func (r *recent) match(now interval) {
 		}
 		// Either end of a request is known only once its goroutine gets to run.
 		length := wait.end - wait.start
-		slack := max(length/10, min(length/3, mostDelay))
-		if request.start >= wait.start-length/20 && request.end <= wait.end+length/20 && length-(request.end-request.start) <= slack {
+		if request.start >= wait.start-length/20 && request.end <= wait.end+length/20 && 3*(request.end-request.start) >= 2*length {
 			request.handler.inner++
 			*other = interval{}
 			return
@@ -61,11 +60,11 @@ func (t *tally) dropInner() (names []string) {
 	return names
 }
 
-// mostlyCalls reports whether a handler's time goes to the network. Its requests are then as long as its own waits, and as those of its like.
+// mostlyCalls reports whether a handler's time goes to other servers. Its requests are then as long as its own waits, and as those of its like.
 func (h *handler) mostlyCalls() bool {
 	var all, calling int64
 	for _, row := range h.rows {
-		if all += row.ns; row.state == network {
+		if all += row.ns; row.state == network && !row.stack.has("net/http.checkConnErrorWriter.", "net/http.(*connReader).") {
 			calling += row.ns
 		}
 	}

@@ -70,6 +70,9 @@ func (r *reader) pathOf(q *request, last *goroutine, to trace.Time) []part {
 	if rest := (key{via: r.link(nil, r.empty, wall.Behind), stack: r.empty, state: channel}); reached > q.charged {
 		if q.begunAt != nil {
 			rest.via, rest.stack = r.link(nil, q.begunAt, wall.Behind), r.between(last.at, r.empty)
+			if did := r.activitiesOf(last, last.at, &segment{start: q.charged, cause: queued}); did != nil && last != q.root {
+				rest.stack, rest.holder = did.ahead[0].stack, did.ahead[0].state
+			}
 		}
 		r.parts = append(r.parts, part{rest, amount{ns: int64(reached - q.charged), waits: 1}, q.root, reached})
 	}
@@ -185,7 +188,7 @@ func (r *reader) chargeReply(g *goroutine, wait *segment, replier *goroutine, fr
 // charge adds some of a segment to the path, as it is.
 func (r *reader) charge(g *goroutine, s *segment, from, to trace.Time, via *link) {
 	p := part{key{via: via, stack: r.whereIn(s), state: s.state}, amount{ns: int64(to - from)}, g, to}
-	if s.state != running && s.state != runnable && !s.isRepeat {
+	if s.state != running && s.state != runnable && !s.goesOn {
 		p.waits = 1
 	}
 	switch s.cause {

@@ -141,6 +141,26 @@ func TestAHandlerThatOnlyCallsAnotherIsNotTakenForIt(t *testing.T) {
 	}
 }
 
+func TestACallCountsThoughOnlyItsEndIsOnThePath(t *testing.T) {
+	backend := httptest.NewServer(http.HandlerFunc(func(http.ResponseWriter, *http.Request) { slowest(60 * time.Millisecond) }))
+	defer backend.Close()
+	p := read(t, record(t, func() {
+		task(func() {
+			var group sync.WaitGroup
+			group.Go(func() {
+				if response, err := backend.Client().Get(backend.URL); err == nil {
+					_ = response.Body.Close()
+				}
+			})
+			quicker(20 * time.Millisecond)
+			group.Wait()
+		})
+	}), Options{Unit: wall.Program})
+	if under(p, wall.Waits, "roundTrip", "state=network") == 0 {
+		t.Errorf("the call was not counted in the unit %s", p.Wall.Unit)
+	}
+}
+
 func TestParallelOperationsSayHowManyGoroutinesShareThem(t *testing.T) {
 	p := read(t, record(t, func() {
 		trace.Log(context.Background(), timerCategory, "start")

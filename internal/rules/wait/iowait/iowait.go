@@ -52,8 +52,10 @@ func awaited(cost *attribute.Cost) (what, advice string) {
 		return "another server's answer", "The time is that server's, or the network's." + elsewhere
 	case w.Through("os.(*File).Sync"):
 		return "the disk", "Sync once for many writes, or in the background if the data need not be safe before going on."
+	case w.Through("os.") && w.State == wall.Network:
+		return "the other end of a pipe", "The other end sets the pace. Make that quicker, or do other work meanwhile."
 	case w.Through("os."):
-		return "a file or a pipe", "Read or write less often and in larger pieces, or keep the content in memory."
+		return "a file or a pipe", "For a file, read or write less often and in larger pieces, or keep the content in memory. For a pipe or a terminal, the other end sets the pace."
 	case w.Through("runtime.cgocall"):
 		return "a call into C", "A trace cannot see whether C computes or waits. A CPU profile shows the first."
 	case w.State == wall.Syscall:

@@ -46,6 +46,9 @@ func join(pass *engine.Pass, story engine.Story) (claim engine.Claim, ok bool) {
 	if len(claim.Assumes) > 0 && slices.ContainsFunc(story, func(c engine.Claimed) bool { return sharesConnection(c.Cost) }) {
 		claim.Advice = "A transaction or a connection takes one call at a time, so do not use goroutines: send them as one statement, or one batch."
 	}
+	if i := slices.Index(claim.Assumes, inAnyOrder); i >= 0 && story[0].Wait.Through("os/exec.") {
+		claim.Assumes[i] = "no child process needs what an earlier one does, such as its files"
+	}
 	claim.IsMoved = claim.At.Exists()
 	return claim, wait.Matters(pass, pass.Sum(story).Delay)
 }
@@ -148,7 +151,23 @@ func repeated(pass *engine.Pass, story engine.Story, i int) (claim engine.Claim)
 		claim.Advice = "Use one statement for all the rows: a JOIN, an IN list, or an INSERT of several."
 	}
 	conclude(&claim, independent, together)
+	if len(claim.Assumes) > 0 && len(loops) > 0 {
+		claim.Assume(neverPauses(pass, loops[0].Loop), "the loop's pause is not there to spare the other side")
+	}
 	return claim
+}
+
+// neverPauses asks whether a loop's passes follow each other with no timer in between.
+func neverPauses(pass *engine.Pass, loop program.Loop) program.Answer {
+	for _, pause := range pass.Of(attribute.OpSleep) {
+		for i, site := range pause.Wait.Path {
+			isIn := site.File == loop.Place().File && site.Line >= loop.FirstLine() && site.Line <= loop.LastLine()
+			if isIn && callsAt(pass, pause, i) == 0 {
+				return program.Answer{Witness: site.Step("pauses")}
+			}
+		}
+	}
+	return program.Answer{Truth: program.Yes}
 }
 
 func conclude(claim *engine.Claim, independent program.Answer, together string) {

@@ -159,7 +159,27 @@ func shared() {
 	})
 }
 
+func handedOver() {
+	tasks := make(chan *trace.Task, 20)
+	var workers sync.WaitGroup
+	for range 2 {
+		workers.Go(func() {
+			for task := range tasks {
+				time.Sleep(4 * pause)
+				task.End()
+			}
+		})
+	}
+	for range cap(tasks) {
+		_, task := trace.NewTask(context.Background(), "handed over") // want pool-wait "queue for a worker" "to only 2"
+		tasks <- task
+	}
+	close(tasks)
+	workers.Wait()
+}
+
 func main() {
+	handedOver()
 	buffers <- nil
 	buffers <- nil
 	for range 2 {

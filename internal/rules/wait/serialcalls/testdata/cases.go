@@ -221,6 +221,32 @@ func neverGood() {
 	}
 }
 
+func isSet(id int) bool {
+	n, _ := fetch(id)
+	return n == 3
+}
+
+func testedInPlace() { // not serial-calls
+	if isSet(3) {
+		fetch(1)
+	}
+}
+
+func searchedInPlace() {
+	for id := range 10 {
+		if isSet(id) { // want serial-calls "decides whether there is another pass"
+			break
+		}
+	}
+}
+
+func paced() {
+	for id := range 3 {
+		time.Sleep(time.Millisecond)
+		fetch(id) // want serial-calls "pause is not there to spare"
+	}
+}
+
 var turns int
 
 func main() {
@@ -228,6 +254,7 @@ func main() {
 	for i, serve := range []func(){
 		eachRow, pages, untilFound, eachWithRetries, unrelated, partly, chained, together, eitherOr, throughReceiver, throughPointer,
 		guarded, onlyIfFound, eachMayFail, cleansUp, pagesInCondition, pagesInReceiver, earlierElement, levels, neverGood,
+		testedInPlace, searchedInPlace, paced,
 	} {
 		clients.Go(func() {
 			for range 10 {

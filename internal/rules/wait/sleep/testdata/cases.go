@@ -21,6 +21,13 @@ func deadline() {
 	<-ctx.Done() // want sleep "deadline"
 }
 
+func givesUp() {
+	select { // want sleep "does not come in time"
+	case <-make(chan int):
+	case <-time.After(3 * time.Millisecond):
+	}
+}
+
 func elsewhere() {
 	done := make(chan bool, 2)
 	go func() {

@@ -12,6 +12,7 @@ func BenchmarkCases(b *testing.B) {
 		poll()
 		timer()
 		deadline()
+		givesUp()
 		elsewhere()
 		b.StopTimer()
 		time.Sleep(2 * time.Millisecond) // not sleep
