@@ -57,14 +57,25 @@ func untypedNote(p *profile.Profile) string {
 	return fmt.Sprintf(" %s of it has no type that hone could find, and is counted under %s.", units.Bytes(untyped), profile.StepUntyped)
 }
 
+// largestHeap returns the heap at the peak and its live part, as the collector counts them: written to or not.
+func largestHeap(look *run.Memory) (objects, live float64) {
+	if look.Largest < look.Objects {
+		return float64(look.Objects), look.LiveNow()
+	}
+	// The heap is at its largest as a collection ends, which a look only follows.
+	objects, live = float64(look.Largest), float64(look.LargestLive)
+	// GOGC lets no heap get this far ahead of what is live, so most was live until just now, and only the new part was garbage.
+	const leastGoal = 4 << 20
+	if pace := float64(look.GOGC) / 100; pace > 0 && objects > 2*max(live*(1+pace), leastGoal*pace) {
+		live = max(live, objects-float64(look.Allocated-look.Kept))
+	}
+	return objects, live
+}
+
 // divide splits the peak by the look that was taken nearest to it.
 func divide(look *run.Memory, peak float64) *finding.Memory {
 	m := &finding.Memory{Peak: peak, IsCollected: look.Collections > 0, Stacks: float64(look.Stacks), Runtime: float64(look.Runtime)}
-	objects, live := float64(look.Objects), look.LiveNow()
-	// The heap is at its largest as a collection ends, which a look only follows.
-	if look.Largest >= look.Objects {
-		objects, live = float64(look.Largest), float64(look.LargestLive)
-	}
+	objects, live := largestHeap(look)
 	heap, rest := float64(look.Objects+look.Idle), 0.0
 	if in := look.Resident; in.Heap > 0 {
 		m.Stacks, m.Runtime = min(m.Stacks, float64(in.Heap)), min(m.Runtime, float64(in.Other))
@@ -96,6 +107,8 @@ func verdictOn(m *finding.Memory, look *run.Memory, collecting float64) string {
 	switch heap := m.Live + m.Garbage; {
 	case m.Peak < leastPeak:
 		return ""
+	case heap < small*m.Peak && m.Freed > m.Peak/2:
+		return fmt.Sprintf("%s of a peak of %s had been freed when hone looked, but not returned to the system. The heap or the stacks were that large earlier, so to return it sooner may not lower the peak.", units.Bytes(m.Freed), units.Bytes(m.Peak))
 	case heap < small*m.Peak:
 		return fmt.Sprintf("The Go heap is the small part of this process: %s of a peak of %s. ", units.Bytes(heap), units.Bytes(m.Peak)) + largestOtherPart(m)
 	case look.GOGC < 0 && !m.IsCollected:
@@ -131,7 +144,9 @@ func largestOtherPart(m *finding.Memory) string {
 // tradeFor says what half the garbage would cost. The collector's work is the same each time, so twice as often is twice the CPU.
 func tradeFor(m *finding.Memory, look *run.Memory, collecting float64) string {
 	text := fmt.Sprintf("Garbage awaiting collection is %s of the peak memory: %s, beside %s that is live. ", units.Percent(m.Garbage/m.Peak), units.Bytes(m.Garbage), units.Bytes(m.Live))
-	setting := fmt.Sprintf("GOMEMLIMIT=%.0fMiB", math.Ceil((m.Live+m.Garbage/2+m.Stacks+float64(look.Runtime))/(1<<20)))
+	// The limit also counts pages that were never written.
+	objects, live := largestHeap(look)
+	setting := fmt.Sprintf("GOMEMLIMIT=%.0fMiB", math.Ceil(((objects+live)/2+float64(look.Stacks+look.Runtime))/(1<<20)))
 	// Under a limit that binds, or with a heap this small, GOGC does not set the pace.
 	if look.GOGC > 1 && m.Garbage > m.Live*float64(look.GOGC)/200 && m.Live > 4<<20 {
 		setting = fmt.Sprintf("GOGC=%d or %s", look.GOGC/2, setting)
@@ -140,5 +155,5 @@ func tradeFor(m *finding.Memory, look *run.Memory, collecting float64) string {
 	if collecting >= 0.005 {
 		text += fmt.Sprintf(", which now takes %s of the CPU", units.Percent(collecting))
 	}
-	return text + ". To allocate less saves CPU, but not this memory."
+	return text + ". That limit assumes that the live heap grows no further: near it, the collector runs all the time. To allocate less saves CPU, but not this memory."
 }
