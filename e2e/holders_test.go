@@ -39,7 +39,7 @@ func TestHoldersNameEachUsualCause(t *testing.T) {
 		t.Parallel()
 		const dir = "testdata/holders"
 		u := in(t, dir).with(env...)
-		target := u.hone("run", "--holders", "--json").says("stopped the program for").lacks("The collection just before").target("holders")
+		target := u.hone("run", "--holders", "--json", "--limit=0").says("stopped the program for").lacks("The collection just before").target("holders")
 		checkExpectations(t, expectationsIn(t, dir), target.Findings)
 		if f := heldBy(t, target, "main.sessions → [value] → Session.Avatar"); !near(*f.RetainedBytes, 200*40<<10, 0.01) || f.RetainedError != nil {
 			t.Errorf("got %+v", f)

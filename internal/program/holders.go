@@ -1,6 +1,7 @@
 package program
 
 import (
+	"cmp"
 	"go/ast"
 	"go/token"
 	"go/types"
@@ -131,6 +132,8 @@ var (
 		"delete", "clear", "maps.DeleteFunc", "sync.(*Map).Delete", "sync.(*Map).LoadAndDelete", "sync.(*Map).CompareAndDelete", "sync.(*Map).Clear",
 		"container/list.(*List).Remove", "container/list.(*List).Init",
 	}
+	// Apart from removingCalls, these neither delete from a map nor hand it on.
+	readingPackages = []string{"maps", "fmt", "log", "log/slog", "encoding/json", "encoding/gob"}
 )
 
 // Upkeep is about the collection that lies so many indexings deep in the variable: 1 for the slices in a map of them.
@@ -142,11 +145,21 @@ func (v Variable) Upkeep(depth int) (u Upkeep) {
 		u.doubt(name, "other packages can change it")
 	} else if v.Is(types.ParamVar, types.RecvVar) {
 		u.doubt(name, "it is the caller's")
+	} else if v.Embedded() {
+		u.doubt(name, "its methods can be called without its name")
+	}
+	if v.IsField() {
+		u.noteStructs(v)
+	} else if declared := v.Declaration(); !declared.Statement.Exists() {
+		u.noteOrigin(name, v.Type())
+	} else {
+		u.noteOrigin(declared.Value, v.Type())
 	}
 	for _, use := range v.Uses() {
 		e, left := use.Whole(), depth
 		if use.IsIn(edge.KeyValueExpr_Key) && v.IsField() {
 			u.Sets = append(u.Sets, use.Parent())
+			u.noteOrigin(use.Parent().Child(edge.KeyValueExpr_Value), v.Type())
 			continue
 		}
 		for ; left > 0 && e.IsIn(edge.IndexExpr_X); left-- {
@@ -161,16 +174,55 @@ func (u *Upkeep) doubt(at Node, why string) {
 	u.IsWhole = u.IsWhole.And(Answer{Unknown, at.Step("%s", why)})
 }
 
+// noteOrigin doubts a map, a channel or a pointer that is not made on the spot, since it has another name too.
+func (u *Upkeep) noteOrigin(value Node, t types.Type) {
+	isNew := value.IsMade() || value.IsNew() || value.IsNil() || value.Call().Is("container/list.New", "maps.Clone", "maps.Collect")
+	if value.Exists() && !isNew && (IsMap(t) || IsChan(t) || IsPointer(t)) {
+		u.doubt(value, "it comes from other code here")
+	}
+}
+
+// noteStructs takes what sets a field without naming it: a literal with no keys, or an assignment to the whole struct.
+func (u *Upkeep) noteStructs(field Variable) {
+	index := func(t types.Type) int {
+		s, ok := t.Underlying().(*types.Struct)
+		if !ok {
+			return -1
+		}
+		return slices.IndexFunc(slices.Collect(s.Fields()), func(f *types.Var) bool { return f.Origin() == field.Var })
+	}
+	for _, root := range field.pkg.Roots().Where(Node.Exists) {
+		for c := range root.cursor.Preorder((*ast.AssignStmt)(nil), (*ast.CompositeLit)(nil)) {
+			n := Node{root.file, c}
+			if Is[*ast.CompositeLit](n) && n.Type() != nil {
+				t := n.Type()
+				if p, ok := t.(*types.Pointer); ok {
+					t = p.Elem()
+				}
+				if i, values := index(t), n.Children(edge.CompositeLit_Elts); i >= 0 && !Is[*ast.KeyValueExpr](values.At(i)) {
+					u.noteOrigin(values.At(i), field.Type())
+				}
+				continue
+			}
+			for _, target := range n.Targets() {
+				if n.HasOp(token.ASSIGN) && target.Type() != nil && !isFirstValue(target) && anyPart(target.Type(), false, func(t types.Type) bool { return index(t) >= 0 }) {
+					u.doubt(target, "the struct that has it is replaced here")
+				}
+			}
+		}
+	}
+}
+
 // note takes one mention of the collection, or of one that holds it.
 func (u *Upkeep) note(e Node, isOuter bool) {
 	parent, t := e.Parent(), e.Type()
 	call := parent.Call()
-	if parent.IsMethod() {
+	if parent.IsMethod() && parent.IsIn(edge.CallExpr_Fun) {
 		call = parent.Parent().Call()
 	}
 	switch {
 	case e.IsIn(edge.AssignStmt_Lhs):
-		u.noteAssignment(e, parent.Values().At(e.Index()))
+		u.noteAssignment(e, parent.Values().At(e.Index()), isOuter)
 	case call.Is(removingCalls...) && (parent.IsMethod() || e.Index() == 0), IsChan(t) && (parent.HasOp(token.ARROW) && !e.IsIn(edge.SendStmt_Chan) || e.IsIn(edge.RangeStmt_X)):
 		u.Removes = append(u.Removes, parent)
 	case e.IsIn(edge.SendStmt_Chan), parent.IsMethod() && call.Is(addingMethods...), e.IsIn(edge.IndexExpr_X) && parent.IsMapWrite():
@@ -182,31 +234,63 @@ func (u *Upkeep) note(e Node, isOuter bool) {
 			u.Sets = append(u.Sets, parent)
 		}
 	case e.IsIn(edge.IndexExpr_X), call.Is("len", "cap"), e.IsIn(edge.BinaryExpr_X, edge.BinaryExpr_Y):
+	case e.IsIn(edge.AssignStmt_Rhs) && parent.Targets().At(e.Index()).IsBlank():
 	case isOuter:
 		u.doubt(e, "its elements are reached in another way here")
-	case parent.IsMethod() && IsNamed(t, "sync.Map", "container/list.List"), e.IsIn(edge.RangeStmt_X):
+	case parent.IsMethod() && call.Exists() && IsNamed(t, "sync.Map", "container/list.List"), e.IsIn(edge.RangeStmt_X):
 	case IsSlice(t) && !e.IsAddressed():
-		// A copy of a slice cannot shorten it.
-	case IsMap(t) && e.IsIn(edge.CallExpr_Args) && call.Callee != nil && symbol.IsStandard(symbol.Package(call.Name)):
+		// A copy of a slice cannot shorten it, but can clear its elements.
+		if use, ok := e.Flow().First(Changed); ok && !call.Is("append") && !IsPlain(t.Underlying().(*types.Slice).Elem()) {
+			u.doubt(use.At, "its elements may be cleared here")
+		}
+	case IsMap(t) && e.IsIn(edge.CallExpr_Args) && slices.Contains(readingPackages, symbol.Package(call.Name)):
 	default:
 		u.doubt(e, "other code gets hold of it here")
 	}
 }
 
-func (u *Upkeep) noteAssignment(target, value Node) {
-	isTested := func(branch Node) bool {
-		return branch.Parent().Child(edge.IfStmt_Cond).All().Any(func(n Node) bool { return n.HasOp(token.EQL) && n.X().IsSame(target) && n.Y().IsNil() })
-	}
-	isFresh := target.IsField() && (target.X().Declaration().Value.IsNew() || target.X().Declaration().Value.IsMade())
-	switch grown := target.Parent().Grown(); {
-	case grown.Exists(), value.Call().Is("append") && value.Call().Arg(0).IsSame(target):
+func (u *Upkeep) noteAssignment(target, value Node, isOuter bool) {
+	if call := value.Call(); target.Parent().Grown().Exists() || call.Is("append") && call.Arg(0).IsSame(target) {
 		u.Adds = append(u.Adds, target)
-	case isFresh, target.Func().Name() == "init", value.IsMade() && target.Branches(Node{}).Any(isTested):
-		u.Sets = append(u.Sets, target)
-	default:
-		u.Removes = append(u.Removes, target)
-		if !value.IsNil() {
-			u.Sets = append(u.Sets, target)
+		for _, element := range call.Args()[1:] {
+			if isOuter {
+				u.noteOrigin(element, element.Type())
+			}
 		}
+		return
 	}
+	u.noteOrigin(cmp.Or(value, target), target.Type())
+	if !isFirstValue(target) {
+		u.Removes = append(u.Removes, target)
+	}
+	if !value.IsNil() {
+		u.Sets = append(u.Sets, target)
+	}
+}
+
+// isFirstValue reports whether an assignment finds nothing to replace: its target is nil or missing, is part of a new value, or is being set up.
+func isFirstValue(target Node) bool {
+	isTested := func(branch Node) bool {
+		test := branch.Parent().Child(edge.IfStmt_Cond).Unparen()
+		if !branch.IsIn(edge.IfStmt_Body) {
+			return false
+		} else if test.HasOp(token.NOT) {
+			lookup := test.X().Definition().Parent()
+			return len(lookup.Targets()) == 2 && test.X().Definition().Index() == 1 && lookup.Values().At(0).IsSame(target)
+		}
+		return test.HasOp(token.EQL) && test.X().IsSame(target) && test.Y().IsNil()
+	}
+	if target.Branches(Node{}).Any(isTested) || target.Func().Name() == "init" {
+		return true
+	}
+	v := target.Variable()
+	if !target.IsField() {
+		// main runs once.
+		isOnce := target.Func().Name() == "main" && len(target.Loops()) == 0 && len(v.Uses().Where(Node.IsWritten)) == 1
+		return isOnce && v.Declaration().Statement.Exists() && !v.Declaration().Value.Exists()
+	}
+	owner := target.X().Variable()
+	made := owner.Declaration().Value
+	isFirst := v.UsesIn(target.Func().Node).At(0).Whole() == target
+	return (made.IsNew() || made.IsMade()) && owner.IsLocal() && owner.Owner() == target.Func() && len(owner.LoopsAround(target)) == 0 && isFirst
 }

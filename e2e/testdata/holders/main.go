@@ -145,7 +145,13 @@ func main() {
 	for i := range 199_990 {
 		delete(seen, i)
 	}
+	keepAlike(0)
+	dropAlike()
+	popJobs()
+	refill(alloc(4 << 20))
+	refill(alloc(kib))
 	for i := range rounds {
+		keepAlike(i)
 		login(i)
 		order(i)
 		parse()

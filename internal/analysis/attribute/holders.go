@@ -38,6 +38,7 @@ type Link struct {
 	Bypassed float64
 	// Entries are those of its maps, slices, channels or lists, or a root's goroutines.
 	Entries, EntriesBefore float64
+	objectsBefore          float64
 	// Slack is about the objects of which much is out of sight.
 	Slack Slack
 	// Sharers are the other roots that reach most of its objects.
@@ -126,7 +127,7 @@ func (l *Link) add(p *profile.Profile, isBefore bool) {
 			}
 		}
 		if isBefore {
-			counted.EntriesBefore += entries
+			counted.EntriesBefore, last.objectsBefore = counted.EntriesBefore+entries, last.objectsBefore+objects
 			continue
 		}
 		for _, link := range path[fork+1:] {
@@ -217,8 +218,11 @@ func (l *Link) heaviestPath(hasStart bool) (path []*Link) {
 func (h *Holding) Fork() int {
 	extent := h.Path[h.Extent]
 	fork := slices.IndexFunc(h.Path, func(l *Link) bool { return l.Bypassed >= extent.Bypassed/2 }) - 1
-	// The two ends of a list are one way.
-	if extent.Bypassed < extent.Below/2 || extent.IsLinked() && h.Extent <= fork+2 {
+	if extent.Bypassed < extent.Below/2 {
+		return -1
+	}
+	// The two ends of a list are one way, however deep in a struct its head lies.
+	if between := h.Path[min(fork+1, h.Extent):h.Extent]; extent.IsLinked() && len(slices.DeleteFunc(slices.Clone(between), func(l *Link) bool { return l.Objects == 0 })) <= 1 {
 		return -1
 	}
 	return fork
@@ -244,7 +248,9 @@ func (h *Holding) findCollection() {
 	h.Collection, h.Extent = -1, len(h.Path)-1
 	outer, most := 1.0, float64(many)
 	for i, link := range h.Path {
-		if link.Entries == 0 || link.Type == "[]uint8" && h.Collection >= 0 && !h.HasGrown(link) {
+		// More buffers of the same size are not a buffer that grows.
+		isLonger := h.HasGrown(link) && link.Entries*link.objectsBefore > 1.05*link.EntriesBefore*link.Objects
+		if link.Entries == 0 || link.Type == "[]uint8" && (h.Collection >= 0 || link.Objects > 1) && !isLonger {
 			continue
 		}
 		if each := link.Entries / outer; each >= most || h.HasGrown(link) {

@@ -7,6 +7,8 @@ import (
 	"slices"
 	"strings"
 
+	"golang.org/x/tools/go/ast/edge"
+
 	"github.com/hone/hone/internal/analysis/attribute"
 	"github.com/hone/hone/internal/model/profile"
 	"github.com/hone/hone/internal/model/symbol"
@@ -16,6 +18,12 @@ import (
 
 // many is how many timers, contexts or goroutines it takes for their number to be the cause.
 const many = 8
+
+const (
+	callCancel = "Call each context's cancel function once its work is over. That is defer cancel(), unless the work goes on after the function returns."
+	copyMap    = "Once most entries are gone, copy the rest into a new map, entry by entry, and drop the old one. That assumes that no other code still uses the old one."
+	ownBytes   = " That assumes that no change to it has to show through another slice."
+)
 
 func (h *holder) count(l *attribute.Link, noun string) string {
 	text := units.Count(l.Entries, noun)
@@ -37,7 +45,7 @@ func (h *holder) contexts() {
 		return
 	}
 	h.say("%s were derived from this one and not cancelled. A parent keeps each such child, with its values.", h.count(h.Path[i], "context"))
-	h.advise("Call the cancel function that context.WithCancel, WithTimeout or WithDeadline returns, on every way out: defer cancel().")
+	h.advise(callCancel)
 	h.standOnDerivation(h.Path[i])
 	h.Collection = -1
 }
@@ -65,7 +73,7 @@ func (h *holder) timers() {
 		return l.Name == profile.StepClosure && symbol.Package(l.Symbol) == "context"
 	}) {
 		h.say("These are the deadlines of contexts that were not cancelled. Each keeps its context, with its values, until then.")
-		h.advise("Call the cancel function that context.WithTimeout or WithDeadline returns, on every way out: defer cancel().")
+		h.advise(callCancel)
 		h.standOnDerivation(h.Path[i])
 		return
 	}
@@ -93,6 +101,25 @@ func (h *holder) pool() {
 	}
 	name, depth, _ := h.variableOf(i - 1)
 	h.standOnStore(name, name.Variable().Upkeep(depth).Adds)
+}
+
+// stale is for a slice whose array points to more than its elements do.
+func (h *holder) stale() {
+	for i, l := range h.Path[:len(h.Path)-1] {
+		next := h.Path[i+1]
+		name, depth, isDirect := h.variableOf(i)
+		isPointers := strings.HasPrefix(l.Type, "[]*") || strings.HasPrefix(l.Type, "[][]") || l.Type == "[]string"
+		if h.Advice != "" || !isPointers || !isDirect || depth > 0 || !program.IsSlice(name.Type()) || next.Name != profile.StepElement ||
+			l.Slack.Objects == 0 || l.Sharers != "" || l.Bypassed > 0 || next.Objects < 1.25*l.Entries+many {
+			continue
+		}
+		h.Collection = -1
+		h.say("The slice has %s, but its array still points to %s: what is cut off a slice stays alive for as long as the array does.", h.count(l, "entry"), units.Count(next.Objects, "object"))
+		h.advise("Clear each element before you cut it off, as slices.Delete does. That assumes that nothing reaches it later, by reslicing or through another slice.")
+		removes := name.Variable().Upkeep(0).Removes
+		h.standOn(removes.First(isShortening))
+		h.standOnStore(name, removes)
+	}
 }
 
 // isCutDown reports whether the code makes a slice shorter than it was, and isMadeRoomy whether it asks for more capacity than length.
@@ -126,9 +153,9 @@ func (h *holder) slack() {
 	}
 	isRoomy := len(made.CallOf("make").Args()) == 3 || made.CallOf("append").Exists()
 	isPiece := s.Kind == profile.SlackPinned || s.Seen < s.Bytes/4 && (isCutDown(h.At) || len(made.CallOf("make").Args()) == 2 && s.Seen > 0 && !slices.ContainsFunc(upkeep.Removes, isShortening))
-	what, clone := "slice", "slices.Clone or bytes.Clone"
+	what, clone, assumption := "slice", "slices.Clone or bytes.Clone", ownBytes
 	if h.leaf.Type == "string" {
-		what, clone = "string", "strings.Clone"
+		what, clone, assumption = "string", "strings.Clone", ""
 	}
 	sight := fmt.Sprintf("the program sees %s of the %s that are held", units.Bytes(s.Seen), units.Bytes(s.Bytes))
 	if s.Objects > 1 {
@@ -137,24 +164,35 @@ func (h *holder) slack() {
 	switch {
 	case isPiece:
 		h.say("A small %s pins a large array: %s.", what, sight)
-		h.advise(fmt.Sprintf("Keep a copy of the piece instead, with %s, so that the rest can be freed. A limit on its capacity does not do that.", clone))
+		h.advise(fmt.Sprintf("Keep a copy of the piece instead, with %s, so that the rest can be freed. A limit on its capacity does not do that.", clone) + assumption)
+	case isDirect && slices.ContainsFunc(upkeep.Removes, isRefill):
+		h.say("It is a buffer that is used again, and stays as large as its largest use: %s.", sight)
+		h.advise("If large uses are rare, drop it after one. If they are not, keep it: it saves allocating.")
 	case !isDirect:
 		h.say("Much of it is spare capacity: %s.", sight)
 		h.advise("Keep a copy of just the contents, or replace it with a new one once it is mostly empty.")
 	case isRoomy || slices.ContainsFunc(upkeep.Removes, isShortening):
 		h.say("Much of it is spare capacity: %s.", sight)
-		h.advise("Make it with the capacity that it needs, or copy it with slices.Clone once it is complete or has shrunk. slices.Clip frees nothing.")
+		h.advise("Make it with the capacity that it needs, or copy it with slices.Clone once it is complete or has shrunk. slices.Clip frees nothing." + assumption)
 	default:
 		h.say("Much of it lies past the slice's length, as spare capacity or as the rest of a large array that a small slice pins: %s.", sight)
-		h.advise("Keep a copy of just what is used, with " + clone + ". slices.Clip frees nothing.")
+		h.advise("Keep a copy of just what is used, with " + clone + ". slices.Clip frees nothing." + assumption)
 	}
 }
 
-// isShortening reports whether an assignment to a slice is x = x[:n].
-func isShortening(target program.Node) bool {
+// ownPart returns the x[a:b] of an assignment x = x[a:b], or of one such as x = append(x[a:b], ...).
+func ownPart(target program.Node) program.Node {
 	value := target.Parent().Values().At(target.Index())
-	return program.Is[*ast.SliceExpr](value) && value.X().IsSame(target)
+	if value = cmp.Or(value.Call().Arg(0), value); program.Is[*ast.SliceExpr](value) && value.X().IsSame(target) {
+		return value
+	}
+	return program.Node{}
 }
+
+func isShortening(target program.Node) bool { return ownPart(target).Exists() }
+
+// isRefill reports whether an assignment starts again from x[:0].
+func isRefill(target program.Node) bool { return ownPart(target).Child(edge.SliceExpr_High).IsZero() }
 
 func (h *holder) emptied(name program.Node, upkeep program.Upkeep) {
 	h.Collection = -1
@@ -164,13 +202,13 @@ func (h *holder) emptied(name program.Node, upkeep program.Upkeep) {
 	case len(deletes) > 0:
 		h.say("The map was emptied but keeps its table: it has %s. A map never shrinks, after delete or clear.", size)
 		h.addEvidence(deletes[0].Step("entries are deleted here"))
-		h.advise("Once most entries are gone, copy the rest into a new map, entry by entry, and drop the old one.")
+		h.advise(copyMap)
 	case upkeep.IsWhole.IsYes():
 		h.say("The map was made far larger than it needs to be: it has %s.", size)
 		h.advise("Give make a size that is nearer to the number of entries, or none.")
 	default:
 		h.say("The map has %s, so it was emptied or made too large. A map never shrinks.", size)
-		h.advise("Once most entries are gone, copy the rest into a new map, entry by entry, and drop the old one.")
+		h.advise(copyMap)
 	}
 	h.standOnStore(name, nil)
 }
@@ -192,12 +230,12 @@ func (h *holder) goroutines() {
 		h.addEvidence(name.Step("%s is declared here, and stays live while the goroutine waits", name))
 	}
 	h.addEvidence(program.Step{Place: record.Place, Text: "they stand here"})
-	if h.HasStart && !h.HasGrown(root) && !h.pass.IsProgram {
+	if h.isRepeated() && !h.HasGrown(root) {
 		h.advise("Their number is steady. Have fewer of them, or let each drop what it does not need while it waits.")
 	} else if strings.HasPrefix(record.Symbol, "chan send") {
 		h.advise("If the receiver can give up, nothing ever takes the value. Give the channel room for it, or also select on a context that ends.")
 	}
-	h.advise("See that each has a way to end, such as a channel that is closed or a context that ends, and let go of large values before a long wait.")
+	h.advise("Unless they are meant to stay, as a pool of workers is, see that each has a way to end, such as a channel that is closed or a context that ends. Let go of large values before a long wait.")
 }
 
 func (h *holder) collection() {
@@ -223,7 +261,11 @@ func (h *holder) collection() {
 	if link.Type == "[]uint8" && !h.HasGrown(link) {
 		return
 	}
-	h.say("%s has %s.", what, h.count(link, map[bool]string{true: "byte", false: "entry"}[link.Type == "[]uint8"]))
+	size := h.count(link, map[bool]string{true: "byte", false: "entry"}[link.Type == "[]uint8"])
+	if slices.ContainsFunc(h.Path[:h.Collection], func(l *attribute.Link) bool { return l.Entries > 1 && l.Type != "[]uint8" }) {
+		size += ", summed over all that lie on this path"
+	}
+	h.say("%s has %s.", what, size)
 	stores := upkeep.Adds
 	if len(stores) == 0 {
 		stores = upkeep.Sets
@@ -234,15 +276,19 @@ func (h *holder) collection() {
 	}
 	h.standOnStore(name, stores)
 	const bound = "Bound it: delete or evict entries, or cap their number."
+	dropped := h.dropOfOwner(name, depth)
 	switch {
 	case !isKnown || !name.Exists():
 	case len(upkeep.Removes) > 0:
 		h.say("Some code takes entries out of it, or replaces it%s.", map[bool]string{true: ", but less than is added"}[h.HasGrown(link)])
 		h.addEvidence(upkeep.Removes[0].Step("%s", map[bool]string{true: "entries are deleted here", false: "it is cut or replaced here"}[!program.Is[*ast.AssignStmt](upkeep.Removes[0].Parent())]))
 		if h.HasGrown(link) {
-			h.advise("Check that every entry reaches that code, on errors and early returns too. If they all do in time, cap their number or let them go sooner.")
+			h.advise("Check that every entry reaches that code, on errors and early returns too. If they all do in time, cap their number or let them go sooner. A cache that is still filling looks the same.")
 		}
 	case len(upkeep.Adds) == 0:
+	case upkeep.IsWhole.IsYes() && dropped.Exists():
+		h.say("hone found no code that deletes from it, but some drops or replaces what it is a part of.")
+		h.addEvidence(dropped.Step("that is done here"))
 	case upkeep.IsWhole.IsYes():
 		h.say("It only grows: no code deletes from it.")
 		if h.HasGrown(link) {
@@ -255,6 +301,17 @@ func (h *holder) collection() {
 	if h.HasGrown(link) {
 		h.advise("If it goes on growing under steady load, it is a leak. " + bound + " A cache that is still filling looks the same, so measure again later.")
 	}
+}
+
+// dropOfOwner returns code that lets go of something on the way to the collection, which lies so deep in a variable.
+func (h *holder) dropOfOwner(name program.Node, depth int) program.Node {
+	for step := h.Collection - 1; step >= 0; step-- {
+		owner, at, isDirect := h.variableOf(step)
+		if removes := owner.Variable().Upkeep(at).Removes; isDirect && len(removes) > 0 && (owner != name || at < depth) {
+			return removes[0]
+		}
+	}
+	return program.Node{}
 }
 
 func (h *holder) closure() {

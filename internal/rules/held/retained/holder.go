@@ -43,7 +43,7 @@ func claimOnHolder(pass *engine.Pass, held *attribute.Holding) (engine.Claim, bo
 	}
 	h.describe()
 	// Each cause adds what it knows. The first to give advice, or a line to stand on, has it.
-	for _, cause := range []func(){h.contexts, h.timers, h.pool, h.slack, h.goroutines, h.collection, h.closure, h.other} {
+	for _, cause := range []func(){h.contexts, h.timers, h.pool, h.stale, h.slack, h.goroutines, h.collection, h.closure, h.other} {
 		cause()
 	}
 	h.addOrigin()
@@ -142,6 +142,9 @@ func (h *holder) addEvidence(step program.Step) {
 	}
 }
 
+// isRepeated reports whether the same work went on before the first dump and between the two.
+func (h *holder) isRepeated() bool { return h.HasStart && (h.pass.PerUnit || !h.pass.IsProgram) }
+
 func (h *holder) describe() {
 	when := ""
 	if h.Role == run.RolePeak {
@@ -163,7 +166,7 @@ func (h *holder) describe() {
 	}
 	if h.Cause += "."; h.Growth > 0 {
 		h.say("It grew by %s from one heap dump to the next.", units.Bytes(h.Growth))
-	} else if h.HasStart && (h.pass.PerUnit || !h.pass.IsProgram) {
+	} else if h.isRepeated() {
 		h.say("It did not grow from one heap dump to the next.")
 	}
 	if fork >= 0 {
