@@ -167,7 +167,9 @@ func TestParallelOperationsSayHowManyGoroutinesShareThem(t *testing.T) {
 		testing.Benchmark(func(b *testing.B) {
 			b.SetParallelism(3)
 			b.RunParallel(func(pb *testing.PB) {
-				for quicker(20 * time.Millisecond); pb.Next(); {
+				quicker(20 * time.Millisecond)
+				for pb.Next() {
+					quicker(0)
 				}
 			})
 			b.SkipNow()
