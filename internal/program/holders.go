@@ -182,9 +182,12 @@ func (u *Upkeep) noteOrigin(value Node, t types.Type) {
 	}
 }
 
-// noteStructs takes what sets a field without naming it: a literal with no keys, or an assignment to the whole struct.
+// noteStructs takes what sets a field without naming it: a literal with no keys, an assignment to the whole struct, or a conversion of it.
 func (u *Upkeep) noteStructs(field Variable) {
 	index := func(t types.Type) int {
+		if p, ok := t.(*types.Pointer); ok {
+			t = p.Elem()
+		}
 		s, ok := t.Underlying().(*types.Struct)
 		if !ok {
 			return -1
@@ -192,20 +195,17 @@ func (u *Upkeep) noteStructs(field Variable) {
 		return slices.IndexFunc(slices.Collect(s.Fields()), func(f *types.Var) bool { return f.Origin() == field.Var })
 	}
 	for _, root := range field.pkg.Roots().Where(Node.Exists) {
-		for c := range root.cursor.Preorder((*ast.AssignStmt)(nil), (*ast.CompositeLit)(nil)) {
+		for c := range root.cursor.Preorder((*ast.AssignStmt)(nil), (*ast.CompositeLit)(nil), (*ast.CallExpr)(nil)) {
 			n := Node{root.file, c}
 			if Is[*ast.CompositeLit](n) && n.Type() != nil {
-				t := n.Type()
-				if p, ok := t.(*types.Pointer); ok {
-					t = p.Elem()
-				}
-				if i, values := index(t), n.Children(edge.CompositeLit_Elts); i >= 0 && !Is[*ast.KeyValueExpr](values.At(i)) {
+				if i, values := index(n.Type()), n.Children(edge.CompositeLit_Elts); i >= 0 && !Is[*ast.KeyValueExpr](values.At(i)) {
 					u.noteOrigin(values.At(i), field.Type())
 				}
-				continue
+			} else if from := n.Converted().Type(); from != nil && n.Type() != nil && index(from) != index(n.Type()) && !IsInterface(n.Type()) {
+				u.doubt(n, "the struct that has it is converted here")
 			}
 			for _, target := range n.Targets() {
-				if n.HasOp(token.ASSIGN) && target.Type() != nil && !isFirstValue(target) && anyPart(target.Type(), false, func(t types.Type) bool { return index(t) >= 0 }) {
+				if n.HasOp(token.ASSIGN) && target.Type() != nil && !isFirstValue(target) && anyPart(target.Type(), false, func(t types.Type) bool { return !IsPointer(t) && index(t) >= 0 }) {
 					u.doubt(target, "the struct that has it is replaced here")
 				}
 			}

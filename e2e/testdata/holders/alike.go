@@ -18,6 +18,8 @@ type (
 	Given   struct{ pages map[int][]byte }
 	Table   struct{ sync.Map }
 	Backlog struct{ list.List }
+	Twin    struct{ pages map[int][]byte }
+	Other   struct{ pages map[int][]byte }
 	Job     struct{ data []byte }
 )
 
@@ -37,6 +39,8 @@ var (
 	groups    = map[int]map[int][]byte{}
 	jobs      []*Job
 	line      []byte
+	chosen    *Job
+	twin      = Twin{pages: map[int][]byte{}}
 )
 
 func (l *Log) reset() { *l = Log{} }
@@ -59,6 +63,7 @@ func keepAlike(i int) {
 	index.pages[i] = alloc(piece)                       // want retained "replaces it" // not retained "only grows"
 	view.pages[i] = alloc(piece)                        // not retained "only grows"
 	given.pages[i] = alloc(piece)                       // want retained "comes from other code" // not retained "only grows"
+	twin.pages[i] = alloc(piece)                        // want retained "is converted" // not retained "only grows"
 	reflected[i] = alloc(piece)                         // want retained "cannot see all" // not retained "only grows"
 	slots = append(slots, alloc(piece))                 // want retained "may be cleared" // not retained "only grows"
 	byValue.Store(i, alloc(piece))                      // want retained "cannot see all" // not retained "only grows"
@@ -76,6 +81,7 @@ func dropAlike() {
 	forget := byValue.Delete
 	forget(0)
 	table.Delete(0)
+	delete(Other(twin).pages, 0)
 }
 
 func popJobs() {
@@ -83,6 +89,11 @@ func popJobs() {
 		jobs = append(jobs, &Job{alloc(piece)})
 	}
 	jobs = jobs[:1] // want retained "has 1 entry" "still points to 200 objects" "Clear each element"
+}
+
+func choose() {
+	all := make([]Job, 200*kib)
+	chosen = &all[kib] // want retained "pointer to one element"
 }
 
 func refill(text []byte) {

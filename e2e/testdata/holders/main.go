@@ -148,6 +148,7 @@ func main() {
 	keepAlike(0)
 	dropAlike()
 	popJobs()
+	choose()
 	refill(alloc(4 << 20))
 	refill(alloc(kib))
 	for i := range rounds {

@@ -162,6 +162,9 @@ func (h *holder) slack() {
 		sight += fmt.Sprintf(", or %s of %s in each of %s arrays", units.Bytes(s.Seen/s.Objects), units.Bytes(s.Bytes/s.Objects), units.Number(s.Objects))
 	}
 	switch {
+	case isPiece && isDirect && depth == 0 && program.IsPointer(name.Type()):
+		h.say("A pointer to one element pins a large array: %s.", sight)
+		h.advise("Point to a copy of the element instead, so that the rest can be freed. That assumes that no change to it has to show in the array.")
 	case isPiece:
 		h.say("A small %s pins a large array: %s.", what, sight)
 		h.advise(fmt.Sprintf("Keep a copy of the piece instead, with %s, so that the rest can be freed. A limit on its capacity does not do that.", clone) + assumption)
