@@ -152,17 +152,17 @@ func repeated(pass *engine.Pass, story engine.Story, i int) (claim engine.Claim)
 	}
 	conclude(&claim, independent, together)
 	if len(claim.Assumes) > 0 && len(loops) > 0 {
-		claim.Assume(neverPauses(pass, loops[0].Loop), "the loop's pause is not there to spare the other side")
+		claim.Assume(neverPauses(pass, loops[0].Loop, passes), "the loop's pause is not there to spare the other side")
 	}
 	return claim
 }
 
-// neverPauses asks whether a loop's passes follow each other with no timer in between.
-func neverPauses(pass *engine.Pass, loop program.Loop) program.Answer {
+// neverPauses asks whether most of a loop's passes follow each other with no timer in between.
+func neverPauses(pass *engine.Pass, loop program.Loop, passes float64) program.Answer {
 	for _, pause := range pass.Of(attribute.OpSleep) {
 		for i, site := range pause.Wait.Path {
 			isIn := site.File == loop.Place().File && site.Line >= loop.FirstLine() && site.Line <= loop.LastLine()
-			if isIn && callsAt(pass, pause, i) == 0 {
+			if isIn && pause.Wait.Times >= passes/2 && callsAt(pass, pause, i) == 0 {
 				return program.Answer{Witness: site.Step("pauses")}
 			}
 		}
