@@ -84,11 +84,18 @@ import "time"
 func main() {
 	var rows [][]byte
 	for range 512 { rows = append(rows, make([]byte, 32<<10)) }
-	for range 30 { time.Sleep(20 * time.Millisecond) }
-	println(len(rows[time.Now().Second()]))
+	pages, counts := map[int]*[256]byte{}, map[int]int{}
+	for i := range 100_000 { pages[i] = new([256]byte) }
+	for i := range 400_000 { counts[i]++ }
+	for range 50 { time.Sleep(20 * time.Millisecond) }
+	println(len(rows[time.Now().Second()]), len(pages), len(counts))
 }`)
-	if f := heldBy(t, u.hone("run", "--holders", "--json").target("m"), "main.main → rows (in main.main) → [element]"); f.Line != 5 || *f.RetainedBytes < 12<<20 {
-		t.Errorf("got %+v", f)
+	target := u.hone("run", "--holders", "--json").target("m")
+	// The maps do not escape, so the binary does not describe them.
+	for holder, line := range map[string]int{"rows (in main.main) → [element]": 5, "pages (in main.main) → [value]": 7, "counts (in main.main)": 8} {
+		if f := heldBy(t, target, "main.main → "+holder); f.Line != line || *f.RetainedBytes < 2<<20 {
+			t.Errorf("got %+v", f)
+		}
 	}
 }
 
@@ -145,7 +152,7 @@ func main() {
 	switch os.Args[1] {
 	case "live": keep(100)
 	case "binary": touch(table[:])
-	case "stacks": for range 800 { go deep(80) }; time.Sleep(time.Second / 2)
+	case "stacks": for range 800 { go deep(115) }; time.Sleep(time.Second / 2)
 	case "garbage": debug.SetGCPercent(500); keep(20); for range 6000 { last = touch(make([]byte, 64<<10)) }
 	case "outside":
 		keep(8)

@@ -104,7 +104,9 @@ func TestWebShowsStoredRuns(t *testing.T) {
 		// The cards say what the text says, in its order.
 		p.open(url)
 		text := u.hone("why", "@1", "--bench=First")
-		text.says(p.texts(".cards > .card h3 .cost, .cards > .card > p:not(.fix), .list-title, .cards > details > summary, .tiles li")...)
+		for _, shown := range p.texts(".cards > .card h3 .cost, .cards > .card > p:not(.fix), .list-title, .cards > details > summary, .tiles li") {
+			text.says(strings.TrimPrefix(shown, "Gain "))
+		}
 		if cards, lines := len(p.texts(".cards > .card")), strings.Count(text.stdout, "Fix: "); cards != lines {
 			t.Errorf("the page has %d findings and the text %d", cards, lines)
 		}

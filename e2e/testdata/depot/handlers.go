@@ -5,6 +5,7 @@ import (
 	"io"
 	"net/http"
 	"net/http/httptrace"
+	"runtime/trace"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -66,12 +67,15 @@ func drain(response *http.Response, err error) {
 var calls atomic.Int64
 
 func stock(_ http.ResponseWriter, r *http.Request) {
-	stop := timed("queue")
+	// hone leaves out a request that began before the trace, and one long retry would show.
+	isWhole, stop := trace.IsEnabled(), timed("queue")
 	ctx := httptrace.WithClientTrace(r.Context(), &httptrace.ClientTrace{GotConn: func(httptrace.GotConnInfo) { stop(); stop = timed("call") }})
 	request, _ := http.NewRequestWithContext(ctx, "GET", "https://"+*other+"/slow?for=10ms", nil)
 	drain(narrow.Do(request)) // part queue // part call
 	if stop(); calls.Add(1)%50 == 0 {
-		defer timed("retry")()
+		if isWhole {
+			defer timed("retry")()
+		}
 		time.Sleep(400 * time.Millisecond) // part retry
 	}
 }

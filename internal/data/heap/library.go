@@ -68,6 +68,9 @@ func (a *analysis) describePointer(path uint32, to *objfile.Type) *slot {
 func tableOf(m *objfile.Type) *objfile.Type { return m.Elem.Field("dirPtr").Type.Elem.Elem }
 
 func groupOf(m *objfile.Type) *objfile.Type {
+	if group := m.Field(madeUpGroup).Type; group.Size > 0 {
+		return group
+	}
 	return tableOf(m).Field("groups").Type.Field("data").Type.Elem
 }
 
@@ -77,7 +80,9 @@ func (a *analysis) describeMap(v view, offset uint64) *slot {
 	part := func(f form) uint32 { return a.viewID(view{v.path, f, v.typ}) }
 	group := groupOf(v.typ)
 	switch {
-	case group.Size == 0:
+	case v.typ == someMap && v.form == mapTable:
+		return &slot{target: part(mapGroups), isTyped: true}
+	case group.Size == 0 && (v.typ != someMap || v.form == mapGroups):
 		return a.unknown(v.path)
 	case v.form == mapHeader:
 		return &slot{kind: reflect.Map, target: part(mapDirectory), isTyped: true}

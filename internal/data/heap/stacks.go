@@ -138,13 +138,18 @@ func (f *rootFinder) addGoroutine(g *heapdump.Goroutine) {
 	}
 	f.followPending(stack)
 	for _, frame := range slices.Backward(g.Frames) {
+		f.scanLocalMaps(stack, frame, path)
 		f.scanRegion(stack, frame.Low, frame.High-frame.Low, func() uint32 {
-			plan := f.planOf(frame)
-			at := append(f.ownCalls(plan.calls), plan.calls[len(plan.calls)-1])[0]
+			at := f.placeOf(frame)
 			return f.untypedView(f.child(path, localStep(objfile.Local{Function: at.Function}, at)))
 		})
 	}
 	f.pending = f.pending[:0]
+}
+
+func (f *rootFinder) placeOf(frame heapdump.Frame) profile.Call {
+	calls := f.planOf(frame).calls
+	return append(f.ownCalls(calls), calls[len(calls)-1])[0]
 }
 
 // scanVariable follows the live pointers of a variable, whose pieces may lie apart.

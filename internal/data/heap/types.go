@@ -62,12 +62,15 @@ type typing struct {
 	closureSteps  map[*objfile.Type]step
 	capturedSteps map[objfile.Field]step
 	refined       map[[2]uint64]uint32
+	// localMaps goes by the type of a map's groups.
+	localMaps map[*objfile.Type]*objfile.Type
 }
 
 func newTyping() typing {
 	return typing{
 		views: []view{{}}, viewIDs: map[view]uint32{}, slots: [][]*slot{nil}, closures: map[uint64]*objfile.Type{},
 		closureSteps: map[*objfile.Type]step{}, capturedSteps: map[objfile.Field]step{}, refined: map[[2]uint64]uint32{},
+		localMaps: map[*objfile.Type]*objfile.Type{},
 	}
 }
 

@@ -35,6 +35,8 @@ const (
 	StepSending   = "[being sent]"
 	StepDeferred  = "[deferred]"
 	StepUntyped   = "[untyped]"
+	// StepLocalMap begins the name of a local map that the compiler does not describe.
+	StepLocalMap = "unnamed map"
 	// StepDeeper stands for the rest of a path that was too long.
 	StepDeeper = "[deeper]"
 

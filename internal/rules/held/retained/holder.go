@@ -3,6 +3,7 @@ package retained
 import (
 	"cmp"
 	"fmt"
+	"go/types"
 	"slices"
 	"strings"
 
@@ -90,6 +91,8 @@ func (h *holder) findDeclarations() {
 		var name program.Node
 		field, isUnnamed := strings.CutPrefix(link.Name, "struct.")
 		switch local, _, isLocal := strings.Cut(link.Name, " (in "); {
+		case isLocal && strings.HasPrefix(local, profile.StepLocalMap):
+			name = h.nameLocalMap(i)
 		case isLocal && link.File != "":
 			name = h.pass.Model.File(link.File).LocalNamed(local, link.Declared)
 		case isUnnamed:
@@ -102,6 +105,23 @@ func (h *holder) findDeclarations() {
 		}
 		h.names, last = append(h.names, name), cmp.Or(name, last)
 	}
+}
+
+// nameLocalMap takes the name of a map that the binary does not describe from the line that made its table grow.
+func (h *holder) nameLocalMap(step int) program.Node {
+	link := *h.Path[step]
+	if link.Allocated.File == "" {
+		return program.Node{}
+	}
+	writes := h.pass.Model.File(link.Allocated.File).On(link.Allocated.Line).Where(program.Node.IsMapWrite)
+	name := writes.At(0).X()
+	if h.standOn(writes.At(0)); len(writes) != 1 || !name.Variable().Is(types.LocalVar) || name.Place().File != link.File {
+		return program.Node{}
+	}
+	_, where, _ := strings.Cut(link.Name, " (in ")
+	link.Name, h.Path[step] = name.String()+" (in "+where, &link
+	h.leaf = h.Path[len(h.Path)-1]
+	return name.Variable().Definition()
 }
 
 // variableOf returns the last of the user's variables and fields up to a step, and how many indexings lead from it to the step.

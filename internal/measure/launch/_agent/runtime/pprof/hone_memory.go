@@ -39,8 +39,6 @@ func honeMemoryInit() {
 // honeMemoryBefore runs before each order is carried out.
 func honeMemoryBefore(verb string) {
 	switch verb {
-	case "tick":
-		honeReadCycles(true)
 	case "size":
 		honeSaySize(true)
 	case "heap-size":
@@ -103,7 +101,7 @@ func honeSaySize(whole bool) {
 	if whole {
 		kind, resident = "size", honeReadMappings()
 	}
-	c := honeReadCycles(false)
+	c := honeReadCycles(whole)
 	honeSay("memory", kind, objects, idle, stacks, value(5)-value(4)-objects-idle-stacks, value(6), value(7),
 		c[0], c[1], c[2], c[3], c[4], c[5], resident[0], resident[1], resident[2], resident[3])
 }
