@@ -70,7 +70,7 @@ func (s Search) vagueness() int {
 
 // Search returns the search that a loop is, if it does nothing else.
 func (l Loop) Search() (s Search, ok bool) {
-	w := sweep{region: l.Node, isElement: l.isElement}
+	w := sweep{region: l.Node, isElement: l.IsElement}
 	s, ok = w.test(l.Child(edge.ForStmt_Cond), false, true)
 	var conditions Nodes
 	skipsSome := false
@@ -86,12 +86,12 @@ func (l Loop) Search() (s Search, ok bool) {
 		case skips && (found.Key.IsConstant() || found.IsOrdering && !ok && len(l.Exits()) == 0):
 			skipsSome = true
 		case isTest && skips:
-			found.Found, found.IsNarrowed = statement.Sibling(1), found.IsNarrowed || skipsSome || !l.Body().leavesLoop()
+			found.Found, found.IsNarrowed = statement.Sibling(1), found.IsNarrowed || skipsSome || !l.Body().LeavesLoop()
 			return found, true
-		case isTest && (!ok || s.Key.IsConstant() && s.Found.leavesLoop()):
+		case isTest && (!ok || s.Key.IsConstant() && s.Found.LeavesLoop()):
 			s, s.Found, ok = found, branch, true
-			s.IsNarrowed = s.IsNarrowed || skipsSome || !branch.leavesLoop() && len(l.Exits().Where(branch.Contains)) > 0
-		case !isTest && !skips && !l.isStep(statement) && (!branch.leavesLoop() || statement.HasLoop()):
+			s.IsNarrowed = s.IsNarrowed || skipsSome || !branch.LeavesLoop() && len(l.Exits().Where(branch.Contains)) > 0
+		case !isTest && !skips && !l.isStep(statement) && (!branch.LeavesLoop() || statement.HasLoop()):
 			return Search{}, false
 		}
 	}
@@ -100,7 +100,7 @@ func (l Loop) Search() (s Search, ok bool) {
 
 // isNeedless reports whether another test of each element only cuts a search short, so that an index could do without it.
 func (w sweep) isNeedless(condition Node, s Search) bool {
-	if !condition.Parent().Child(edge.IfStmt_Body).leavesLoop() {
+	if !condition.Parent().Child(edge.IfStmt_Body).LeavesLoop() {
 		return false
 	} else if other, isTest := w.test(condition, true, false); isTest && other.Key.IsSame(s.Key) {
 		return true
@@ -123,7 +123,8 @@ func (w sweep) isMixed(n Node) bool {
 	})
 }
 
-func (n Node) leavesLoop() bool {
+// LeavesLoop reports whether a block ends in a break, or in the end of the call.
+func (n Node) LeavesLoop() bool {
 	return n.EndsTheCall() || n.Statements().Last().Op() == token.BREAK
 }
 
@@ -141,8 +142,8 @@ func (l Loop) isStep(statement Node) bool {
 	return false
 }
 
-// isElement reports whether a node names the element of the pass.
-func (l Loop) isElement(n Node) bool {
+// IsElement reports whether a node names the element of the pass.
+func (l Loop) IsElement(n Node) bool {
 	if v := n.Variable(); Is[*ast.Ident](n) && v.Exists() {
 		return v == l.Link() || v == l.Child(edge.RangeStmt_Value).Variable() || IsMap(l.X().Type()) && v == l.Child(edge.RangeStmt_Key).Variable()
 	}

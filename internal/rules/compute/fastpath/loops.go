@@ -1,6 +1,7 @@
 package fastpath
 
 import (
+	"cmp"
 	"fmt"
 	"go/ast"
 	"go/token"
@@ -78,8 +79,10 @@ func isCharacterOf(loop program.Loop, n program.Node) bool {
 	} else if v.IsLocal() && loop.Contains(v.Definition()) {
 		n = v.Definition().Parent().Values().At(0)
 	}
-	isForward := loop.Child(edge.ForStmt_Post).Op() != token.DEC
-	return isForward && (program.Is[*ast.IndexExpr](n) && compute.IsText(n.X()) && loop.Counter().Exists() && n.Y().Variable() == loop.Counter() ||
+	// A loop that also takes whole runes steps its index in its body.
+	index := cmp.Or(loop.Counter(), loop.Child(edge.ForStmt_Cond).X().Variable())
+	isForward := !index.UsesIn(loop.Node).Any(func(use program.Node) bool { return use.IsWritten() && use.Parent().HasOp(token.DEC, token.SUB_ASSIGN) })
+	return isForward && (program.Is[*ast.IndexExpr](n) && compute.IsText(n.X()) && index.Exists() && n.Y().Variable() == index ||
 		n.Call().Is("unicode/utf8.DecodeRuneInString", "unicode/utf8.DecodeRune"))
 }
 

@@ -39,7 +39,8 @@ func plainPattern(pass *engine.Pass, n program.Node, site *count.Site) (claim en
 
 // plainly says what a pattern does and what does the same, or "" if it needs a matcher.
 func plainly(pattern *syntax.Regexp, method string) (asks, instead string) {
-	const mostPieces, mostWords = 5, 4
+	// A pattern that may begin anywhere is harder to replace.
+	const mostPieces, mostWords, mostFields, mostSought = 5, 4, 16, 3
 	pieces := flattened(pattern)
 	atStart := len(pieces) > 0 && pieces[0].Op == syntax.OpBeginText
 	if atStart {
@@ -63,8 +64,29 @@ func plainly(pattern *syntax.Regexp, method string) (asks, instead string) {
 		return "looks for one class of characters", "Use strings.IndexFunc, FieldsFunc, TrimFunc or Map, or a loop over the bytes."
 	case atStart && len(pieces) <= mostPieces && isDeterministic(pieces):
 		return "checks a few runs of characters in a fixed order", "Check them with a short loop over the bytes."
+	case runsIn(pieces) <= map[bool]int{true: mostFields, false: mostSought}[atStart]:
+		return "reads runs of characters and fixed text, one after another", "Scan the text with a loop over its bytes, or with strings.Cut and its kin. Keep the pattern in a test, to compare the two."
 	}
 	return "", ""
+}
+
+// runsIn counts the runs of characters and the fixed texts in some pieces, with those that are optional or a choice. A group that repeats, a lazy run or a word's edge counts as too many.
+func runsIn(pieces []*syntax.Regexp) (runs int) {
+	const tooMany = 1000
+	for _, piece := range pieces {
+		switch {
+		case piece.Op == syntax.OpEndText, piece.Op == syntax.OpEmptyMatch:
+		case classOf(piece) != nil, piece.Op == syntax.OpLiteral:
+			runs++
+		case piece.Op == syntax.OpQuest, piece.Op == syntax.OpAlternate:
+			for _, sub := range piece.Sub {
+				runs += runsIn(flattened(sub))
+			}
+		default:
+			return tooMany
+		}
+	}
+	return runs
 }
 
 func flattened(re *syntax.Regexp) (pieces []*syntax.Regexp) {

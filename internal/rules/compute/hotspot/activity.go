@@ -128,6 +128,9 @@ func callAdvice(pass *engine.Pass, callee string, cost *attribute.Cost) string {
 		return "The data is in memory already. Call Read on the concrete type, or slice the data, instead of going through " + name + "; then check for a short read yourself."
 	case is("sort.Slice", "sort.SliceStable", "sort.Sort", "sort.Stable"):
 		return "Use slices.SortFunc or slices.SortStableFunc, which avoid interface calls and reflection, or sort less often."
+	// What replaces these saves their time too.
+	case is("encoding/binary.Read", "encoding/binary.Write", "image.**") && library.Alternative(callee) != "":
+		return library.Alternative(callee)
 	case is("regexp.**"):
 		return "For a simple pattern, the functions of package strings or a short loop are many times quicker."
 	case is("sync.(*RWMutex).RLock", "sync.(*RWMutex).RUnlock") && pass.BesideShare() > 0.5:

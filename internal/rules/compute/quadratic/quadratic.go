@@ -124,8 +124,8 @@ func goesThroughAll(pass *engine.Pass, n program.Node, site *count.Site, v count
 	// Those that stop at a match may have a long text and read little of it, so their time has to show it:
 	// enough for all of it at their quickest, and too much for one step at their slowest. Both are nanoseconds for a byte.
 	readsOn := func(quickest, slowest float64) bool {
-		const long = 1024
-		return length >= long && compute.CostOf(pass, n).Nanoseconds >= max(quickest*length, slowest*step)
+		const long, anyCall = 1024, 40
+		return length >= long && compute.CostOf(pass, n).Nanoseconds >= max(quickest*length, slowest*step, anyCall)
 	}
 	switch {
 	case call.Has(library.Sorts), n.IsCopy():
@@ -138,7 +138,7 @@ func goesThroughAll(pass *engine.Pass, n program.Node, site *count.Site, v count
 		if strings.HasSuffix(call.Name, "Func") || strings.HasSuffix(call.Name, "Any") {
 			return readsOn(0.5, 50)
 		}
-		return readsOn(0.02, 2)
+		return readsOn(0.005, 2)
 	case library.Matches(call.Name, "regexp.(*Regexp).*"):
 		return readsOn(2, 300)
 	case v.Measure != count.Text || !call.Target().IsOwn() || call.Target().Contains(n) || n.Assignee().IsSame(compute.Operand(n, v.Position)):

@@ -54,6 +54,7 @@ func run(_ *engine.Pass, cost *attribute.Cost) (claim engine.Claim, ok bool) {
 }
 
 func join(pass *engine.Pass, story engine.Story) (claim engine.Claim, ok bool) {
+	const large = 256
 	lead := story[0]
 	if lead.Op != attribute.OpReflect {
 		return lead.Claim, true
@@ -66,6 +67,9 @@ func join(pass *engine.Pass, story engine.Story) (claim engine.Claim, ok bool) {
 	if lead.Allocs > 0 && library.Matches(lead.Callee, "reflect.MakeSlice", "reflect.MakeMap*") {
 		claim.Cause += fmt.Sprintf(" The costliest part is the new values that %s puts on the heap.", symbol.Brief(lead.Callee))
 		claim.Advice = "Code without reflection would have to allocate most of these too. Make fewer, or fill values that the caller provides." + engine.WhenReusing
+	} else if each := lead.Bytes / lead.Allocs; lead.Allocs > 0 && each >= large && lead.Callee == "reflect.Value.Interface" {
+		claim.Cause = fmt.Sprintf("reflect.Value.Interface copies the whole value to the heap, %s each time.", units.Bytes(each))
+		claim.Advice = "Go on with the reflect.Value itself. Or take Addr().Interface(), which gives a pointer to the original and copies nothing."
 	} else if pass.Sum(story).Allocs > 0 {
 		claim.Cause += " It also puts results on the heap."
 	}

@@ -86,6 +86,23 @@ func partlyUsed(pass *engine.Pass, line attribute.Line) (claim engine.Claim, ok 
 	return claim, false
 }
 
+// joinedToMeasure finds strings that are joined only for the length of the whole.
+func joinedToMeasure(_ *engine.Pass, line attribute.Line) (claim engine.Claim, ok bool) {
+	for _, n := range line.Nodes() {
+		uses := program.Nodes{n}
+		if v := n.Assignee().Variable(); v.Is(types.LocalVar) && v.IsFixed() {
+			uses = v.Uses()
+		}
+		if needed := needOf(uses); program.Is[*ast.BinaryExpr](n) && n.IsConcatenation() && len(uses) > 0 && (needed == length || needed == emptiness) {
+			return engine.Claim{
+				At: n, Through: func(callee string) bool { return callee == "" }, Removes: func(cost *attribute.Cost) bool { return cost.Op == attribute.OpConcat },
+				Cause: fmt.Sprintf("%s copies the parts into a new string, and only its length is used.", n), Advice: "Add up the lengths of the parts.",
+			}, true
+		}
+	}
+	return claim, false
+}
+
 // readsItsResult reports whether a function of the user's needs the elements that it returns to work out others, as for a table of subproblems.
 func readsItsResult(fn program.Func) bool {
 	returns, _ := fn.Body().Jumps()

@@ -19,7 +19,7 @@ import (
 )
 
 // Rule is the kind wasted-work.
-var Rule = engine.Rule{Kind: finding.WastedWork, Above: compute.First(seldomUsed, unlogged, partlyUsed, sortedForOne, listedToCount, decodedToCheck, droppedError), Join: compute.IfWorthIt}
+var Rule = engine.Rule{Kind: finding.WastedWork, Above: compute.First(seldomUsed, unlogged, partlyUsed, joinedToMeasure, sortedForOne, listedToCount, decodedToCheck, triedInTurn, droppedError), Join: compute.IfWorthIt}
 
 const (
 	// seldom is the most that a value is used, out of at least enough times that it is made.

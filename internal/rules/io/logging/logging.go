@@ -53,7 +53,7 @@ func join(pass *engine.Pass, story engine.Story) (claim engine.Claim, ok bool) {
 		{writing, "writing each message with a system call of its own", " To keep it, buffer the log's writer; what is not flushed is lost in a crash."},
 		{locating, "finding the caller's file and line", " A logger that does not record its caller is cheaper."},
 		{arguments, "making the arguments", ""},
-		{1 - writing - locating - arguments, "formatting the message and handing it on", ""},
+		{1 - writing - locating - arguments, "the logger's other work, such as formatting", ""},
 	} {
 		if use.share >= leastPart && whole.Samples >= fewestSamples {
 			parts, claim.Advice = append(parts, units.Percent(use.share)+" is "+use.what), claim.Advice+use.advice

@@ -9,6 +9,7 @@ import (
 	"slices"
 	"strings"
 	"unicode"
+	"unicode/utf8"
 )
 
 func reverse(text string) string {
@@ -78,6 +79,26 @@ var (
 
 func isImage(name string) bool {
 	return image.MatchString(name) // want fast-path "fixed text" "strings.HasSuffix"
+}
+
+var version = regexp.MustCompile(`^v?(\d+)(\.\d+)?(\.\d+)?(-[a-z]+)?$`)
+
+func major(text string) string {
+	return version.FindStringSubmatch(text)[1] // want fast-path "one after another"
+}
+
+func quote(to []byte, text string) []byte {
+	for i := 0; i < len(text); {
+		if b := text[i]; b < utf8.RuneSelf && b != '"' {
+			to = append(to, b) // want fast-path "only copy one character"
+			i++
+			continue
+		}
+		_, size := utf8.DecodeRuneInString(text[i:])
+		to = append(append(to, '\\'), text[i:i+size]...)
+		i += size
+	}
+	return to
 }
 
 func hasDate(text string) bool {

@@ -3,6 +3,7 @@ package fixture
 import (
 	"fmt"
 	"math/big"
+	"strings"
 	"testing"
 )
 
@@ -79,5 +80,13 @@ func BenchmarkKeyed(b *testing.B) {
 	copy(key, data)
 	for b.Loop() {
 		sink += allKeyed(data)
+	}
+}
+
+func BenchmarkScanners(b *testing.B) {
+	text, to := strings.Repeat("plain words ", 30), []byte(nil)
+	for b.Loop() {
+		to = quote(to[:0], text)
+		sink += len(major("v1.22.3-beta"))
 	}
 }

@@ -26,6 +26,12 @@ func makesByReflection(like any) {
 	}
 }
 
+func unwraps(pointer any) {
+	if _, ok := reflect.ValueOf(pointer).Elem().Interface().(error); ok { // want reflection "copies the whole value" "Addr()"
+		sink++
+	}
+}
+
 func callsReflectedMethod(log func(float64)) {
 	for range 100 {
 		log(2) // want reflection "was made by package reflect"

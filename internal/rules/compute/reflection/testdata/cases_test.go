@@ -8,7 +8,7 @@ import (
 
 func BenchmarkCases(b *testing.B) {
 	h, values, twins := new(header), []any{1, "a", 2}, slices.Repeat(stations, 16)
-	others := slices.Clone(twins)
+	others, page := slices.Clone(twins), new([16 << 10]byte)
 	for i, s := range others {
 		others[i] = new(*s)
 	}
@@ -18,6 +18,7 @@ func BenchmarkCases(b *testing.B) {
 		comparesDeeply(twins, others)
 		switchesOnType(values)
 		makesByReflection([]int(nil))
+		unwraps(page)
 		callsReflectedMethod(method)
 	}
 }

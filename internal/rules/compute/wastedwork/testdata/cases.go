@@ -6,9 +6,11 @@ import (
 	"encoding/json"
 	"fmt"
 	"log/slog"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
+	"time"
 )
 
 func check(values []int) error {
@@ -210,4 +212,37 @@ func firstFailure(table map[int]int, keys []int) (first error) {
 		}
 	}
 	return first
+}
+
+func fits(first, last string, room int) bool {
+	return len(first+last) <= room // want wasted-work "only its length"
+}
+
+func date(text string, layouts []string) (t time.Time, err error) {
+	for _, layout := range layouts {
+		if t, err = time.Parse(layout, text); err == nil { // want wasted-work "layouts in turn" "the likeliest first"
+			return
+		}
+	}
+	return
+}
+
+func route(path string, routes []*regexp.Regexp) int {
+	for i, pattern := range routes {
+		if !pattern.MatchString(path) { // want wasted-work "of the tries fail"
+			continue
+		}
+		return i
+	}
+	return -1
+}
+
+// Every answer is used.
+func tags(path string, routes []*regexp.Regexp) (n int) {
+	for _, pattern := range routes {
+		if pattern.MatchString(path) { // not wasted-work
+			n++
+		}
+	}
+	return n
 }

@@ -1,8 +1,10 @@
 package fixture
 
 import (
+	"regexp"
 	"slices"
 	"testing"
+	"time"
 )
 
 var sink int
@@ -65,5 +67,22 @@ func BenchmarkOneError(b *testing.B) {
 	values := scattered(1000)
 	for b.Loop() {
 		sink += len(firstFailure(nil, values).Error())
+	}
+}
+
+func BenchmarkTrials(b *testing.B) {
+	layouts := []string{time.RFC3339, time.RFC1123, time.RFC822, time.ANSIC, time.Kitchen, time.DateOnly}
+	var routes []*regexp.Regexp
+	for _, name := range []string{"users", "posts", "tags", "files", "teams", "orders"} {
+		routes = append(routes, regexp.MustCompile(`^/v\d+/`+name+`/\d+$`))
+	}
+	for b.Loop() {
+		t, _ := date("2024-05-06", layouts)
+		sink += t.Day() + route("/v1/orders/7", routes) + tags("/v2/teams/8", routes)
+		for room := range 8 {
+			if fits(line[room:], line, room) {
+				sink++
+			}
+		}
 	}
 }
