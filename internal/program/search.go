@@ -162,7 +162,7 @@ func (l Loop) IsElement(n Node) bool {
 
 // Search returns the search that a call of slices.Contains or its kin makes. With a function, that has to compare with one key.
 func (c Call) Search() (s Search, ok bool) {
-	if !c.Has(library.Searches) {
+	if !c.Has(library.Searches) && !c.Target().findsByTest() {
 		return s, false
 	} else if !IsFunc(c.Arg(1).Type()) {
 		return Search{Test: c.Node, Element: c.Arg(0), Key: c.Arg(1)}, true
@@ -170,6 +170,19 @@ func (c Call) Search() (s Search, ok bool) {
 	fn := Func{c.Arg(1).Unparen()}
 	w := sweep{region: fn.Node, isElement: func(n Node) bool { return n.Variable().Exists() && n.Variable() == fn.Params().At(0).Variable() }}
 	return w.test(fn.onlyResult(), true, false)
+}
+
+// findsByTest reports whether a function is kin to slices.IndexFunc: it only walks its first parameter until its second gives true.
+func (f Func) findsByTest() bool {
+	params, loops := f.Params(), f.Body().All().Where(func(n Node) bool { return n.Loop().Exists() })
+	if len(params) != 2 || len(loops) != 1 || !IsFunc(params[1].Type()) {
+		return false
+	}
+	loop := loops[0].Loop()
+	only := loop.Body().Statements().At(0)
+	test := only.Child(edge.IfStmt_Cond).Call()
+	return loop.Collection().Variable() == params[0].Variable() && len(loop.Body().Statements()) == 1 && !only.Child(edge.IfStmt_Else).Exists() &&
+		test.Fun().Variable() == params[1].Variable() && loop.IsElement(test.Arg(0)) && only.Child(edge.IfStmt_Body).LeavesLoop()
 }
 
 // onlyResult returns the x of a function that is just "return x".

@@ -68,7 +68,7 @@ type Value struct {
 	Measure  Measure `json:"measure,omitempty"`
 	Size     Series  `json:"size,omitzero"`
 	Repeats
-	// Among those examined: texts and numbers that were all ASCII; numbers with a fraction; and texts or lists that began as the one before did, or pointers that were the same.
+	// Among those examined: texts and numbers that were all ASCII; numbers with a fraction; and texts or lists that began as the one before did, or pointers and maps that were the same.
 	ASCII     int64 `json:"ascii,omitempty"`
 	Fractions int64 `json:"fractions,omitempty"`
 	SameStart int64 `json:"same_start,omitempty"`

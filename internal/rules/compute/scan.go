@@ -20,7 +20,7 @@ func ScanAt(pass *engine.Pass, line attribute.Line) (claim engine.Claim, grows, 
 	const long, often = 32, 16
 	for _, loop := range LoopsAround(pass, line) {
 		site := pass.Counts.Of(loop.Node)
-		if site.MeanPasses() < long || pass.Counts.PerOperation(site.Times) < often || IsText(loop.Collection()) {
+		if site.MeanPasses() < long || pass.Counts.PerOperation(site.Times) < often && !isEviction(loop) || IsText(loop.Collection()) {
 			continue
 		}
 		if search, isSearch := loop.Search(); isSearch && !search.Key.IsConstant() {
@@ -31,7 +31,7 @@ func ScanAt(pass *engine.Pass, line attribute.Line) (claim engine.Claim, grows, 
 			continue
 		}
 		collection, stopsEarly := site.Operand(0), 2*site.Early >= site.Times || loop.Child(edge.ForStmt_Cond).Op() == token.LAND
-		isSame := IsSame(collection)
+		isSame := IsSame(collection) || isEviction(loop)
 		if len(site.Operands) == 0 {
 			outer := loop.Loops()
 			isSame = len(outer) > 0 && !loop.Collection().Exists() && loop.Inputs().Every(func(name program.Node) bool { return !outer[0].Contains(name.Definition()) })
@@ -65,6 +65,13 @@ func ScanAt(pass *engine.Pass, line attribute.Line) (claim engine.Claim, grows, 
 		return claim, grows, true
 	}
 	return claim, false, false
+}
+
+// isEviction reports whether a function deletes from the map that a loop has walked, which therefore lasts and is walked again.
+func isEviction(loop program.Loop) bool {
+	return slices.ContainsFunc(loop.Func().All().Calls(), func(call program.Call) bool {
+		return call.Is("delete") && call.Pos() > loop.End() && call.Arg(0).IsSame(loop.Collection()) && !call.Arg(0).Root().Is(types.LocalVar)
+	})
 }
 
 // dependsOnlyOnKeys is false for work on pairs, which joins each element with a value from outside.

@@ -25,10 +25,7 @@ func search(pass *engine.Pass, line attribute.Line) (claim engine.Claim, ok bool
 		return claim, false
 	}
 	claim = s.Claim()
-	claim.Cause = fmt.Sprintf("In each of %s, %s.", compute.Times(pass, s.Site.Times, "search"), s.Walk())
-	if pass.Counts.PerOperation(s.Site.Times) == 1 {
-		claim.Cause = "To find one, " + s.Walk() + "."
-	}
+	claim.Cause = howOften(pass, s.Site.Times) + s.Walk() + "."
 	if !s.IsRepeated && !s.IsOrdering {
 		claim.Assumes = []string{"the collection is searched far more often than it is built"}
 	} else if s.IsOrdering {
@@ -42,8 +39,15 @@ func search(pass *engine.Pass, line attribute.Line) (claim engine.Claim, ok bool
 
 func scan(pass *engine.Pass, line attribute.Line) (claim engine.Claim, ok bool) {
 	claim, _, ok = compute.ScanAt(pass, line)
-	claim.Cause = fmt.Sprintf("In each of %s, %s", compute.Times(pass, pass.Counts.Of(claim.At).Times, "search"), claim.Cause)
+	claim.Cause = howOften(pass, pass.Counts.Of(claim.At).Times) + claim.Cause
 	return claim, ok
+}
+
+func howOften(pass *engine.Pass, searches int64) string {
+	if pass.Counts.PerOperation(searches) == 1 {
+		return "To find one, "
+	}
+	return "In each of " + compute.Times(pass, searches, "search") + ", "
 }
 
 // byteSearch finds a loop that looks for one byte in a long text.
@@ -55,12 +59,16 @@ func byteSearch(pass *engine.Pass, line attribute.Line) (claim engine.Claim, ok 
 		isOfText := compute.IsText(s.Element.X()) && program.Is[*ast.IndexExpr](s.Element) || program.IsBytes(loop.X().Type()) && s.Element.Variable().Exists()
 		isAlone := !condition.HasOp(token.LAND, token.LOR) && len(loop.Body().Statements()) == 1 || !s.Found.Exists() && condition.IsIn(edge.ForStmt_Cond) && condition.X().Op() == token.LSS
 		found, _ := pass.Counts.Reached(s.Found)
+		// Count is quick however many there are.
+		if only := s.Found.Statements(); len(only) == 1 && only[0].Op() == token.INC && program.Is[*ast.Ident](only[0].Targets()[0]) {
+			found = 0
+		}
 		if !isSearch || s.IsOrdering || !isOfText || !isAlone || site.Passes < long*max(site.Times, found) || line.Line > s.Test.LastLine() && s.Found.Exists() {
 			continue
 		}
 		return engine.Claim{
 			Subject: fmt.Sprint("search for ", s.Key, " ", line.File, ":", loop.FirstLine()), At: s.Test,
-			Cause:  fmt.Sprintf("This loop looks for %s one byte at a time, and passes %s for each that it finds.", s.Key, units.Number(float64(site.Passes/max(site.Times, found)))),
+			Cause:  fmt.Sprintf("This loop looks for %s one byte at a time, %s in a row on average.", s.Key, units.Number(float64(site.Passes/max(site.Times, found)))),
 			Advice: "Use IndexByte or Count, of package bytes or strings, which look at many bytes at once.",
 		}, true
 	}

@@ -23,7 +23,7 @@ import (
 )
 
 // Rule is the kind quadratic.
-var Rule = engine.Rule{Kind: finding.Quadratic, Above: compute.First(growingSearch, moves, joined, rewalkedSubtree, callOnAll, growingScan, loopOverAll), Join: compute.IfWorthIt}
+var Rule = engine.Rule{Kind: finding.Quadratic, Above: compute.First(sortByPairs, growingSearch, moves, joined, rewalkedSubtree, callOnAll, growingScan, loopOverAll), Join: compute.IfWorthIt}
 
 const squared = "With twice as many, this takes about four times as long."
 

@@ -38,7 +38,7 @@ func eachCall(pass *engine.Pass, line attribute.Line) (claim engine.Claim, ok bo
 		if each.Share < compute.Worth || each.Nanoseconds < worthMoving || !isSetup(n) && each.IsSetup {
 			continue
 		}
-		for _, check := range []func(*engine.Pass, program.Node, compute.Cost) (engine.Claim, bool){sortedAgain, constant, invariant, twice, fewInputs, fromReceiver} {
+		for _, check := range []func(*engine.Pass, program.Node, compute.Cost) (engine.Claim, bool){sortedAgain, sortKey, constant, invariant, twice, fewInputs, fromReceiver} {
 			if claim, ok = check(pass, n, each); ok {
 				claim.At, claim.Through = n, compute.Through(n)
 				return claim, true
@@ -186,6 +186,26 @@ func sortedAgain(pass *engine.Pass, n program.Node, _ compute.Cost) (claim engin
 	claim.Removes = engine.Everything
 	claim.Cause = fmt.Sprintf("The same %s are sorted %s, and were in order already.", units.Count(list.Size.Mean(), "element"), compute.Times(pass, site.Times, "time"))
 	claim.Advice = "Sort them once, and again only after a change."
+	return claim, true
+}
+
+// sortKey finds what a sort's comparison works out from just one of its two elements.
+func sortKey(pass *engine.Pass, n program.Node, each compute.Cost) (claim engine.Claim, ok bool) {
+	// A key has to be stored, and moved with its element.
+	const worthStoring, several = 20, 6
+	less := n.Func()
+	sorting := less.Parent().Call()
+	if !sorting.Has(library.Sorts) || len(less.Params()) != 2 || less.Params()[0].Variable().IsIn(n) == less.Params()[1].Variable().IsIn(n) {
+		return claim, false
+	}
+	comparisons, site := pass.Counts.Of(less.Node).Times, pass.Counts.Of(sorting.Node)
+	if site.Times == 0 || each.Nanoseconds < worthStoring || comparisons < several*several*site.Times || n.LeavesNoTrace().IsNo() {
+		return claim, false
+	}
+	claim.Subject, claim.Removes = engine.About("keys of", sorting.Arg(0)), engine.Everything
+	claim.Cause = fmt.Sprintf("%s depends on one element, but is worked out again in each of a sort's %s, at %s each.", n, units.Count(float64(comparisons)/float64(site.Times), "comparison"), units.Duration(each.Nanoseconds))
+	claim.Advice = "Work out each element's key once, and sort the elements together with their keys."
+	claim.Assume(n.LeavesNoTrace(), "the call has no other effect")
 	return claim, true
 }
 

@@ -5,6 +5,7 @@ import (
 	"go/ast"
 	"go/token"
 	"go/types"
+	"slices"
 
 	"golang.org/x/tools/go/ast/edge"
 
@@ -57,11 +58,7 @@ func isAllocation(cost *attribute.Cost) bool { return !engine.IsComputation(cost
 func partlyUsed(pass *engine.Pass, line attribute.Line) (claim engine.Claim, ok bool) {
 	const several = 3
 	for _, n := range compute.Watched(pass, line) {
-		uses, size := program.Nodes{n}, pass.Counts.Of(n).Result.Size
-		if v := n.Assignee().Variable(); v.Is(types.LocalVar) && v.IsFixed() {
-			uses = v.Uses()
-		}
-		needed := needOf(uses)
+		size, needed := pass.Counts.Of(n).Result.Size, needOf(usesOf(n))
 		if n.IsCopy() {
 			size = pass.Counts.Of(n).Operand(0).Size
 		}
@@ -89,10 +86,7 @@ func partlyUsed(pass *engine.Pass, line attribute.Line) (claim engine.Claim, ok 
 // joinedToMeasure finds strings that are joined only for the length of the whole.
 func joinedToMeasure(_ *engine.Pass, line attribute.Line) (claim engine.Claim, ok bool) {
 	for _, n := range line.Nodes() {
-		uses := program.Nodes{n}
-		if v := n.Assignee().Variable(); v.Is(types.LocalVar) && v.IsFixed() {
-			uses = v.Uses()
-		}
+		uses := usesOf(n)
 		if needed := needOf(uses); program.Is[*ast.BinaryExpr](n) && n.IsConcatenation() && len(uses) > 0 && (needed == length || needed == emptiness) {
 			return engine.Claim{
 				At: n, Through: func(callee string) bool { return callee == "" }, Removes: func(cost *attribute.Cost) bool { return cost.Op == attribute.OpConcat },
@@ -171,7 +165,33 @@ func listedToCount(pass *engine.Pass, line attribute.Line) (claim engine.Claim, 
 	return claim, false
 }
 
-// sortedForOne finds a local slice that is sorted for its least or greatest element.
+// partOfOrder says what little some uses need of a sorted list, and how else to get it. It is "" if they need more.
+func partOfOrder(pass *engine.Pass, uses program.Nodes, length float64) (part, advice string) {
+	const fraction, long = 16, 256
+	if needOf(uses) == oneEnd {
+		return "an end", "Find the least or the greatest in one pass, as slices.MinFunc and slices.MaxFunc do."
+	}
+	uses = uses.Where(func(use program.Node) bool { return !use.Parent().Call().Is("len") })
+	if len(uses) != 1 || len(uses[0].Variable().LoopsAround(uses[0])) > 0 {
+		return "", ""
+	}
+	taken := uses[0].Parent()
+	high := taken.Child(edge.SliceExpr_High)
+	most, isKnown := high.Int()
+	if position := slices.Index(high.Func().Params(), high.Definition()); position >= 0 {
+		seen := pass.Counts.Of(high.Func().Node).Operand(position).Size
+		most, isKnown = seen.Max, seen.N > 0 && high.Variable().IsFixed()
+	}
+	switch {
+	case isKnown && !taken.Child(edge.SliceExpr_Low).Exists() && fraction*float64(most) <= length:
+		return fmt.Sprint("the first ", most), "Keep the best so far in a heap or a short sorted list of that size, in one pass."
+	case uses[0].IsIn(edge.IndexExpr_X) && !taken.IsWritten() && length >= long:
+		return "one element", "Select it: partition as quicksort does, but go on only into the side that has that position."
+	}
+	return "", ""
+}
+
+// sortedForOne finds a local slice that is sorted for a few of its elements.
 func sortedForOne(pass *engine.Pass, line attribute.Line) (claim engine.Claim, ok bool) {
 	const several = 8
 	for _, n := range compute.Watched(pass, line) {
@@ -188,7 +208,11 @@ func sortedForOne(pass *engine.Pass, line attribute.Line) (claim engine.Claim, o
 		isOwnCopy := start.Statement.Exists() && !start.Value.Exists() || start.Value.IsMade() || start.Value.Call().Has(library.Copies) ||
 			start.Value.Call().Is("append") && !start.Value.Call().Arg(0).Base().Variable().Exists()
 		isAssigned := v.Uses().Any(func(use program.Node) bool { return use.IsIn(edge.AssignStmt_Lhs) && !use.Parent().Grown().Exists() })
-		if needOf(later) != oneEnd || !isOwnCopy || isAssigned || v.Flow().Trusting(program.Boxed).Stays().IsNo() {
+		part, advice := partOfOrder(pass, later, size.Mean())
+		isLent := v.Uses().Any(func(use program.Node) bool {
+			return use.Pos() < n.Pos() && !use.Parent().Call().IsBuiltin() && !use.IsIn(edge.IndexExpr_X, edge.RangeStmt_X) && !use.IsWritten()
+		})
+		if part == "" || !isOwnCopy || isAssigned || isLent && v.Flow().Trusting(program.Boxed).Stays().IsNo() {
 			continue
 		}
 		var assumes []string
@@ -197,8 +221,8 @@ func sortedForOne(pass *engine.Pass, line attribute.Line) (claim engine.Claim, o
 		}
 		return engine.Claim{
 			At: n, Region: n, Removes: engine.Everything, Evidence: []program.Step{later.Last().Step("it is used here")},
-			Cause:   fmt.Sprintf("%s are sorted, and only an end of the result is used.", units.Count(size.Mean(), "element")),
-			Advice:  "Find the least or the greatest in one pass, as slices.MinFunc and slices.MaxFunc do.",
+			Cause:   fmt.Sprintf("%s are sorted, and only %s of the result is used.", units.Count(size.Mean(), "element"), part),
+			Advice:  advice,
 			Assumes: assumes,
 		}, true
 	}

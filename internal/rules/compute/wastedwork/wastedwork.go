@@ -19,7 +19,9 @@ import (
 )
 
 // Rule is the kind wasted-work.
-var Rule = engine.Rule{Kind: finding.WastedWork, Above: compute.First(seldomUsed, unlogged, partlyUsed, joinedToMeasure, sortedForOne, listedToCount, decodedToCheck, triedInTurn, droppedError), Join: compute.IfWorthIt}
+var Rule = engine.Rule{Kind: finding.WastedWork, Join: compute.IfWorthIt, Above: compute.First(
+	seldomUsed, unlogged, partlyUsed, joinedToMeasure, foldedToCompare, sortedForOne, listedToCount, pastTheAnswer, decodedToCheck, copiedByEncoding, triedInTurn, droppedError,
+)}
 
 const (
 	// seldom is the most that a value is used, out of at least enough times that it is made.

@@ -157,6 +157,7 @@ func watch(id int, t *abi.Type, p unsafe.Pointer) digest {
 	case kind == abi.Map:
 		r.measure = "map"
 		r.size.add(int64(mapLength(p)))
+		r.addStart(uint64(uintptr(*(*unsafe.Pointer)(p))), false)
 	default:
 		if whole, fraction, ok := numberAt(t, p); ok {
 			r.measure = "number"

@@ -278,3 +278,45 @@ func locate(boxes []box) (sum int) {
 	}
 	return sum
 }
+
+func first[T any](list []T, passes func(T) bool) (found T) {
+	for _, element := range list {
+		if passes(element) {
+			return element
+		}
+	}
+	return found
+}
+
+func withID(users []user, id int) user {
+	return first(users, func(u user) bool { return u.id == id }) // want linear-search "among the 400 elements of users"
+}
+
+func header(headers map[string]int, name string) int {
+	for key, value := range headers { // not map-access
+		if strings.EqualFold(key, name) { // want linear-search "in one case"
+			return value
+		}
+	}
+	return 0
+}
+
+func evict(used map[int]int) {
+	oldest, at := 0, 1<<62
+	for key, when := range used { // want linear-search "the best one"
+		if when < at {
+			oldest, at = key, when
+		}
+	}
+	delete(used, oldest)
+}
+
+func earliest(used map[int]int) int { // not linear-search
+	at := 1 << 62
+	for _, when := range used {
+		if when < at {
+			at = when
+		}
+	}
+	return at
+}

@@ -96,3 +96,25 @@ func BenchmarkTwoTests(b *testing.B) {
 		sink += locate(boxes)
 	}
 }
+
+func BenchmarkMapsAndHelpers(b *testing.B) {
+	users, headers, used, now := make([]user, 400), map[string]int{}, map[int]int{}, 0
+	for i := range users {
+		users[i], headers[fmt.Sprint("Name", i%100)] = user{id: i, name: fmt.Sprint("name", i%100)}, i
+	}
+	for ; now < 1000; now++ {
+		used[now] = now
+	}
+	for b.Loop() {
+		for i := range 40 {
+			sink += withID(users, i*10).id
+		}
+		for i := range 10 {
+			sink += header(headers, users[i*7].name)
+		}
+		now++
+		used[now] = now
+		evict(used)
+		sink += earliest(used)
+	}
+}

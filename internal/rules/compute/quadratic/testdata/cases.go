@@ -267,3 +267,35 @@ func novelty(values []int) (sum int) {
 	}
 	return sum
 }
+
+func bubble(values []int) {
+	for i := range values { // want quadratic "pair after pair" "slices.Sort"
+		for j := 0; j+1 < len(values)-i; j++ {
+			if values[j] > values[j+1] {
+				values[j], values[j+1] = values[j+1], values[j]
+			}
+		}
+	}
+}
+
+func insertion(values []int) {
+	for i := 1; i < len(values); i++ { // want quadratic "pair after pair"
+		held, j := values[i], i
+		for ; j > 0 && values[j-1] > held; j-- {
+			values[j] = values[j-1]
+		}
+		values[j] = held
+	}
+}
+
+// This has the same two loops, but makes new values.
+func longestRise(values, best []int) { // not quadratic
+	for i := range values {
+		best[i] = 1
+		for j := range i {
+			if values[j] < values[i] && best[j] >= best[i] {
+				best[i] = best[j] + 1
+			}
+		}
+	}
+}

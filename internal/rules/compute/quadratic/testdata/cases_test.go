@@ -75,3 +75,12 @@ func BenchmarkNewEachTime(b *testing.B) {
 		sink += len(pascal(400)) + len(history(values[:400])) + novelty(values)
 	}
 }
+
+func BenchmarkSortsByHand(b *testing.B) {
+	values := scattered(500)
+	for b.Loop() {
+		bubble(slices.Clone(values[:300]))
+		insertion(slices.Clone(values))
+		longestRise(values[:300], make([]int, 300))
+	}
+}

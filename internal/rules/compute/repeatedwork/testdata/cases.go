@@ -250,3 +250,9 @@ func (b *board) top(n int) (length int) {
 	}
 	return length
 }
+
+func byName(names []string) {
+	slices.SortFunc(names, func(a, b string) int {
+		return strings.Compare(strings.ToUpper(a), strings.ToUpper(b)) // want repeated-work "depends on one element" "with their keys"
+	})
+}

@@ -65,3 +65,13 @@ func BenchmarkSortedField(b *testing.B) {
 		sink += scores.top(50)
 	}
 }
+
+func BenchmarkSortKeys(b *testing.B) {
+	names := make([]string, 300)
+	for b.Loop() {
+		for i := range names {
+			names[i] = fmt.Sprint("name ", i*7919%1000)
+		}
+		byName(names)
+	}
+}

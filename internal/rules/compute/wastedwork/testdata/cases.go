@@ -246,3 +246,52 @@ func tags(path string, routes []*regexp.Regexp) (n int) {
 	}
 	return n
 }
+
+func isGet(line string) bool {
+	return strings.HasPrefix(strings.ToLower(line), "get ") // want wasted-work "only for it to be compared" "just that end"
+}
+
+func isName(a, b string) bool {
+	return strings.ToLower(a) == strings.ToLower(b) // want wasted-work "EqualFold"
+}
+
+func method(line string) (string, bool) {
+	lower := strings.ToLower(line) // not wasted-work
+	return lower, lower == "get"
+}
+
+func hasOdd(values []int) (found bool) {
+	for _, v := range values {
+		if v%2 == 1 {
+			found = true // want wasted-work "Leave the loop"
+		}
+	}
+	return found
+}
+
+func lastOdd(values []int) (last int) { // not wasted-work
+	for _, v := range values {
+		if v%2 == 1 {
+			last = v
+		}
+	}
+	return last
+}
+
+func fewest(values []int, k int) []int {
+	sorted := slices.Clone(values)
+	slices.Sort(sorted) // want wasted-work "only the first 5"
+	return sorted[:k]
+}
+
+func quartiles(values []int) (int, int) {
+	sorted := slices.Clone(values)
+	slices.Sort(sorted) // not wasted-work
+	return sorted[len(sorted)/4], sorted[3*len(sorted)/4]
+}
+
+func clone(values []int) (copied []int) {
+	text, _ := json.Marshal(values) // want wasted-work "only to be read back"
+	_ = json.Unmarshal(text, &copied)
+	return copied
+}

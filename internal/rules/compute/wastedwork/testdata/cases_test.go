@@ -86,3 +86,19 @@ func BenchmarkTrials(b *testing.B) {
 		}
 	}
 }
+
+func BenchmarkDetours(b *testing.B) {
+	values := scattered(10_000)
+	for b.Loop() {
+		for range 30 {
+			if _, ok := method(line); ok || isGet(line) || isName(line, line) {
+				sink++
+			}
+		}
+		if hasOdd(values) {
+			sink += lastOdd(values) + fewest(values[:500], 5)[0] + len(clone(values[:100]))
+		}
+		low, _ := quartiles(values[:500])
+		sink += low
+	}
+}
