@@ -72,6 +72,9 @@ func (c *chainer) intoCallee(at reason.Position, call Call, operand Node) (leak 
 // carrier finds the argument, or the function with its receiver, that carries the value:
 // the one in which an earlier step stands, or else the one that names the flow's source.
 func carrier(call Call, flow reason.Flow, steps []reason.Step) Node {
+	if strings.Contains(flow.From, "... argument") {
+		return call.Args().Last()
+	}
 	operands, depth := call.Children(), len(steps[len(steps)-1].At)-1
 	for _, step := range slices.Backward(steps[:len(steps)-1]) {
 		if len(step.At) > depth {

@@ -117,7 +117,8 @@ func (e Escape) Size() int64 {
 // Flow follows what escapes, within the user's code.
 func (e Escape) Flow() Flow {
 	switch {
-	case !e.Expr.IsOwn():
+	// The slice of variadic arguments has no expression. The call's value is something else.
+	case !e.Expr.IsOwn(), e.Shape == ShapeArguments:
 		return Flow{Uses: []Use{{Event: Lost}}}
 	case e.Shape == ShapeVariable:
 		return e.Expr.Variable().AddressFlow()

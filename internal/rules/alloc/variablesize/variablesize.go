@@ -23,15 +23,18 @@ func run(pass *engine.Pass, cost *attribute.Cost) (claim engine.Claim, ok bool) 
 	size, largest, element := made.Args().Last(), cost.Largest(), pass.Model.ElemSize(made.Type())
 	// It may be returned and still not escape, where its function is inlined.
 	const letCallers = "The function returns it, so let its callers pass in one that they reuse." + engine.WhenReusing
-	isReturned := made.Flow().Stays().IsNo()
+	isReturned, stays := made.Flow().Stays().IsNo(), "does not escape"
+	if isReturned {
+		stays += " from the caller that its function is inlined into"
+	}
 	if claim.At = made.Node; cost.Op == attribute.OpMakeMap {
-		claim.Cause = fmt.Sprintf("The map does not escape, but only a map of up to 8 entries fits on the stack, and this one is sized for %s.", size)
+		claim.Cause = fmt.Sprintf("The map %s, but only a map of up to 8 entries fits on the stack, and this one is sized for %s.", stays, size)
 		if claim.Advice = "Keep one map and clear it between uses, if no two uses overlap."; isReturned {
 			claim.Advice = letCallers
 		}
 		return claim, true
 	}
-	claim.Cause = fmt.Sprintf("The slice does not escape, but its size, %s, is not known when compiling. Above %d bytes such a slice goes on the heap.", size, alloc.StackBuffer)
+	claim.Cause = fmt.Sprintf("The slice %s, but its size, %s, is not known when compiling. Above %d bytes such a slice goes on the heap.", stays, size, alloc.StackBuffer)
 	claim.Advice = "Keep one buffer and reuse it between calls, if no two overlap."
 	if isReturned {
 		claim.Advice = letCallers

@@ -21,7 +21,7 @@ import (
 )
 
 // Rule is the kind repeated-work.
-var Rule = engine.Rule{Kind: finding.RepeatedWork, Above: compute.First(overlap, eachCall, invariantLoop)}
+var Rule = engine.Rule{Kind: finding.RepeatedWork, Above: compute.First(overlap, eachCall, invariantLoop, overlappingSums)}
 
 const (
 	// often is how many times an input has to come.

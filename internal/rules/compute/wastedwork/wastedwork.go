@@ -47,7 +47,7 @@ func usedShare(pass *engine.Pass, value program.Node, depth int) (share float64,
 	}
 	// The next call on the same receiver replaces what is in its field.
 	if field := value.Assignee(); field.IsField() && !field.Object().Exported() && field.X().Variable().Is(types.RecvVar) && depth > 0 {
-		if method := pass.Counts.Of(value.Func().Node); float64(method.Operand(count.Receiver).SameStart) >= (1-seldom)*float64(method.Times) {
+		if receiver := pass.Counts.Of(value.Func().Node).Operand(count.Receiver); receiver.Examined > 0 && float64(receiver.SameStart) >= (1-seldom)*float64(receiver.Examined) {
 			return usesShare(pass, field.Uses().Where(func(use program.Node) bool {
 				return !use.IsWritten() && !use.IsIn(edge.KeyValueExpr_Key) && !program.IsTest(use.File().Name)
 			}), value, depth-1)

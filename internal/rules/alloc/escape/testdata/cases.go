@@ -319,3 +319,18 @@ func takesStorageAlready(into []byte, n int) []byte {
 	}
 	return into[:n]
 }
+
+//go:noinline
+func labelled(names ...string) *point {
+	if len(names) > 9 {
+		panic(fmt.Sprint("too many: ", names))
+	}
+	return sinkPoint
+}
+
+// What is returned is the call's result, and not its arguments.
+//
+//go:noinline
+func returnsAVariadicCall() *point {
+	return labelled("a", "b") // want escape allocs=1 "variadic" "fmt.Sprint" // not escape "returns it"
+}

@@ -21,6 +21,7 @@ func BenchmarkCases(b *testing.B) {
 		escapesAtOneCallSite(i)
 		sinkPoint = returned(i)
 		nested(i)
+		sinkPoint = returnsAVariadicCall()
 		generic(i)
 		coldBranch(i)
 		sinkPoint = alsoReturned(i)

@@ -256,3 +256,34 @@ func byName(names []string) {
 		return strings.Compare(strings.ToUpper(a), strings.ToUpper(b)) // want repeated-work "depends on one element" "with their keys"
 	})
 }
+
+func bestWindow(values []int, width int) (best int) {
+	for i := 0; i+width <= len(values); i++ {
+		sum := 0
+		for j := i; j < i+width; j++ { // want repeated-work "those of the time before" "take away"
+			sum += values[j]
+		}
+		best = max(best, sum)
+	}
+	return best
+}
+
+func bestBlock(values []int, width int) (best int) { // not repeated-work
+	for i := 0; i+width <= len(values); i += width {
+		sum := 0
+		for j := i; j < i+width; j++ {
+			sum += values[j]
+		}
+		best = max(best, sum)
+	}
+	return best
+}
+
+type histogram struct{ counts []int }
+
+func (h *histogram) below(bucket int) (sum float64) {
+	for i := 0; i < bucket; i++ { // want repeated-work "from its start again" "Fenwick" "round differently"
+		sum += float64(h.counts[i])
+	}
+	return sum
+}

@@ -75,3 +75,13 @@ func BenchmarkSortKeys(b *testing.B) {
 		byName(names)
 	}
 }
+
+func BenchmarkSums(b *testing.B) {
+	h := &histogram{make([]int, 50_000)}
+	for b.Loop() {
+		sink += bestWindow(h.counts[:600], 100) + bestBlock(h.counts, 100)
+		for i := range 100 {
+			sink += int(h.below(i * 37 % 1000))
+		}
+	}
+}
