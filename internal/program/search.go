@@ -181,7 +181,8 @@ func (f Func) findsByTest() bool {
 	loop := loops[0].Loop()
 	only := loop.Body().Statements().At(0)
 	test := only.Child(edge.IfStmt_Cond).Call()
-	return loop.Collection().Variable() == params[0].Variable() && len(loop.Body().Statements()) == 1 && !only.Child(edge.IfStmt_Else).Exists() &&
+	callsMore := slices.ContainsFunc(f.Body().All().Calls(), func(call Call) bool { return call.Node != test.Node && !call.Is("len", "new") })
+	return !callsMore && loop.Collection().Variable() == params[0].Variable() && len(loop.Body().Statements()) == 1 && !only.Child(edge.IfStmt_Else).Exists() &&
 		test.Fun().Variable() == params[1].Variable() && loop.IsElement(test.Arg(0)) && only.Child(edge.IfStmt_Body).LeavesLoop()
 }
 

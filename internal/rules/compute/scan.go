@@ -61,16 +61,25 @@ func ScanAt(pass *engine.Pass, line attribute.Line) (claim engine.Claim, grows, 
 			}
 			purpose, claim.Advice = "to reach the end", "Keep a pointer to the last one."
 		}
+		if pass.Counts.PerOperation(site.Times) < often {
+			claim.Assumes = append(claim.Assumes, "few entries change from one scan to the next")
+		}
 		claim.Cause = fmt.Sprintf("this loop looks at %s of %s on average, %s.", units.Count(site.MeanPasses(), "element"), what, purpose)
 		return claim, grows, true
 	}
 	return claim, false, false
 }
 
-// isEviction reports whether a function deletes from the map that a loop has walked, which therefore lasts and is walked again.
+// Outlasts reports whether what a loop leaves in a variable may be read afterwards.
+func Outlasts(v program.Variable, loop program.Loop) bool {
+	return !loop.Contains(v.Definition()) && (!v.Is(types.LocalVar, types.ParamVar) || v.Uses().Any(func(use program.Node) bool { return use.Pos() >= loop.End() }))
+}
+
+// isEviction reports whether a function deletes what a loop has picked from a map, which therefore lasts and is walked again.
 func isEviction(loop program.Loop) bool {
 	return slices.ContainsFunc(loop.Func().All().Calls(), func(call program.Call) bool {
-		return call.Is("delete") && call.Pos() > loop.End() && call.Arg(0).IsSame(loop.Collection()) && !call.Arg(0).Root().Is(types.LocalVar)
+		return call.Is("delete") && call.Pos() > loop.End() && call.Arg(0).IsSame(loop.Collection()) && !call.Arg(0).Root().Is(types.LocalVar) &&
+			call.Arg(1).Root().UsesIn(loop.Node).Any(program.Node.IsWritten)
 	})
 }
 

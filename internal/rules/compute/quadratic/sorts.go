@@ -21,7 +21,9 @@ func sortByPairs(pass *engine.Pass, line attribute.Line) (claim engine.Claim, ok
 	for i := 1; i < len(loops); i++ {
 		inner, outer := pass.Counts.Of(loops[i-1].Node), pass.Counts.Of(loops[i].Node)
 		list, isOnlyMoved := rearranged(loops[i])
-		if outer.MeanPasses() < long || part*inner.MeanPasses() < outer.MeanPasses() || !isOnlyMoved || !comparesElements(loops[i-1], list) {
+		// Far fewer rounds than elements only pick the first few.
+		isSquare := part*inner.MeanPasses() >= outer.MeanPasses() && inner.MeanPasses() <= 2*outer.MeanPasses()
+		if outer.MeanPasses() < long || !isSquare || !isOnlyMoved || !comparesElements(loops[i-1], loops[i], list) {
 			continue
 		}
 		return engine.Claim{
@@ -34,10 +36,10 @@ func sortByPairs(pass *engine.Pass, line attribute.Line) (claim engine.Claim, ok
 	return claim, false
 }
 
-// rearranged returns the one slice whose elements a loop assigns, if it gives them only values that came from there.
+// rearranged returns the one slice whose elements a loop assigns, if it gives them only values that came from there, and has no other result.
 func rearranged(loop program.Loop) (list program.Node, ok bool) {
 	targets := loop.Body().All().Where(func(n program.Node) bool {
-		return n.IsIn(edge.AssignStmt_Lhs, edge.IncDecStmt_X) && !(program.Is[*ast.Ident](n) && n.Variable().IsLocal())
+		return n.IsIn(edge.AssignStmt_Lhs, edge.IncDecStmt_X, edge.ExprStmt_X) && (!program.Is[*ast.Ident](n) || !n.Variable().IsLocal() || compute.Outlasts(n.Variable(), loop))
 	})
 	list = targets.At(0).X()
 	isElement := func(n program.Node) bool { return program.Is[*ast.IndexExpr](n) && n.X().IsSame(list) }
@@ -47,10 +49,26 @@ func rearranged(loop program.Loop) (list program.Node, ok bool) {
 	})
 }
 
-func comparesElements(loop program.Loop, list program.Node) bool {
-	return loop.All().Any(func(n program.Node) bool {
-		isTest := n.Around().Any(func(outer program.Node) bool { return outer.IsIn(edge.IfStmt_Cond, edge.ForStmt_Cond) })
-		isOrdered := n.HasOp(token.LSS, token.LEQ, token.GTR, token.GEQ) || n.Call().Exists() && len(n.Call().Args()) == 2
-		return isTest && isOrdered && n.All().Any(func(part program.Node) bool { return part.IsIn(edge.IndexExpr_X) && part.IsSame(list) })
+// comparesElements reports whether the inner loop tests which of two elements comes first, in the same way in every round.
+func comparesElements(inner, outer program.Loop, list program.Node) bool {
+	elementsIn := func(n program.Node) program.Nodes {
+		return n.All().Where(func(part program.Node) bool { return program.Is[*ast.IndexExpr](part) && part.X().IsSame(list) })
+	}
+	isKey := func(side program.Node) bool {
+		elements := elementsIn(side)
+		return !side.IsConstant() && elements.Every(elements.At(0).IsSame) && outer.Counter().UsesIn(side).Every(func(use program.Node) bool {
+			return elements.Any(func(element program.Node) bool { return element.Contains(use) })
+		})
+	}
+	isOrdering := func(n program.Node) bool { return n.HasOp(token.LSS, token.LEQ, token.GTR, token.GEQ) }
+	return inner.All().Any(func(n program.Node) bool {
+		sides := n.Call().Args()
+		if isOrdering(n) {
+			sides = program.Nodes{n.X(), n.Y()}
+		} else if isOrdering(n.Parent()) && !n.Parent().Y().IsZero() {
+			return false
+		}
+		isTest := n.Around().Any(func(around program.Node) bool { return around.IsIn(edge.IfStmt_Cond, edge.ForStmt_Cond) })
+		return isTest && len(sides) == 2 && sides.Every(isKey) && len(elementsIn(n)) > 0
 	})
 }

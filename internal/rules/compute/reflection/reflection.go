@@ -70,6 +70,7 @@ func join(pass *engine.Pass, story engine.Story) (claim engine.Claim, ok bool) {
 	} else if each := lead.Bytes / lead.Allocs; lead.Allocs > 0 && each >= large && lead.Callee == "reflect.Value.Interface" {
 		claim.Cause = fmt.Sprintf("reflect.Value.Interface copies the whole value to the heap, %s each time.", units.Bytes(each))
 		claim.Advice = "Go on with the reflect.Value itself. Or take Addr().Interface(), which gives a pointer to the original and copies nothing."
+		claim.Assumes = []string{"the original does not change while the result is in use, and what gets the result can take a pointer"}
 	} else if pass.Sum(story).Allocs > 0 {
 		claim.Cause += " It also puts results on the heap."
 	}

@@ -198,12 +198,18 @@ func sortKey(pass *engine.Pass, n program.Node, each compute.Cost) (claim engine
 	if !sorting.Has(library.Sorts) || len(less.Params()) != 2 || less.Params()[0].Variable().IsIn(n) == less.Params()[1].Variable().IsIn(n) {
 		return claim, false
 	}
-	comparisons, site := pass.Counts.Of(less.Node).Times, pass.Counts.Of(sorting.Node)
-	if site.Times == 0 || each.Nanoseconds < worthStoring || comparisons < several*several*site.Times || n.LeavesNoTrace().IsNo() {
+	// A variable of the comparison's own may come from the other element.
+	isMixed := n.All().Any(func(name program.Node) bool {
+		return name.Variable().Exists() && less.Body().Contains(name.Definition()) && !n.Contains(name.Definition())
+	})
+	// A key that only breaks ties, or one of a list that is nearly in order, is worked out about once for each element anyway.
+	times, site := pass.Counts.Of(n).Times, pass.Counts.Of(sorting.Node)
+	perSort := float64(times) / float64(max(site.Times, 1))
+	if site.Times == 0 || isMixed || each.Nanoseconds < worthStoring || perSort < max(several*several, 2*site.Operand(0).Size.Mean()) || n.LeavesNoTrace().IsNo() {
 		return claim, false
 	}
 	claim.Subject, claim.Removes = engine.About("keys of", sorting.Arg(0)), engine.Everything
-	claim.Cause = fmt.Sprintf("%s depends on one element, but is worked out again in each of a sort's %s, at %s each.", n, units.Count(float64(comparisons)/float64(site.Times), "comparison"), units.Duration(each.Nanoseconds))
+	claim.Cause = fmt.Sprintf("%s depends on one element, but is worked out again in %s of each sort, at %s each.", n, units.Count(perSort, "comparison"), units.Duration(each.Nanoseconds))
 	claim.Advice = "Work out each element's key once, and sort the elements together with their keys."
 	claim.Assume(n.LeavesNoTrace(), "the call has no other effect")
 	return claim, true

@@ -32,7 +32,9 @@ func foldedToCompare(pass *engine.Pass, line attribute.Line) (claim engine.Claim
 	isCompared := func(n program.Node) bool {
 		uses := usesOf(n)
 		test := uses.At(0).Parent()
-		return len(uses) == 1 && len(test.Loops()) == len(n.Loops()) &&
+		// To compare a text with itself asks what case it is in.
+		asksCase := test.All().Any(func(side program.Node) bool { return side.IsSame(n.Call().Arg(0)) && !n.Contains(side) })
+		return len(uses) == 1 && !asksCase && len(test.Loops()) == len(n.Loops()) &&
 			(test.HasOp(token.EQL, token.NEQ) || test.Call().Is("bytes.Equal") || uses[0].Index() == 0 && library.Matches(test.Call().Name, "strings.Has*", "bytes.Has*"))
 	}
 	// The profile does not tell the calls on a line apart. In a long search, a map is the better cure.
@@ -59,9 +61,13 @@ func pastTheAnswer(pass *engine.Pass, line attribute.Line) (claim engine.Claim, 
 		flag := set.Targets().At(0)
 		isFlagOnly := len(loop.Body().Statements()) == 1 && !only.Child(edge.IfStmt_Else).Exists() && len(only.Child(edge.IfStmt_Body).Statements()) == 1 &&
 			set.Op() == token.ASSIGN && len(set.Targets()) == 1 && set.Values().At(0).IsConstant() && program.Is[*ast.Ident](flag) && !loop.Contains(flag.Definition())
+		doesMore := loop.All().Any(func(n program.Node) bool {
+			isSet := n.IsIn(edge.AssignStmt_Lhs, edge.IncDecStmt_X, edge.RangeStmt_Key, edge.RangeStmt_Value) && n != flag && !n.IsBlank()
+			return n.HasOp(token.ARROW) || isSet && (!program.Is[*ast.Ident](n) || compute.Outlasts(n.Variable(), loop))
+		})
 		hits, _ := pass.Counts.Reached(set)
 		_, isSearch := compute.SearchAt(pass, line)
-		if !isFlagOnly || isSearch || site.MeanPasses() < long || 2*hits < site.Times || program.IsChan(loop.X().Type()) || program.IsFunc(loop.X().Type()) ||
+		if !isFlagOnly || doesMore || isSearch || site.MeanPasses() < long || 2*hits < site.Times || program.IsChan(loop.X().Type()) || program.IsFunc(loop.X().Type()) ||
 			!loop.Collection().Exists() || !only.All().Every(func(n program.Node) bool { return !n.Call().Exists() || n.LeavesNoTrace().IsYes() }) {
 			continue
 		}
@@ -90,10 +96,14 @@ func copiedByEncoding(_ *engine.Pass, line attribute.Line) (claim engine.Claim, 
 		if to := read.Arg(1).Type(); !read.Is("encoding/json.Unmarshal") || program.IsInterface(from) || !program.IsPointer(to) || !types.Identical(from, to) && !types.Identical(from, program.Elem(to)) {
 			continue
 		}
+		assumes := []string{"nothing relies on what JSON leaves out or changes, such as unexported fields or the types of values in interfaces"}
+		if target := read.Arg(1).All().Last().Variable(); !target.Is(types.LocalVar, types.ResultVar) || target.Declaration().Value.Exists() || !read.Contains(target.Uses().At(0)) {
+			assumes = append(assumes, "the target starts empty, since Unmarshal merges into what is there")
+		}
 		return engine.Claim{
 			Subject: "copy through " + text.ID(), At: write.Node, IsMoved: true, Through: compute.Through(call.Node), Removes: engine.Everything,
 			Cause:  fmt.Sprintf("%s is written as JSON only to be read back into the same type. The text has no other use.", write.Arg(0)),
-			Advice: "Copy it directly, with what it points to.", Assumes: []string{"nothing relies on what JSON leaves out or changes, such as unexported fields"},
+			Advice: "Copy it directly, with what it points to.", Assumes: assumes,
 			Evidence: []program.Step{read.Step("it is read back here")},
 		}, true
 	}

@@ -212,7 +212,9 @@ func sortedForOne(pass *engine.Pass, line attribute.Line) (claim engine.Claim, o
 		isLent := v.Uses().Any(func(use program.Node) bool {
 			return use.Pos() < n.Pos() && !use.Parent().Call().IsBuiltin() && !use.IsIn(edge.IndexExpr_X, edge.RangeStmt_X) && !use.IsWritten()
 		})
-		if part == "" || !isOwnCopy || isAssigned || isLent && v.Flow().Trusting(program.Boxed).Stays().IsNo() {
+		// A closure may run at any time, and any number of times.
+		isCaptured := v.Uses().Any(func(use program.Node) bool { return use.Func().Node != n.Func().Node && !n.Contains(use) })
+		if part == "" || isCaptured || !isOwnCopy || isAssigned || isLent && v.Flow().Trusting(program.Boxed).Stays().IsNo() {
 			continue
 		}
 		var assumes []string

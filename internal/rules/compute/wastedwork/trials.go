@@ -62,7 +62,12 @@ func endsOnSuccess(loop program.Loop, call program.Call) bool {
 		return false
 	}
 	branch, last := test.Parent().Child(edge.IfStmt_Body), loop.Body().Statements().Last()
-	if succeeded {
+	// Where a fit can be passed over too, the counts do not tell how many tries failed.
+	if loop.Body().All().Any(func(n program.Node) bool {
+		return n.Op() == token.CONTINUE && n.Pos() > test.Pos() && (succeeded || !branch.Contains(n))
+	}) {
+		return false
+	} else if succeeded {
 		return branch.LeavesLoop() && last == test.Parent()
 	}
 	return branch.Statements().At(0).Op() == token.CONTINUE && (last.EndsTheCall() || last.Op() == token.BREAK)

@@ -299,3 +299,29 @@ func longestRise(values, best []int) { // not quadratic
 		}
 	}
 }
+
+// A quicker sort would not count the swaps.
+func inversions(values []int) (swaps int) { // not quadratic
+	for i := range values {
+		for j := 0; j+1 < len(values)-i; j++ {
+			if values[j] > values[j+1] {
+				values[j], values[j+1] = values[j+1], values[j]
+				swaps++
+			}
+		}
+	}
+	return swaps
+}
+
+// Each round compares by the distance from another element.
+func tour(stops []int) { // not quadratic
+	for i := 1; i < len(stops); i++ {
+		next := i
+		for j := i + 1; j < len(stops); j++ {
+			if stops[j]^stops[i-1] < stops[next]^stops[i-1] {
+				next = j
+			}
+		}
+		stops[i], stops[next] = stops[next], stops[i]
+	}
+}

@@ -81,6 +81,8 @@ func BenchmarkSortsByHand(b *testing.B) {
 	for b.Loop() {
 		bubble(slices.Clone(values[:300]))
 		insertion(slices.Clone(values))
+		inversions(slices.Clone(values[:300]))
+		tour(slices.Clone(values[:300]))
 		longestRise(values[:300], make([]int, 300))
 	}
 }

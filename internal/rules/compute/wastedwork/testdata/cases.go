@@ -295,3 +295,23 @@ func clone(values []int) (copied []int) {
 	_ = json.Unmarshal(text, &copied)
 	return copied
 }
+
+func isLower(line string) bool {
+	return strings.ToLower(line) == line // not wasted-work
+}
+
+func overdrawn(values []int) (sum int, isOver bool) { // not wasted-work
+	for _, v := range values {
+		if sum += v; sum > 1000 {
+			isOver = true
+		}
+	}
+	return sum, isOver
+}
+
+func deciles(values []int) (sum int) {
+	sorted := slices.Clone(values)
+	slices.Sort(sorted) // not wasted-work
+	at := func(tenth int) int { return sorted[len(sorted)*tenth/10] }
+	return at(1) + at(5) + at(9)
+}

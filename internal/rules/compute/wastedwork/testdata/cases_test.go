@@ -91,7 +91,7 @@ func BenchmarkDetours(b *testing.B) {
 	values := scattered(10_000)
 	for b.Loop() {
 		for range 30 {
-			if _, ok := method(line); ok || isGet(line) || isName(line, line) {
+			if _, ok := method(line); ok || isLower(line) || isGet(line) || isName(line, line) {
 				sink++
 			}
 		}
@@ -99,6 +99,7 @@ func BenchmarkDetours(b *testing.B) {
 			sink += lastOdd(values) + fewest(values[:500], 5)[0] + len(clone(values[:100]))
 		}
 		low, _ := quartiles(values[:500])
-		sink += low
+		sum, _ := overdrawn(values)
+		sink += low + sum + deciles(values[:500])
 	}
 }
