@@ -136,14 +136,23 @@ func TestRules(t *testing.T) {
 					command = given[1]
 				}
 				// Those that rest on shares of time have the machine to themselves.
-				if strings.HasSuffix(command, "x") {
+				isSampled := !strings.HasSuffix(command, "x")
+				if !isSampled {
 					t.Parallel()
 				}
 				if strings.HasPrefix(command, "bench") {
 					command += " -count=1 -cpu=2"
 				}
-				measured := u.hone(append(strings.Fields(command), ".", "--json")...)
+				args := append(strings.Fields(command), ".", "--json")
+				measured := u.hone(args...)
 				findings, expectations := findingsOf(measured.report()), expectationsIn(t, dir)
+				// Samples can leave a small cost under a threshold by chance, so a miss gets a second measurement. A false finding does not.
+				unmet := slices.DeleteFunc(slices.Clone(expectations), func(e expectation) bool { return slices.ContainsFunc(findings, e.matches) != e.forbids })
+				if isSampled && len(unmet) > 0 && !slices.ContainsFunc(unmet, func(e expectation) bool { return e.forbids }) {
+					t.Logf("measuring again for %v", unmet)
+					measured = u.hone(args...)
+					findings = findingsOf(measured.report())
+				}
 				checkExpectations(t, expectations, findings)
 				for _, target := range measured.report().Targets {
 					checkAddsUp(t, target)

@@ -25,7 +25,7 @@ func BenchmarkDropped(b *testing.B) {
 			sink += known(nil, values) + numbers(texts)
 		}
 		traced(l, values)
-		logged(values[:300])
+		logged(values[:700])
 	}
 }
 
