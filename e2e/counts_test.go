@@ -129,3 +129,13 @@ func TestADownloadedModuleIsCounted(t *testing.T) {
 	u.hone("bench", "golang.org/x/mod/semver", "-count=1", "-benchtime=20ms").lacks("could not count")
 	u.hone("list", "parseInt").says("passes")
 }
+
+func TestAnEarlierChoiceOfProbesDoesNotOutliveAnEdit(t *testing.T) {
+	t.Parallel()
+	u := inModule(t, "m.go", "package m\n"+searchingCode,
+		"m_test.go", "package m\nimport \"testing\"\nfunc BenchmarkFind(b *testing.B) { ids := newIDs(); for b.Loop() { findAll(ids, 10) } }")
+	for _, above := range []string{"", "", "func unused(n int) int {\n\treturn n\n}\n"} {
+		u.write("m.go", "package m\n"+above+searchingCode)
+		u.hone("bench", "-count=1", "-benchtime=20ms").says("linear-search", "10 searches per op")
+	}
+}

@@ -17,13 +17,16 @@ func (r *Recording) PlaceProbes(compiler *toolchain.Compiler, targets ...*run.Ta
 	model := r.models[r.variant]
 	probes = probe.NewSet(model)
 	fault := model.Guard(func() {
+		var subject []string
 		for _, target := range targets {
+			subject = append(subject, target.File, target.Package, target.Name)
 			for _, artifact := range target.Profiles {
 				if artifact.Kind == run.ProfileCPU {
 					probes.Cover(model.InGoFiles(r.profiles[artifact.File], false, func(program.Place, string) bool { return false }))
 				}
 			}
 		}
+		probes.Settle(strings.Join(subject, "\n"))
 		probed, err = probes.Place(compiler)
 	})
 	if fault != nil {

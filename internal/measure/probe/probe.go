@@ -23,7 +23,9 @@ var agentFiles embed.FS
 const (
 	// A function gets probes if hotFunction of the time is beneath it, and the operands of a call if hotLine is.
 	hotFunction, hotLine = 0.01, 0.005
-	mostFunctions        = 100
+	// Below neededShare no finding stands, so an earlier choice will do without it.
+	neededShare   = 0.025
+	mostFunctions = 100
 	// mostProbes is the agent's.
 	mostProbes = 1 << 16
 )
@@ -33,6 +35,9 @@ type Set struct {
 	model    *program.Model
 	chosen   []program.Func
 	hotLines map[program.Place]bool
+	// needed and neededLines are the hottest of those.
+	needed      []program.Func
+	neededLines []program.Place
 
 	files map[*program.File]*text
 	sites []*site
@@ -73,12 +78,21 @@ func (s *Set) Cover(cpu *profile.Profile) {
 		}
 	}
 	for line, share := range lines {
-		s.hotLines[line] = s.hotLines[line] || share >= hotLine
+		if share >= hotLine {
+			s.hotLines[line] = true
+		}
+		if share >= neededShare {
+			s.neededLines = append(s.neededLines, line)
+		}
 	}
 	hot := slices.SortedFunc(maps.Keys(functions), func(a, b program.Func) int { return cmp.Or(cmp.Compare(functions[b], functions[a]), byPlace(a, b)) })
 	for _, fn := range hot[:min(len(hot), mostFunctions)] {
-		if functions[fn] >= hotFunction {
-			s.chosen = append(append(s.chosen, fn), slices.Concat(gates(fn, 2), s.readers(fn))...)
+		if functions[fn] < hotFunction {
+			break
+		}
+		group := slices.Concat([]program.Func{fn}, gates(fn, 2), s.readers(fn))
+		if s.chosen = append(s.chosen, group...); functions[fn] >= neededShare {
+			s.needed = append(s.needed, group...)
 		}
 	}
 }
