@@ -62,12 +62,14 @@ func TestOnlyTimedWorkIsFound(t *testing.T) {
 
 func TestWaitingIsSaidFirstAndTheCPUIsNotBlamed(t *testing.T) {
 	u := in(t, "testdata/timers")
-	target := u.hone("bench", "--bench=Sleep", "-count=2", "--timeout=2s", "--json").target("BenchmarkSleep")
-	if target.Waiting == "" || slices.ContainsFunc(target.Findings, func(f finding.Finding) bool { return f.CPUShare != nil }) {
-		t.Errorf("got %+v", target)
-	}
-	if lines := strings.Split(u.hone("why").stdout, "\n"); !strings.HasPrefix(lines[2], "This mostly waits") {
-		t.Errorf("the report begins %q", lines[:3])
+	for flag, lead := range map[string]string{"--wall=false": "This mostly waits", "--wall": "An operation takes"} {
+		target := u.hone("bench", "--bench=Sleep", "-count=2", "--timeout=2s", flag, "--json").target("BenchmarkSleep")
+		if target.Waiting == "" || slices.ContainsFunc(target.Findings, func(f finding.Finding) bool { return f.CPUShare != nil }) {
+			t.Errorf("got %+v", target)
+		}
+		if lines := strings.Split(u.hone("why").stdout, "\n"); !strings.HasPrefix(lines[2], lead) {
+			t.Errorf("with %s the report begins %q", flag, lines[:3])
+		}
 	}
 }
 

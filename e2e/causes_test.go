@@ -22,7 +22,7 @@ const fixtures = "../internal/rules/"
 
 func TestABenchmarkThatMostlyWaitsLeadsWithThat(t *testing.T) {
 	u := in(t, fixtures+"wait/lockcontention/testdata")
-	if first := u.hone("bench", "-benchtime=200ms", "-count=1", "-cpu=2", "--json").target("BenchmarkLocks").Findings[0]; first.Kind != finding.LockContention || first.WaitNS == nil {
+	if first := u.hone("bench", "-benchtime=200ms", "-count=1", "-cpu=2", "--wall=false", "--bench=Locks", "--json").target("BenchmarkLocks").Findings[0]; first.Kind != finding.LockContention || first.WaitNS == nil {
 		t.Errorf("it leads with %+v", first)
 	}
 	u.hone("why").says("Waiting, added up over goroutines", "waiting per op")

@@ -9,7 +9,9 @@ func BenchmarkCases(b *testing.B) {
 		byID[id], shapes = record{}, append(shapes, table{})
 	}
 	for b.Loop() {
-		ranges(records)
+		for range 3 {
+			ranges(records)
+		}
 		rangesByIndex(records)
 		changesItsCopy(records)
 		rangesOverSmall(points)
