@@ -131,6 +131,7 @@ func TestADownloadedModuleIsCounted(t *testing.T) {
 }
 
 func TestAnEarlierChoiceOfProbesDoesNotOutliveAnEdit(t *testing.T) {
+	testenv.Slow(t, "this measures three times")
 	t.Parallel()
 	u := inModule(t, "m.go", "package m\n"+searchingCode,
 		"m_test.go", "package m\nimport \"testing\"\nfunc BenchmarkFind(b *testing.B) { ids := newIDs(); for b.Loop() { findAll(ids, 10) } }")

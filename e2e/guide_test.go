@@ -136,8 +136,8 @@ func TestGuideCanBeFollowed(t *testing.T) {
 	titles, texts := workflowsInGuide(t)
 	for i, title := range titles {
 		t.Run(title, func(t *testing.T) {
-			if strings.Count(texts[i], "```diff") > 2 {
-				testenv.Slow(t, "this workflow has many steps")
+			if strings.Count(texts[i], "```diff") > 2 || strings.Contains(texts[i], "--program") {
+				testenv.Slow(t, "this workflow has many steps, or runs a program many times")
 			}
 			t.Parallel()
 			r := follow(t, texts[i], false)

@@ -1,6 +1,7 @@
 package e2e
 
 import (
+	"flag"
 	"fmt"
 	"io/fs"
 	"os"
@@ -14,6 +15,7 @@ import (
 	"github.com/aymanbagabas/go-udiff"
 
 	"github.com/hone/hone/internal/model/finding"
+	"github.com/hone/hone/internal/testenv"
 )
 
 // expectation is a "// want KIND [allocs=N] [bytes=N] [lines=N] "phrase"..." comment. With
@@ -139,6 +141,8 @@ func TestRules(t *testing.T) {
 				isSampled := !strings.HasSuffix(command, "x")
 				if !isSampled {
 					t.Parallel()
+				} else if flag.Lookup("test.run").Value.String() == "" {
+					testenv.Slow(t, "this needs the machine to itself; it also runs when -run names it")
 				}
 				if strings.HasPrefix(command, "bench") {
 					command += " -count=1 -cpu=2"
