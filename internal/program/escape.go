@@ -225,7 +225,7 @@ func (f Flow) PutAway() (Use, bool) {
 func (c Call) hasFixedTwin() bool {
 	isChosenBySize := func(branch Node) bool {
 		return append(branch.Children(edge.CaseClause_List), branch.Parent().Child(edge.IfStmt_Cond)).Any(func(test Node) bool {
-			return test.All().Any(Node.isOrdering) && c.Args().Last().All().Any(func(part Node) bool { return part.Variable().IsIn(test) })
+			return test.All().Any(Node.IsOrdering) && c.Args().Last().All().Any(func(part Node) bool { return part.Variable().IsIn(test) })
 		})
 	}
 	return c.Func().All().Any(func(n Node) bool {

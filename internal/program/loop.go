@@ -57,7 +57,8 @@ func (l Loop) Counter() Variable {
 	return l.Child(edge.RangeStmt_Key).Variable()
 }
 
-func (n Node) isOrdering() bool { return n.HasOp(token.LSS, token.LEQ, token.GTR, token.GEQ) }
+// IsOrdering reports whether the node compares with < or its kin.
+func (n Node) IsOrdering() bool { return n.HasOp(token.LSS, token.LEQ, token.GTR, token.GEQ) }
 
 // Count is how many passes a loop makes, unless it stops early: one for each element of Over, or else High less Low.
 type Count struct {
@@ -77,7 +78,7 @@ func (l Loop) Passes() (c Count, known Answer) {
 	start, condition, i := l.Child(edge.ForStmt_Init), l.Child(edge.ForStmt_Cond), l.Counter()
 	isUp := l.Child(edge.ForStmt_Post).Op() == token.INC
 	if start.Op() != token.DEFINE || !i.IsStable() || !IsInteger(i.Type()) || i.Declaration().Statement != start || condition.X().Variable() != i || i.IsIn(condition.Y()) ||
-		!condition.isOrdering() || isUp != condition.HasOp(token.LSS, token.LEQ) ||
+		!condition.IsOrdering() || isUp != condition.HasOp(token.LSS, token.LEQ) ||
 		condition.All().Any(func(n Node) bool { return n.Variable().UsesIn(l.Body()).Any(Node.IsWritten) }) {
 		return c, unknown
 	}

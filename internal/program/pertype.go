@@ -30,7 +30,7 @@ func (n Node) GathersPerType() bool {
 	return loops[len(loops)-1].All().Every(func(inner Node) bool {
 		switch {
 		case inner.IsIn(edge.ForStmt_Cond):
-			return inner.isOrdering() && t.of(inner.Y())
+			return inner.IsOrdering() && t.of(inner.Y())
 		case inner.IsIn(edge.RangeStmt_X, edge.IfStmt_Cond, edge.SwitchStmt_Tag, edge.CaseClause_List):
 			return t.of(inner)
 		}

@@ -222,7 +222,7 @@ func (w sweep) test(condition Node, value, inHeader bool) (s Search, ok bool) {
 			}
 		}
 		return second, isFirst && isSecond || (isFirst || isSecond) && (inHeader || needsBoth)
-	case condition.isOrdering():
+	case condition.IsOrdering():
 		s.IsOrdering = true
 	case condition.HasOp(token.EQL, token.NEQ) && value == (condition.Op() == token.EQL):
 	case value && call.comparesForEquality():

@@ -241,6 +241,6 @@ func (c Call) IsFallback() bool {
 	}
 	return branch.Parent().Child(edge.IfStmt_Cond).All().Any(func(test Node) bool {
 		isSize := func(operand Node) bool { return operand.IsSame(size) || operand.Text() == size.Unparen().Text() }
-		return test.isOrdering() && (isSize(test.X()) || isSize(test.Y())) && !test.X().IsZero() && !test.Y().IsZero()
+		return test.IsOrdering() && (isSize(test.X()) || isSize(test.Y())) && !test.X().IsZero() && !test.Y().IsZero()
 	})
 }

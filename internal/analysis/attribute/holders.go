@@ -130,8 +130,8 @@ func (l *Link) add(p *profile.Profile, isBefore bool) {
 			counted.EntriesBefore, last.objectsBefore = counted.EntriesBefore+entries, last.objectsBefore+objects
 			continue
 		}
-		for _, link := range path[fork+1:] {
-			if fork > 0 {
+		if fork > 0 {
+			for _, link := range path[fork+1:] {
 				link.Bypassed += bytes
 			}
 		}

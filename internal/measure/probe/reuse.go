@@ -1,14 +1,13 @@
 package probe
 
 import (
-	"crypto/sha256"
 	"encoding/json"
-	"fmt"
 	"maps"
 	"os"
 	"path/filepath"
 	"slices"
 
+	"github.com/hone/hone/internal/data/store"
 	"github.com/hone/hone/internal/program"
 	"github.com/hone/hone/internal/sys/toolchain"
 )
@@ -21,11 +20,11 @@ type choice struct {
 }
 
 func hashOf(functions []program.Func) string {
-	hash := sha256.New()
+	var source []byte
 	for _, fn := range functions {
-		hash.Write([]byte(fn.Text()))
+		source = append(source, fn.Text()...)
 	}
-	return fmt.Sprintf("%x", hash.Sum(nil))
+	return store.Hash(source)
 }
 
 // Settle takes the choice that was last made for some subject, if that has all that a finding could need, and otherwise notes this one.
@@ -35,7 +34,7 @@ func (s *Set) Settle(subject string) {
 	if err != nil {
 		return
 	}
-	file := filepath.Join(dir, "probes", fmt.Sprintf("%x", sha256.Sum256([]byte(subject))))
+	file := filepath.Join(dir, "probes", store.Hash([]byte(subject)))
 	var last choice
 	if content, err := os.ReadFile(file); err == nil && json.Unmarshal(content, &last) == nil && s.adopt(last) {
 		return

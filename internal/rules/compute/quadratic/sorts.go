@@ -60,12 +60,11 @@ func comparesElements(inner, outer program.Loop, list program.Node) bool {
 			return elements.Any(func(element program.Node) bool { return element.Contains(use) })
 		})
 	}
-	isOrdering := func(n program.Node) bool { return n.HasOp(token.LSS, token.LEQ, token.GTR, token.GEQ) }
 	return inner.All().Any(func(n program.Node) bool {
 		sides := n.Call().Args()
-		if isOrdering(n) {
+		if n.IsOrdering() {
 			sides = program.Nodes{n.X(), n.Y()}
-		} else if isOrdering(n.Parent()) && !n.Parent().Y().IsZero() {
+		} else if n.Parent().IsOrdering() && !n.Parent().Y().IsZero() {
 			return false
 		}
 		isTest := n.Around().Any(func(around program.Node) bool { return around.IsIn(edge.IfStmt_Cond, edge.ForStmt_Cond) })

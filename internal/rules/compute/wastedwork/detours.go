@@ -24,6 +24,12 @@ func usesOf(n program.Node) program.Nodes {
 	return program.Nodes{n}
 }
 
+// isInSearch reports whether a line is part of a long search, for which a map is the better cure.
+func isInSearch(pass *engine.Pass, line attribute.Line) bool {
+	_, ok := compute.SearchAt(pass, line)
+	return ok
+}
+
 // foldedToCompare finds a text that is put into one case, only to be compared once.
 func foldedToCompare(pass *engine.Pass, line attribute.Line) (claim engine.Claim, ok bool) {
 	folds := func(n program.Node) bool {
@@ -37,9 +43,9 @@ func foldedToCompare(pass *engine.Pass, line attribute.Line) (claim engine.Claim
 		return len(uses) == 1 && !asksCase && len(test.Loops()) == len(n.Loops()) &&
 			(test.HasOp(token.EQL, token.NEQ) || test.Call().Is("bytes.Equal") || uses[0].Index() == 0 && library.Matches(test.Call().Name, "strings.Has*", "bytes.Has*"))
 	}
-	// The profile does not tell the calls on a line apart. In a long search, a map is the better cure.
+	// The profile does not tell the calls on a line apart.
 	calls := compute.Watched(pass, line).Where(folds)
-	if _, isSearch := compute.SearchAt(pass, line); len(calls) == 0 || isSearch || !calls.Every(isCompared) {
+	if len(calls) == 0 || !calls.Every(isCompared) || isInSearch(pass, line) {
 		return claim, false
 	}
 	n := calls[0]
@@ -66,9 +72,8 @@ func pastTheAnswer(pass *engine.Pass, line attribute.Line) (claim engine.Claim, 
 			return n.HasOp(token.ARROW) || isSet && (!program.Is[*ast.Ident](n) || compute.Outlasts(n.Variable(), loop))
 		})
 		hits, _ := pass.Counts.Reached(set)
-		_, isSearch := compute.SearchAt(pass, line)
-		if !isFlagOnly || doesMore || isSearch || site.MeanPasses() < long || 2*hits < site.Times || program.IsChan(loop.X().Type()) || program.IsFunc(loop.X().Type()) ||
-			!loop.Collection().Exists() || !only.All().Every(func(n program.Node) bool { return !n.Call().Exists() || n.LeavesNoTrace().IsYes() }) {
+		if !isFlagOnly || doesMore || site.MeanPasses() < long || 2*hits < site.Times || program.IsChan(loop.X().Type()) || program.IsFunc(loop.X().Type()) ||
+			!loop.Collection().Exists() || !only.All().Every(func(n program.Node) bool { return !n.Call().Exists() || n.LeavesNoTrace().IsYes() }) || isInSearch(pass, line) {
 			continue
 		}
 		return engine.Claim{

@@ -85,9 +85,9 @@ func partlyUsed(pass *engine.Pass, line attribute.Line) (claim engine.Claim, ok 
 
 // joinedToMeasure finds strings that are joined only for the length of the whole.
 func joinedToMeasure(_ *engine.Pass, line attribute.Line) (claim engine.Claim, ok bool) {
-	for _, n := range line.Nodes() {
+	for _, n := range line.Nodes().Where(program.Is[*ast.BinaryExpr]).Where(program.Node.IsConcatenation) {
 		uses := usesOf(n)
-		if needed := needOf(uses); program.Is[*ast.BinaryExpr](n) && n.IsConcatenation() && len(uses) > 0 && (needed == length || needed == emptiness) {
+		if needed := needOf(uses); len(uses) > 0 && (needed == length || needed == emptiness) {
 			return engine.Claim{
 				At: n, Through: func(callee string) bool { return callee == "" }, Removes: func(cost *attribute.Cost) bool { return cost.Op == attribute.OpConcat },
 				Cause: fmt.Sprintf("%s copies the parts into a new string, and only its length is used.", n), Advice: "Add up the lengths of the parts.",
