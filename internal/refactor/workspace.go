@@ -40,6 +40,9 @@ type Proposal struct {
 	Files   map[string]string
 	// OnlyAllocation is set if the rewrite can save time only by saving allocation.
 	OnlyAllocation bool
+	// IsDraft is set if the edit is right only while Assumes holds.
+	IsDraft bool
+	Assumes []string
 	// Key is the same for the same proposal, also after edits elsewhere.
 	Key string
 }
@@ -145,11 +148,14 @@ func (w *Workspace) try(rule patch.Rule, p *patch.Patch, n program.Node) (Propos
 	var refusal error
 	// A fault in one rule must not cost the fixes that are already proved.
 	if err := p.Model.Guard(func() { refusal = rule.Apply(p, n) }); err != nil {
-		return Proposal{Rule: rule.Name, Summary: "rewrite the line", Refusal: fmt.Sprint("the rule failed, which is a fault in hone: ", err), Key: rule.Name + p.Claim.Path}, true
+		return Proposal{Rule: rule.Name, Summary: "rewrite the line", Refusal: fmt.Sprint("the rule failed, which is a fault in hone: ", err), IsDraft: rule.IsDraft, Key: rule.Name + p.Claim.Path}, true
 	} else if p.Summary == "" {
 		return Proposal{}, false
 	}
-	proposal := Proposal{Rule: rule.Name, Summary: p.Summary, OnlyAllocation: !rule.SavesWork, Key: fmt.Sprint(rule.Name, p.Claim.Path, identity(p.Subject))}
+	proposal := Proposal{
+		Rule: rule.Name, Summary: p.Summary, OnlyAllocation: !rule.SavesWork, IsDraft: rule.IsDraft, Assumes: p.Assumes,
+		Key: fmt.Sprint(rule.Name, p.Claim.Path, identity(p.Subject)),
+	}
 	if refusal == nil {
 		proposal.Files, refusal = w.realize(p, n)
 	}

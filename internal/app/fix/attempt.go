@@ -73,7 +73,7 @@ func (j *job) nextProposal(c *candidate, claim finding.Claim) (refactor.Proposal
 	for proposal := range j.propose(j.workspace, claim) {
 		earlier := j.attempts[proposal.Key]
 		isOwnCode := edit.Follow(j.workspace.Current(claim.Path), j.workspace.Original(claim.Path), claim.Line) == 0
-		if proposal.Refusal != "" && (earlier != nil || isOwnCode) || proposal.OnlyAllocation && !c.allocates {
+		if proposal.Refusal != "" && (earlier != nil || isOwnCode) || proposal.OnlyAllocation && !c.allocates || proposal.IsDraft && !j.Drafts {
 			continue
 		}
 		// A gain that was lost among larger costs may show once those are gone. And of

@@ -25,6 +25,8 @@ type Options struct {
 	experiment.Options
 	// Settings are the kinds of Offer to try.
 	Settings []string
+	// Drafts also tries edits that rest on an assumption.
+	Drafts bool
 	// Concluded is told of each attempt as it ends.
 	Concluded func(Fix)
 

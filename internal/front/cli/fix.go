@@ -42,6 +42,7 @@ apply takes the output whole. Only --write edits your files.`,
 	options.Budget = 5 * time.Minute
 	flags := cmd.Flags()
 	write := flags.Bool("write", false, "put the proved fixes into the files")
+	flags.BoolVar(&options.Drafts, "drafts", false, "also try edits that are right only under an assumption, which each states")
 	flags.Var(seconds{&options.Budget}, "budget", "stop after this long, with what is proved by then")
 	flags.IntVar(&f.Count, "count", 0, "compare in exactly `N` rounds, instead of until the verdict is clear")
 	flags.IntVar(&f.limit, "limit", usualFindings, "list at most `N` rejected fixes; 0 lists all")

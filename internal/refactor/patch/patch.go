@@ -21,6 +21,8 @@ type Rule struct {
 	Kinds []finding.Kind
 	// SavesWork is set if it can save time other than by saving allocation, and FollowsTrail if it also looks at the steps of an escape.
 	SavesWork, FollowsTrail bool
+	// IsDraft is set if its edits are right only under what it gives to Assume.
+	IsDraft bool
 	// Apply looks at one node of the claim's line. It has matched once it calls Propose, and then an error is its refusal.
 	// The claim decides what is worth trying, never what is safe: that takes a Yes from the model.
 	Apply func(p *Patch, n program.Node) error
@@ -39,6 +41,8 @@ type Patch struct {
 	Imports  map[*program.File][]edit.Import
 	Names    []string
 	Declares bool
+	// Assumes is what a draft takes on trust.
+	Assumes []string
 
 	at program.Node
 }
@@ -57,6 +61,11 @@ func New(model *program.Model, claim finding.Claim, at program.Node) *Patch {
 
 // Propose says what the rewrite would do.
 func (p *Patch) Propose(format string, args ...any) { p.Summary = fmt.Sprintf(format, args...) }
+
+// Assume notes what must hold for a draft to be right, in words that a user can check. The rule also says so in a comment.
+func (p *Patch) Assume(format string, args ...any) {
+	p.Assumes = append(p.Assumes, fmt.Sprintf(format, args...))
+}
 
 // Since reports whether the module's go line allows what came with a release.
 func (p *Patch) Since(release string) bool { return p.at.File().Package().Since(release) }
