@@ -166,7 +166,8 @@ func TestThePeakIsDividedAmongWhatTakesIt(t *testing.T) {
 		t.Skip("only Linux says what is in memory")
 	}
 	t.Parallel()
-	u := inModule(t, "main.go", sizeable)
+	// A collector that runs beside the program falls behind on a busy machine, and counts new garbage as live.
+	u := inModule(t, "main.go", sizeable).with("GODEBUG=gcstoptheworld=1")
 	for _, c := range []struct {
 		name, verdict string
 		part          func(*finding.Memory) float64
@@ -182,8 +183,7 @@ func TestThePeakIsDividedAmongWhatTakesIt(t *testing.T) {
 		}
 		m := u.hone("run", "--json", "--profiles=none", "--", c.name).target("m").Memory
 		sum := m.Live + m.Garbage + m.Freed + m.Stacks + m.Runtime + *m.Binary + *m.Outside + m.Unseen
-		// On a busy machine the collector falls behind, and there is more garbage.
-		if part := c.part(m); !near(part, 100<<20, 0.25) && !(c.name == "garbage" && part > 100<<20 && near(m.Live, 20<<20, 1)) || !near(sum, m.Peak, 1e-6) || !strings.Contains(m.Verdict, c.verdict) || (m.Verdict == "") != (c.verdict == "") {
+		if part := c.part(m); !near(part, 100<<20, 0.25) || !near(sum, m.Peak, 1e-6) || !strings.Contains(m.Verdict, c.verdict) || (m.Verdict == "") != (c.verdict == "") {
 			t.Errorf("%s: %v MiB in %+v", c.name, c.part(m)/(1<<20), *m)
 		}
 		if c.name == "outside" {

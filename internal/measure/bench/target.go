@@ -42,6 +42,9 @@ func (j *job) measure(s *suite, c *inProcess) (*measurement, error) {
 			t.setSamples(m)
 			t.rest = func() error {
 				m.caller, m.began = apart, time.Now()
+				if err := m.retakeIfStray(); err != nil {
+					return err
+				}
 				return j.timeAndProfile(m, t)
 			}
 		}

@@ -156,8 +156,27 @@ func (m *meter) time() error {
 			return err
 		}
 		m.addSample(e)
+		if err := m.retakeIfStray(); err != nil {
+			return err
+		}
 	}
 	return nil
+}
+
+// retakeIfStray takes the last sample once more if it may have caught the runtime starting a thread. That
+// allocates a few objects and some kilobytes, which in a round of few iterations can double the bytes of each.
+func (m *meter) retakeIfStray() error {
+	const mostStrays = 16
+	if strays := m.last.Allocs % m.n; m.options.Iterations == 0 || m.last.Wall > longSample || strays == 0 || strays > mostStrays {
+		return nil
+	}
+	again, err := m.timeRound(m.n)
+	if err == nil && again.Bytes < m.last.Bytes {
+		kept := len(m.samples) - 1
+		m.samples, m.allocs, m.bytes = m.samples[:kept], m.allocs[:kept], m.bytes[:kept]
+		m.addSample(again)
+	}
+	return err
 }
 
 func (m *meter) addSample(e *event) {
