@@ -167,21 +167,18 @@ func (a *app) runBench(f *benchFlags) error {
 	}
 	a.warn(report.Warnings)
 	failed := slices.DeleteFunc(slices.Clone(report.Targets), func(t finding.Target) bool { return t.Status == run.StatusOK || t.Status == run.StatusSkipped })
-	err = a.write(f.output, result{
-		json: report,
-		text: func(p *render.Printer) {
-			p.Report(report, f.limit)
-			if outcome.Stored != nil {
-				p.Line("\n%s%s", f.savedAs(outcome.Stored), render.NextSteps(report))
-			}
-		},
-		other: map[string]func(io.Writer) error{formatBench: func(w io.Writer) (err error) {
-			if outcome.Stored != nil {
-				_, err = w.Write(benchtext.Write(outcome.Stored.Run))
-			}
-			return err
-		}},
+	found := a.findings(f.output, report, f.limit, func(p *render.Printer) {
+		if outcome.Stored != nil {
+			p.Line("\n%s%s", f.savedAs(outcome.Stored), render.NextSteps(report))
+		}
 	})
+	found.other[formatBench] = func(w io.Writer) (err error) {
+		if outcome.Stored != nil {
+			_, err = w.Write(benchtext.Write(outcome.Stored.Run))
+		}
+		return err
+	}
+	err = a.write(f.output, found)
 	switch err = errors.Join(append(outcome.Problems, err)...); {
 	case ctx.Err() != nil:
 		return exitError{exitInterrupted, err}

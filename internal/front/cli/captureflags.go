@@ -27,7 +27,8 @@ func addStoreFlags(cmd *cobra.Command, formats ...string) *captureFlags {
 
 // addCaptureFlags is addStoreFlags for a command that reports findings.
 func addCaptureFlags(cmd *cobra.Command, formats ...string) *captureFlags {
-	c := addStoreFlags(cmd, formats...)
+	c := addStoreFlags(cmd, append(formats, formatLines, formatSARIF)...)
+	c.output.addBrief(cmd)
 	cmd.Flags().IntVar(&c.limit, "limit", usualFindings, "show at most `N` findings for each target; 0 shows all")
 	return c
 }
@@ -65,8 +66,7 @@ func (a *app) writeRun(w io.Writer, c *captureFlags, stored *store.Run, progress
 		return err
 	}
 	a.warn(report.Warnings)
-	return a.writeTo(w, c.output, result{json: report, text: func(p *render.Printer) {
-		p.Report(report, c.limit)
+	return a.writeTo(w, c.output, a.findings(c.output, report, c.limit, func(p *render.Printer) {
 		p.Line("\n%s%s", c.savedAs(stored), render.NextSteps(report))
-	}})
+	}))
 }

@@ -2,6 +2,7 @@
 package cli
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -39,6 +40,8 @@ type app struct {
 	stdin          io.Reader
 	stdout, stderr io.Writer
 	dir            string
+	// answered is set once a result is written, after which no error may follow it as JSON.
+	answered bool
 }
 
 // Main runs hone, and returns its exit status.
@@ -48,9 +51,9 @@ func Main(args []string, stdin io.Reader, stdout, stderr io.Writer) int {
 	if err == nil {
 		a.dir, err = os.Getwd()
 	}
-	if err == nil {
-		root := a.root()
-		root.SetArgs(normalize(root, args))
+	root := a.root()
+	if args = normalize(root, args); err == nil {
+		root.SetArgs(args)
 		err = root.Execute()
 	}
 	status := 0
@@ -63,6 +66,9 @@ func Main(args []string, stdin io.Reader, stdout, stderr io.Writer) int {
 	}
 	if err != nil {
 		a.printer(stderr).Error(err)
+	}
+	if status != 0 && !a.answered && wantsJSON(root, args) {
+		_ = render.JSON(stdout, render.NewFailure(cmp.Or(err, errors.New("interrupted"))))
 	}
 	return status
 }
@@ -79,7 +85,7 @@ func changeFolder(args []string) ([]string, error) {
 			dir, rest = rest[0], rest[1:]
 		}
 		if err := os.Chdir(dir); err != nil {
-			return nil, fmt.Errorf("-C needs a folder: %w", err)
+			return slices.Concat(args[:at], rest), fmt.Errorf("-C needs a folder: %w", err)
 		}
 		return slices.Concat(args[:at], rest), nil
 	}

@@ -33,7 +33,7 @@ apply takes the output whole. Only --write edits your files.`,
   hone fix --write --budget 2m
   hone fix --program ./cmd/report --args '-n 1000'`,
 	}
-	f := &benchFlags{captureFlags: addStoreFlags(cmd, formatPatch)}
+	f := &benchFlags{captureFlags: addStoreFlags(cmd, formatPatch, formatSARIF)}
 	addBuildFlags(cmd, &f.options.BuildFlags)
 	f.addTestFlags(cmd)
 	cmd.Flag("run").Usage = "judge fixes by the tests that match `regexp` (default all)"
@@ -106,7 +106,7 @@ func (a *app) runFix(f *benchFlags, options fix.Options, write bool) error {
 			other: map[string]func(io.Writer) error{formatPatch: func(w io.Writer) error {
 				_, err := io.WriteString(w, outcome.Patch)
 				return err
-			}},
+			}, formatSARIF: func(w io.Writer) error { return render.FixesSARIF(w, &outcome.Report, a.sarifTool()) }},
 		})
 	}
 	switch err = errors.Join(unwritten, err); {

@@ -22,11 +22,14 @@ const (
 	formatText = "text"
 	formatJSON = "json"
 	formatCSV  = "csv"
+
+	formatLines = "lines"
+	formatSARIF = "sarif"
 )
 
 // output is the flags that say how results are written, and where.
 type output struct {
-	json         bool
+	json, brief  bool
 	format, file string
 	formats      []string
 }
@@ -42,7 +45,7 @@ func addOutput(cmd *cobra.Command, more ...string) *output {
 
 // extensions holds every format that an extension could mean, so that one which a command lacks is refused.
 var extensions = map[string]string{
-	".json": formatJSON, ".csv": formatCSV, ".md": "markdown", ".svg": "svg", ".html": "html", ".dot": "dot", ".png": "png", ".pdf": "pdf",
+	".json": formatJSON, ".csv": formatCSV, ".sarif": formatSARIF, ".md": "markdown", ".svg": "svg", ".html": "html", ".dot": "dot", ".png": "png", ".pdf": "pdf",
 }
 
 // check settles the format. It runs before the work, so that no measurement is lost to a typing mistake.
@@ -59,6 +62,9 @@ func (o *output) check() error {
 	}
 	if !slices.Contains(o.formats, o.format) {
 		return fmt.Errorf("this command cannot write %s; it writes %s", o.format, units.List(o.formats, "or"))
+	}
+	if o.brief && o.format != formatText && o.format != formatJSON {
+		return fmt.Errorf("--brief shortens text and JSON, not %s; leave it out", o.format)
 	}
 	if o.file == "-" {
 		o.file = ""
@@ -146,8 +152,11 @@ func (a *app) writeTo(w io.Writer, o *output, r result) error {
 	case err != nil:
 		return err
 	case o.file != "":
-		return userfile.Write(o.file, rendered.Bytes())
+		err = userfile.Write(o.file, rendered.Bytes())
+		a.answered = a.answered || err == nil
+		return err
 	}
+	a.answered = true
 	_, err = w.Write(rendered.Bytes())
 	return err
 }

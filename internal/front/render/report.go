@@ -145,13 +145,14 @@ func (p *Printer) finding(rank int, f WordedFinding) {
 	if f.Outlook != "" {
 		p.prose(indent, p.good("Gain: "), f.Outlook)
 	}
+	p.excerpt(indent, f.Finding)
 }
 
 // related writes the costliest of a finding's other lines, each with its part.
 func (p *Printer) related(indent string, f finding.Finding) {
 	const mostLines = 3
 	for i, site := range f.Related {
-		if i == mostLines && len(f.Related) > mostLines+1 {
+		if i == mostLines && f.Excerpt == nil && len(f.Related) > mostLines+1 {
 			p.Line("%s%s", indent, p.dim(fmt.Sprintf("and %d more lines", len(f.Related)-mostLines)))
 			return
 		}

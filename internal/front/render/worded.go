@@ -40,7 +40,7 @@ func Word(t finding.Target, limit int) Worded {
 	w.addLatency(t)
 	w.addMemory(t)
 	w.addOutlook(t)
-	total := finding.Sum(t.Findings)
+	total := finding.Sum(slices.Concat(t.Findings, t.Unchosen))
 	add := func(title string, findings []finding.Finding, folded bool) {
 		list := WordedList{Title: title, Folded: folded}
 		for _, f := range findings {

@@ -106,6 +106,8 @@ type Finding struct {
 	Assumes []string `json:"assumes"`
 	// Related are the other lines with the same cause, costliest first. The figures above include theirs.
 	Related []Site `json:"related,omitempty"`
+	// Excerpt is the declaration around Line, as it was measured. It is set only where one finding was asked for.
+	Excerpt []SourceLine `json:"excerpt,omitempty"`
 	// Claims are what a rewrite starts from, for the finding's own line and the related ones.
 	Claims []Claim `json:"-"`
 }
@@ -245,4 +247,6 @@ type Target struct {
 
 	Findings []Finding `json:"findings"`
 	Warnings []string  `json:"warnings"`
+	// Unchosen are the findings that Narrow took out. They still count towards totals.
+	Unchosen []Finding `json:"-"`
 }

@@ -162,3 +162,17 @@ func Shorten(path, mainDir, goRoot, modCache string) string {
 	}
 	return path
 }
+
+// Lengthen undoes Shorten: it returns the file on this machine that a report means, or "". The profile's own path for it may be empty.
+func (r *Roots) Lengthen(short, profiled string) string {
+	paths := []string{profiled, short}
+	if len(r.Main) > 0 {
+		paths = append(paths, filepath.Join(r.Main[0].Dir, short))
+	}
+	for _, path := range append(paths, filepath.Join(r.GoRoot, "src", short), filepath.Join(r.ModCache, short)) {
+		if r.Allows(path) {
+			return filepath.Clean(path)
+		}
+	}
+	return ""
+}

@@ -1,0 +1,72 @@
+package render
+
+import (
+	"fmt"
+	"strconv"
+	"strings"
+
+	"github.com/hone/hone/internal/model/finding"
+	"github.com/hone/hone/internal/model/run"
+	"github.com/hone/hone/internal/model/units"
+)
+
+// Brief writes the findings of a Brief, each with its key.
+func (p *Printer) Brief(b *Brief) {
+	const indent = "    "
+	for i, t := range b.Targets {
+		if i > 0 {
+			p.Line("")
+		}
+		name := t.Name
+		if t.Variant != "" {
+			name += " in " + t.Variant
+		}
+		if t.Status != run.StatusOK {
+			t.whole.Output = t.Output
+			p.target(name, t.whole, 0)
+			continue
+		}
+		p.headline(name, t.whole)
+		for _, note := range t.Notes {
+			p.prose("", "", note)
+		}
+		for rank, f := range t.Findings {
+			p.Line("\n%s  %s  %s", p.bold(fmt.Sprintf("%2d  %s", rank+1, f.cost)), p.caution(string(f.Kind)), p.dim(f.Key))
+			if f.File != "" {
+				p.sourceLine(indent, finding.Site{File: f.File, Line: f.Line, Function: f.Function, Source: f.Source})
+			}
+			p.prose(indent, "", f.Cause)
+			p.prose(indent, p.good("Fix: "), f.Advice)
+		}
+		for _, warning := range t.Warnings {
+			p.prose(indent, p.caution("Note: "), warning)
+		}
+	}
+	if len(b.Targets)+b.TargetsLeft == 0 {
+		return
+	}
+	left := "Left out: " + units.Count(float64(b.FindingsLeft), "finding")
+	if b.TargetsLeft > 0 {
+		left += fmt.Sprintf(", and %s (%s), which --bench chooses", units.Count(float64(b.TargetsLeft), "target"), clip(strings.Join(b.OtherTargets, ", "), 200))
+	}
+	p.Line("")
+	p.prose("", "", left+". hone why --finding KEY gives one in full.")
+}
+
+// excerpt writes the source around a finding, and marks its lines.
+func (p *Printer) excerpt(indent string, f finding.Finding) {
+	if len(f.Excerpt) == 0 {
+		return
+	}
+	marks := map[int]styled{f.Line: p.caution(">")}
+	for _, site := range f.Related {
+		if site.File == f.File {
+			marks[site.Line] = p.caution(">")
+		}
+	}
+	p.Line("")
+	digits := len(strconv.Itoa(f.Excerpt[len(f.Excerpt)-1].Line))
+	for _, line := range f.Excerpt {
+		p.Line("%s%1s %s  %s", indent, marks[line.Line], p.dim(fmt.Sprintf("%*d", digits, line.Line)), strings.ReplaceAll(line.Text, "\t", "    "))
+	}
+}
