@@ -78,7 +78,7 @@ func (s *summary) of(instruction ssa.Instruction) Answer {
 		return s.ofBody(i.Fn.(*ssa.Function))
 	}
 	switch {
-	case s.effect == Panics && mayPanic(instruction):
+	case s.effect == Panics && mayPanic(instruction) && (s.depth == 0 || !isCheckedAlready(instruction)):
 		return at().unsure("it may panic")
 	case (s.effect == Writes || s.effect == Waits) && usesChannel(instruction):
 		return at().no("it uses a channel")
@@ -215,13 +215,13 @@ func mayPanic(instruction ssa.Instruction) bool {
 	case *ssa.Store:
 		return !isThere(i.Addr)
 	case *ssa.MapUpdate:
-		return !isThere(i.Map) || IsInterface(i.Key.Type())
+		return !isThere(i.Map) || anyPart(i.Key.Type(), false, IsInterface)
 	case *ssa.Lookup:
-		return IsInterface(i.Index.Type())
+		return anyPart(i.Index.Type(), false, IsInterface)
 	case *ssa.TypeAssert:
 		return !i.CommaOk
 	case *ssa.BinOp:
-		return slices.Contains([]token.Token{token.QUO, token.REM, token.SHL, token.SHR}, i.Op) && IsInteger(i.Y.Type()) && !isConstant(i.Y) || IsInterface(i.X.Type()) && !isConstant(i.Y)
+		return slices.Contains([]token.Token{token.QUO, token.REM, token.SHL, token.SHR}, i.Op) && IsInteger(i.Y.Type()) && !isConstant(i.Y) || anyPart(i.X.Type(), false, IsInterface) && !isConstant(i.Y)
 	}
 	return false
 }

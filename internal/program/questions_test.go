@@ -40,6 +40,9 @@ var questions = map[string]func(program.Node) string{
 	"once":       func(n program.Node) string { return truth(n.Func().IsNotRecursive()) },
 	"ends":       func(n program.Node) string { return truth(n.Loop().RunsToItsEnd()) },
 	"loops":      func(n program.Node) string { return fmt.Sprint(len(n.Targets()[0].Variable().LoopsAround(n))) },
+	"pure":       func(n program.Node) string { return truth(n.IsPure()) },
+	"harmless":   func(n program.Node) string { return truth(n.IsHarmless()) },
+	"steady":     func(n program.Node) string { return truth(n.IsUnchangedBy(n.Loops()[0].Node)) },
 	"numbering":  func(n program.Node) string { return "field " + n.Numbering() + "." },
 	"spread": func(n program.Node) string {
 		return map[program.Spread]string{program.Serial: "serial", program.Bounded: "bounded", program.Unseen: "unseen", program.Sparse: "sparse"}[n.Spread()]

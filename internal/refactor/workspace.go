@@ -14,14 +14,20 @@ import (
 	"github.com/hone/hone/internal/program/evidence"
 	"github.com/hone/hone/internal/refactor/edit"
 	"github.com/hone/hone/internal/refactor/patch"
+	"github.com/hone/hone/internal/refactor/rewrites/ascii"
+	"github.com/hone/hone/internal/refactor/rewrites/batch"
 	"github.com/hone/hone/internal/refactor/rewrites/builder"
 	"github.com/hone/hone/internal/refactor/rewrites/coldcopy"
 	"github.com/hone/hone/internal/refactor/rewrites/counter"
+	"github.com/hone/hone/internal/refactor/rewrites/direct"
 	"github.com/hone/hone/internal/refactor/rewrites/hoist"
+	"github.com/hone/hone/internal/refactor/rewrites/lift"
 	"github.com/hone/hone/internal/refactor/rewrites/nocopy"
+	"github.com/hone/hone/internal/refactor/rewrites/pointer"
 	"github.com/hone/hone/internal/refactor/rewrites/pool"
 	"github.com/hone/hone/internal/refactor/rewrites/presize"
 	"github.com/hone/hone/internal/refactor/rewrites/printing"
+	"github.com/hone/hone/internal/refactor/rewrites/sink"
 	"github.com/hone/hone/internal/refactor/rewrites/split"
 	"github.com/hone/hone/internal/refactor/rewrites/stackbuffer"
 	"github.com/hone/hone/internal/sys/toolchain"
@@ -29,7 +35,8 @@ import (
 
 // Rules are the rewrites. Of two for one node, the less intrusive comes first.
 var Rules = []patch.Rule{
-	hoist.Rule, builder.Rule, presize.Rule, printing.Rule, nocopy.Rule, split.Rule, coldcopy.Rule, stackbuffer.Rule, pool.Rule, counter.Rule,
+	hoist.Rule, direct.Rule, sink.Rule, lift.Rule, pointer.Rule, ascii.Rule,
+	builder.Rule, presize.Rule, batch.Rule, printing.Rule, nocopy.Rule, split.Rule, coldcopy.Rule, stackbuffer.Rule, pool.Rule, counter.Rule,
 }
 
 // Proposal is one rule's answer for one piece of code.

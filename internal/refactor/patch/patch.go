@@ -89,8 +89,10 @@ func beside(n program.Node, from, to token.Pos) (before, after string) {
 }
 
 // Remove deletes a node, and its line if nothing else is there.
-func (p *Patch) Remove(n program.Node) {
-	from, to := n.Pos(), n.End()
+func (p *Patch) Remove(n program.Node) { p.RemoveBetween(n, n.Pos(), n.End()) }
+
+// RemoveBetween is Remove for a node with some text around it.
+func (p *Patch) RemoveBetween(n program.Node, from, to token.Pos) {
 	if before, after := beside(n, from, to); strings.TrimSpace(before+after) == "" {
 		from, to = from-token.Pos(len(before)), to+token.Pos(len(after)+1)
 	} else if strings.HasPrefix(after, ";") {
@@ -101,24 +103,13 @@ func (p *Patch) Remove(n program.Node) {
 
 // InsertBefore puts code before a statement or declaration, and before the comment on the lines above it.
 func (p *Patch) InsertBefore(n program.Node, text string) {
-	pos := n.Pos()
-	indent, _ := beside(n, pos, pos)
-	for _, group := range program.As[*ast.File](n.File().Root()).Comments {
-		if n.File().LineOf(group.End()) == n.FirstLine()-1 {
-			if before, after := beside(n, group.Pos(), group.End()); strings.TrimSpace(before+after+indent) == "" {
-				pos = group.Pos()
-			}
-		}
-	}
+	pos, _ := WithComments(n)
 	p.Splice(pos, pos, text+"\n")
 }
 
 // InsertAfter puts statements after one, and after the comment that ends its line.
 func (p *Patch) InsertAfter(statement program.Node, text string) {
-	pos := statement.End()
-	if _, rest := beside(statement, pos, pos); strings.HasPrefix(strings.TrimSpace(rest), "//") {
-		pos += token.Pos(len(rest))
-	}
+	_, pos := WithComments(statement)
 	p.Splice(pos, pos, "\n"+text)
 }
 

@@ -34,7 +34,7 @@ func apply(p *patch.Patch, n program.Node) error {
 		return field(p, target, loops[0])
 	case n.Grown().Is("append"):
 		return variable(p, n, target, loops[0])
-	case len(n.Targets()) == 1 && target.IsMapUse():
+	case len(n.Targets()) == 1 && target.IsMapUse() && !table(p, target.X(), loops[0]):
 		return variable(p, n, target.X(), loops[0])
 	}
 	return nil
