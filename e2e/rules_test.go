@@ -134,7 +134,7 @@ func TestRules(t *testing.T) {
 			t.Run(filepath.Base(filepath.Dir(dir)), func(t *testing.T) {
 				u := in(t, dir).with(env...)
 				cases, command := u.read("cases.go"), "bench -benchtime=200ms"
-				if given := regexp.MustCompile(`(?m)^// fixture: ((?:bench|run).*)`).FindStringSubmatch(cases); given != nil {
+				if given := regexp.MustCompile(`(?m)^// fixture: ((?:bench|run|test).*)`).FindStringSubmatch(cases); given != nil {
 					command = given[1]
 				}
 				// Those that rest on shares of time have the machine to themselves.

@@ -85,16 +85,20 @@ func (s *summary) ofStateInCall(instruction ssa.CallInstruction) Answer {
 
 // isShared reports whether a value is, or is reached from, a package variable.
 func isShared(v ssa.Value) bool {
+	_, isGlobal := originOf(v).(*ssa.Global)
+	return isGlobal
+}
+
+// originOf follows a value back through fields, elements and pointers.
+func originOf(v ssa.Value) ssa.Value {
 	for {
 		switch part := storageOf(v).(type) {
-		case *ssa.Global:
-			return true
 		case *ssa.UnOp:
 			v = part.X
 		case *ssa.Lookup:
 			v = part.X
 		default:
-			return false
+			return part
 		}
 	}
 }

@@ -51,12 +51,16 @@ import (
 	"github.com/hone/hone/internal/rules/wait/poolwait"
 	"github.com/hone/hone/internal/rules/wait/running"
 	"github.com/hone/hone/internal/rules/wait/serialcalls"
+	"github.com/hone/hone/internal/rules/wait/serialtests"
 	"github.com/hone/hone/internal/rules/wait/sleep"
+	"github.com/hone/hone/internal/rules/wait/testsetup"
 )
 
 // All has the rules in the order in which a cost is offered to them.
 var All = []engine.Rule{
 	harness.Rule,
+	// Only a package's tests have these.
+	testsetup.Rule, serialtests.Rule,
 	// Elapsed time, from a trace.
 	poolwait.Rule, serialcalls.Rule, iowait.Rule, sleep.Rule, gcdelay.Rule, cpuqueue.Rule, running.Rule,
 	// These take all that is beneath a line. Work that need not be done at all comes first.
@@ -70,6 +74,13 @@ var All = []engine.Rule{
 
 	// This claims all that is left.
 	hotspot.Rule,
+}
+
+// ForTests leaves out the rules whose words are about a benchmark's loop or a server's requests.
+func ForTests() []engine.Rule {
+	return slices.DeleteFunc(slices.Clone(All), func(rule engine.Rule) bool {
+		return slices.Contains([]finding.Kind{finding.Harness, finding.SerialCalls, finding.CPUQueue}, rule.Kind)
+	})
 }
 
 // Kinds lists the kinds of finding, by name.

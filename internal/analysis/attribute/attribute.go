@@ -36,6 +36,8 @@ type Subject struct {
 	// PerUnit is set if figures are per operation or request, and HeapDivisor is how many of those Heap covers.
 	PerUnit     bool
 	HeapDivisor float64
+	// Tests is set if the subject is a package's tests.
+	Tests *run.Tests
 	// IsProgram is set if the last profiles were taken as the program ended.
 	IsProgram bool
 	// IsForeign is set if hone did not build the program.
@@ -85,6 +87,9 @@ func Charge(subject Subject) *Ledger {
 	for _, p := range append([]*profile.Profile{a.CPU, a.Heap}, a.Waits...) {
 		a.nameLines(p)
 	}
+	if a.Tests != nil {
+		a.surveyTests()
+	}
 	if a.CPU != nil {
 		a.Collection = a.addCPU()
 	}
@@ -105,7 +110,7 @@ func Charge(subject Subject) *Ledger {
 		a.ask(func() { parts = whole.splitByObject() })
 		costs = append(costs, parts...)
 	}
-	a.Costs = slices.Concat(costs, a.withHolders(a.holdings()), a.piles())
+	a.Costs = slices.Concat(costs, a.withHolders(a.holdings()), a.piles(), a.serialWaits())
 	return a.Ledger
 }
 

@@ -32,6 +32,10 @@ func (a *attribution) charge(calls []profile.Call, routine string, operation Op)
 		c.Site, c.Op = SiteOf(setup), OpBeforeLoop
 		return c
 	}
+	if setup := a.testSetupIn(calls); setup != nil {
+		c.Key = setup.Key
+		return c
+	}
 	owner := slices.IndexFunc(calls, a.owns)
 	if owner < 0 {
 		return ownerlessCharge(c, calls)

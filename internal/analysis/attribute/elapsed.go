@@ -77,7 +77,7 @@ type Wait struct {
 	Ahead   []Activity
 	// Times is how often it waited in all, and Trips how often it sent something that has an answer.
 	Times, Trips float64
-	// Requests is how many requests had one of its Handlers.
+	// Requests is how many requests had one of its Handlers. In a package's tests, those are the tests.
 	Requests float64
 	Handlers []string
 	// DropsBodies is set if an HTTP response's body is closed here before its end.
@@ -144,6 +144,14 @@ func (a *attribution) addElapsed() {
 		}
 		op, site := a.operationOf(&e), a.siteIn(e.own)
 		isWork := op == OpRunning || op == OpIO && isSystemWork(e)
+		if setup := a.testSetupIn(e.own); setup != nil && (isWork || op == OpIO || op == OpConnect) {
+			g := a.cost(setup.Key)
+			if isWork {
+				op = OpRunning
+			}
+			t.Total, t.ByOp[op], g.Delay = t.Total.Plus(e.Delay), t.ByOp[op].Plus(e.Delay), g.Delay.Plus(e.Delay)
+			continue
+		}
 		if t.Total = t.Total.Plus(e.Delay); isWork {
 			t.Running[site], t.ByOp[OpRunning] = t.Running[site].Plus(e.Delay), t.ByOp[OpRunning].Plus(e.Delay)
 			e.Delay = Delay{}
@@ -157,7 +165,8 @@ func (a *attribution) addElapsed() {
 			t.Assists = t.Assists.Plus(e.Delay)
 		case op != OpRunning && op != OpRunnable && op != OpCollector:
 			handler, _, _ := p.Label(s, wall.RequestLabel)
-			a.addWait(byPath, op, e, handler)
+			test, _, _ := p.Label(s, wall.TestLabel)
+			a.addWait(byPath, op, e, cmp.Or(handler, test))
 		}
 	}
 	a.shareCollectorsDelay(assists)

@@ -34,6 +34,8 @@ type Ledger struct {
 	Live map[string]float64
 	// Trace is nil without a Wall profile.
 	Trace *Trace
+	// Suite is nil unless the subject is a package's tests.
+	Suite *Suite
 	// Fault is set if the model failed to answer something.
 	Fault error
 

@@ -26,7 +26,7 @@ func (s *session) addDelay(f *finding.Finding, g *attribute.Cost) {
 	if g.Delay.NS == 0 {
 		return
 	}
-	if f.LatencyShare, f.SlowShare = s.shares(g.Delay); g.Op != attribute.OpRunning {
+	if f.LatencyShare, f.SlowShare = s.shares(g.Delay); g.Op != attribute.OpRunning && g.Op != attribute.OpTestSetup {
 		f.WaitNS = new(s.pass.Trace.PerUnit(g.Delay))
 	}
 	if !g.IsSampled() {

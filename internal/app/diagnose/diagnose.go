@@ -117,6 +117,7 @@ func (q Request) explainRun(ctx context.Context, r *store.Run, targets []*run.Ta
 		}
 		report.Targets = append(report.Targets, target)
 	}
+	addSuite(report, r.Run, targets)
 	return report, nil
 }
 

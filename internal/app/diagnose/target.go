@@ -31,7 +31,11 @@ const mostlyWaiting, onlyWaiting = 0.5, 0.9
 
 func explain(subject attribute.Subject, shorten func(file string) string, report *finding.Target) {
 	ledger := attribute.Charge(subject)
-	result := engine.Run(ledger, rules.All, shorten)
+	all := rules.All
+	if subject.Tests != nil {
+		all = rules.ForTests()
+	}
+	result := engine.Run(ledger, all, shorten)
 	report.Findings, report.CPUSamples, report.Warnings = result.Findings, ledger.CPUSamples, append([]string{}, result.Warnings...)
 	if report.Overview, report.Latency = result.Overview, result.Latency; report.Latency != nil {
 		report.Warnings = append(report.Warnings, doubtsOfTrace(ledger.Trace)...)
@@ -53,7 +57,11 @@ func explainStored(t *run.Target, all []run.Target, v *run.Variant, load func(ru
 			report.Measured[unit] = nil
 		}
 	}
-	if t.Per == run.PerTotal && !v.Foreign && t.Load == nil {
+	if t.Tests != nil {
+		for _, unit := range []string{run.UnitCompile, run.UnitLink, run.UnitVet, run.UnitReal, run.UnitUser, run.UnitSystem, run.UnitChildren} {
+			report.Measured[unit] = nil
+		}
+	} else if t.Per == run.PerTotal && !v.Foreign && t.Load == nil {
 		for _, unit := range []string{run.UnitReal, run.UnitUser, run.UnitSystem, run.UnitPeakMemory, run.UnitExitCode, run.UnitGCCycles, run.UnitGCShare} {
 			report.Measured[unit] = nil
 		}
@@ -86,6 +94,9 @@ func explainStored(t *run.Target, all []run.Target, v *run.Variant, load func(ru
 		subject.Connections = t.Load.Connections
 	}
 	for _, artifact := range t.Profiles {
+		if subject.Tests = t.Tests; t.Tests != nil && t.Tests.Slight {
+			break
+		}
 		p, err := load(artifact.ForFindings())
 		if err != nil {
 			return report, err
@@ -112,6 +123,9 @@ func explainStored(t *run.Target, all []run.Target, v *run.Variant, load func(ru
 		}
 	}
 	explain(subject, func(file string) string { return source.Shorten(file, mainDir, v.GoRoot, v.ModCache) }, &report)
+	if t.Tests != nil {
+		rankByElapsed(&report)
+	}
 	caveats := report.Warnings
 	report.Warnings = []string{}
 	if report.Waiting != "" {

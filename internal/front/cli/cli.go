@@ -122,7 +122,7 @@ hone -C DIR COMMAND works in another folder.`,
 	root.SetFlagErrorFunc(func(cmd *cobra.Command, err error) error {
 		return fmt.Errorf("%w; %s --help lists the flags", err, cmd.CommandPath())
 	})
-	groups := []group{{"Measure:", []*cobra.Command{a.bench(), a.run(), a.attach(), a.load()}}}
+	groups := []group{{"Measure:", []*cobra.Command{a.bench(), a.run(), a.attach(), a.test(), a.load()}}}
 	groups = append(groups, a.viewGroups()...)
 	groups = append(groups, group{"Prove:", []*cobra.Command{a.compare(), a.ab(), a.check(), a.fix()}})
 	groups = append(groups, group{"Keep:", []*cobra.Command{a.runs()}})

@@ -16,6 +16,10 @@ import (
 
 // Report writes each target's figures and its first findings. A limit of 0 shows them all.
 func (p *Printer) Report(report *finding.Report, limit int) {
+	if report.Suite != nil {
+		p.suite(report, limit)
+		return
+	}
 	several := func(differ func(finding.Target) bool) bool { return slices.ContainsFunc(report.Targets, differ) }
 	pkg := ""
 	for i, t := range report.Targets {
@@ -39,8 +43,7 @@ func (p *Printer) Report(report *finding.Report, limit int) {
 
 func (p *Printer) target(name string, t finding.Target, limit int) {
 	if t.Status != run.StatusOK {
-		status := map[string]styled{run.StatusFailed: p.bad("FAILED"), run.StatusTimedOut: p.bad("TIMED OUT"), run.StatusSkipped: p.dim("skipped")}
-		p.Line("%s   %s", p.bold(name), status[t.Status])
+		p.Line("%s   %s", p.bold(name), p.status(t.Status))
 		p.indented(t.Output)
 		return
 	}
@@ -233,6 +236,9 @@ func (p *Printer) Changes(changes []compare.Explanation) {
 
 // NextSteps suggests commands that look closer at a stored run's first finding.
 func NextSteps(report *finding.Report) string {
+	if report.Suite != nil {
+		return nextInSuite(report)
+	}
 	for i, t := range report.Targets {
 		for _, f := range t.Findings {
 			if f.Function == "" {

@@ -225,6 +225,9 @@ func (r *Recording) addEvidence() error {
 			for _, function := range p.Functions {
 				model.File(function.File)
 			}
+			if !target.IsWorthReasons() {
+				continue
+			}
 			if err := model.Guard(func() { model.Gather(p) }); err != nil {
 				r.Run.Warnings = append(r.Run.Warnings, fmt.Sprintf("hone failed to gather the compiler's reasons for %s: %v. Please report this as a bug.", target.Name, err))
 			}

@@ -36,10 +36,13 @@ func ReadTrace(from io.Reader, unit wall.Unit) (*profile.Profile, error) {
 	// An agent finishes the part that it is in.
 	p, err := exectrace.Read(from, exectrace.Options{Limit: 8 * MostTrace, Unit: unit})
 	if err == nil {
-		p.Wall.Cores, p.Wall.CPULimit = runtime.NumCPU(), proc.CPULimit()
+		NoteCores(p)
 	}
 	return p, err
 }
+
+// NoteCores adds this machine's limits on CPU to the profile of a trace.
+func NoteCores(p *profile.Profile) { p.Wall.Cores, p.Wall.CPULimit = runtime.NumCPU(), proc.CPULimit() }
 
 // TraceCut is the warning for a trace that reached MostTrace.
 func TraceCut(p *profile.Profile) string {

@@ -1,4 +1,4 @@
-// Package suite runs the user's tests, and reads what came of them: failures, races and coverage.
+// Package suite runs the user's tests, and reads what came of them: failures, races, coverage, and where the time went.
 package suite
 
 import (
@@ -36,6 +36,9 @@ type Suite struct {
 	Timeout time.Duration
 	// Echo, if not nil, receives what the tests print.
 	Echo io.Writer
+
+	// keepsRaces leaves the race detector's reports in the output of the tests.
+	keepsRaces bool
 }
 
 // Outcome is what came of one run.
@@ -46,6 +49,8 @@ type Outcome struct {
 	Races    []Race
 	// Unbuilt holds the compiler's complaint about each package that does not build.
 	Unbuilt []error
+	// unbuilt names the package of each.
+	unbuilt []string
 	// NoRace is why the race detector did not run, if it was asked for.
 	NoRace error
 }
@@ -94,14 +99,12 @@ func (s *Suite) run(ctx context.Context, packages []string, flags ...string) (*O
 	}
 	defer os.RemoveAll(events.Name())
 	defer events.Close()
-	// go test has chosen the form of verbose output that it can parse.
-	args := slices.DeleteFunc(slices.Clone(s.Args), func(arg string) bool { return strings.HasPrefix(arg+"=", "-test.v=") })
 	// These come first, to undo any in GOFLAGS that would run something other than what is asked for.
 	flags = append([]string{"-bench=", "-list=", "-fuzz="}, flags...)
 	if s.Exec != "" {
 		flags = append(flags, "-exec="+s.Exec)
 	}
-	passed, err := s.Go.Test(ctx, events, slices.Concat(flags, []string{"-vet=off", "-timeout=" + s.Timeout.String()}, packages, []string{"-args"}, args)...)
+	passed, err := s.Go.Test(ctx, events, slices.Concat(flags, []string{"-vet=off", "-timeout=" + s.Timeout.String()}, packages, []string{"-args"}, withoutVerbose(s.Args))...)
 	if err != nil {
 		return nil, err
 	}
@@ -113,6 +116,11 @@ func (s *Suite) run(ctx context.Context, packages []string, flags ...string) (*O
 		err = errors.New("go test failed without naming a test or a package; run it by itself to see why")
 	}
 	return outcome, err
+}
+
+// withoutVerbose is needed as go test has chosen the form of verbose output that it can parse.
+func withoutVerbose(args []string) []string {
+	return slices.DeleteFunc(slices.Clone(args), func(arg string) bool { return strings.HasPrefix(arg+"=", "-test.v=") })
 }
 
 // event is a line of go test -json.
@@ -142,11 +150,12 @@ func (s *Suite) read(r io.Reader) (*Outcome, error) {
 		switch t := packages[e.Package]; {
 		case e.Action == "build-output":
 			builds[e.ImportPath] += e.Output
+		case e.Action == "output" && !s.keepsRaces && t.races.take(e.Test, e.Output):
 		case e.Action == "output":
 			t.print(e.Test, e.Output)
 		case e.FailedBuild != "":
 			failure := s.Go.Failure("test", builds[e.FailedBuild])
-			outcome.Unbuilt = append(outcome.Unbuilt, toolchain.DoesNotBuild(e.Package, failure))
+			outcome.Unbuilt, outcome.unbuilt = append(outcome.Unbuilt, toolchain.DoesNotBuild(e.Package, failure)), append(outcome.unbuilt, e.Package)
 		case e.Action == "run":
 			t.open = append(t.open, e.Test)
 		case !slices.Contains([]string{"pass", "fail", "skip", "bench"}, e.Action):
@@ -176,7 +185,7 @@ func isFraming(test, line string) bool {
 }
 
 func (t *transcript) print(test, text string) {
-	if t.races.take(test, text) || isFraming(test, text) {
+	if isFraming(test, text) {
 		return
 	}
 	if t.outputs[test] == nil {

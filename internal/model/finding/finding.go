@@ -49,7 +49,7 @@ const (
 
 // IsWaiting reports whether the kind is about time lost in waiting. Reports give these a list of their own.
 func (k Kind) IsWaiting() bool {
-	return slices.Contains([]Kind{LockContention, ChannelWait, PoolWait, SerialCalls, IOWait, Sleep, GCDelay, CPUQueue}, k)
+	return slices.Contains([]Kind{LockContention, ChannelWait, PoolWait, SerialCalls, IOWait, Sleep, GCDelay, CPUQueue, SerialTests}, k)
 }
 
 // IsHeld reports whether the kind is about memory or goroutines that stay. These too have their own list.
@@ -211,6 +211,9 @@ type Report struct {
 	Incomplete bool     `json:"incomplete,omitempty"`
 	Targets    []Target `json:"targets"`
 	Warnings   []string `json:"warnings"`
+	// Suite and Tests are set for a run of tests. The slowest test comes first.
+	Suite *Suite `json:"suite,omitempty"`
+	Tests []Test `json:"tests,omitzero"`
 }
 
 // Target is the part of a Report about one benchmark, program or server.

@@ -39,6 +39,8 @@ type Run struct {
 	Variants  []Variant `json:"variants"`
 	Targets   []Target  `json:"targets"`
 	Warnings  []string  `json:"warnings,omitempty"`
+	// Suite is set in a run of tests.
+	Suite *Suite `json:"suite,omitempty"`
 }
 
 // Machine is where a run was measured.
@@ -105,6 +107,8 @@ const (
 	StatusFailed   = "failed"
 	StatusTimedOut = "timeout"
 	StatusSkipped  = "skipped"
+	// StatusInterrupted is for tests that Ctrl-C cut short.
+	StatusInterrupted = "interrupted"
 )
 
 // Target is one thing measured under one variant: a benchmark at one CPU count, a program or a server.
@@ -137,6 +141,8 @@ type Target struct {
 	WaitShare *float64 `json:"wait_share,omitempty"`
 	// Memory is what the runtime and the system said of the process's size.
 	Memory *Memory `json:"memory,omitempty"`
+	// Tests is set for a package's tests.
+	Tests *Tests `json:"tests,omitempty"`
 	// LoopNotInlined is set for a benchmark that uses b.Loop, under a Go release that inlines no call in such a loop.
 	LoopNotInlined bool     `json:"loop_not_inlined,omitempty"`
 	Warnings       []string `json:"warnings,omitempty"`

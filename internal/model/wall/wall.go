@@ -4,6 +4,7 @@ package wall
 
 import (
 	"cmp"
+	"maps"
 	"slices"
 )
 
@@ -90,6 +91,9 @@ type Summary struct {
 	CPULimit    float64 `json:"cpu_limit,omitempty"`
 	Collections int     `json:"collections"`
 
+	// Ties has, for a trace of tests, the weightiest of each test function that has any.
+	Ties map[string]Tie `json:"ties,omitempty"`
+
 	Typical *Timeline `json:"typical,omitempty"`
 	Slowest *Timeline `json:"slow,omitempty"`
 }
@@ -141,18 +145,27 @@ func (s *Summary) WithFiles(rename func(string) string) *Summary {
 		return nil
 	}
 	renamed := *s
+	renamed.Ties = maps.Clone(s.Ties)
+	for test, tie := range s.Ties {
+		renamed.Ties[test] = Tie{tie.Kind, withFiles(tie.Stack, rename)}
+	}
 	for _, timeline := range []**Timeline{&renamed.Typical, &renamed.Slowest} {
 		if *timeline == nil {
 			continue
 		}
 		own := **timeline
-		own.Frames = slices.Clone(own.Frames)
-		for i := range own.Frames {
-			own.Frames[i].File = rename(own.Frames[i].File)
-		}
+		own.Frames = withFiles(own.Frames, rename)
 		*timeline = &own
 	}
 	return &renamed
+}
+
+func withFiles(frames []Frame, rename func(string) string) []Frame {
+	frames = slices.Clone(frames)
+	for i := range frames {
+		frames[i].File = rename(frames[i].File)
+	}
+	return frames
 }
 
 // Only returns the summary of the requests to some handlers. Their percentiles are not known.

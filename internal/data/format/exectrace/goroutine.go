@@ -93,6 +93,10 @@ type goroutine struct {
 	// owner is the request that it serves, or for which it was started.
 	owner *request
 	server
+	// test is the one that it runs, or that started it.
+	test *test
+	// isTimers is set if a timer started it, or its creator. Whose timer that was is not known.
+	isTimers bool
 
 	// assists counts the collector's ranges that it is in, and pausesBefore is the reader's pauses when it became runnable.
 	assists      int
@@ -186,7 +190,12 @@ func (r *reader) appear(e *trace.Event, change *trace.StateTransition) {
 	} else if creator != nil {
 		from := r.stackOf(e.Stack())
 		r.passes(creator, from)
+		if !g.isRuntimes() {
+			g.test, g.isTimers = creator.test, creator.isTimers
+		}
 		creator.hasDialled = creator.hasDialled || from.isDial
+	} else {
+		g.isTimers = true
 	}
 	r.starts(g)
 }
@@ -235,7 +244,7 @@ func (r *reader) log(g *goroutine, s *segment) {
 		g.log, r.spareLogs = r.spareLogs[last], r.spareLogs[:last]
 	}
 	g.log = append(g.log, *s)
-	if !r.hasRequests && r.Unit != wall.Operation {
+	if !r.hasRequests && r.findsRequests() {
 		r.countForGoroutine(g, s)
 	}
 }
@@ -271,7 +280,9 @@ func (r *reader) stop(g *goroutine, to trace.GoState, reason string, at *stack) 
 		why = queued
 	}
 	r.enter(g, s, at)
-	g.open.cause = why
+	if g.open.cause = why; r.Tests && (s == syscall || s == network) {
+		r.callsSystem(g, at)
+	}
 	for i := len(g.log) - 1; isRepeat && (why == remote || why == locked) && i >= max(len(g.log)-mostBetween, 0); i-- {
 		if before := &g.log[i]; before.cause == why {
 			before.goesOn = true
@@ -316,6 +327,9 @@ func (r *reader) wake(g, waker *goroutine, e *trace.Event) {
 	}
 	if wait.state != collector && wait.state != runnable && wait.cause != locked {
 		g.hasDialled = false
+	}
+	if r.Tests {
+		r.wakesInTest(g, from)
 	}
 	r.wakes(g)
 	r.enter(g, runnable, g.at)

@@ -19,6 +19,7 @@ type key struct {
 	via           *link
 	stack         *stack
 	state, holder state
+	test          *test
 }
 
 type amount struct{ ns, waits, samples int64 }
@@ -103,8 +104,10 @@ func (r *reader) walk(q *request, g *goroutine, from, to trace.Time, via *link) 
 			continue
 		}
 		other := s.waker
-		if s == &g.open && s.cause == delegated && via == nil {
-			other = r.lastActive(q)
+		if isOpen := s == &g.open && s.cause == delegated; isOpen && r.Tests && s.stack.waitsForTests() {
+			other = r.awaitedTest(g)
+		} else if isOpen && (via == nil || r.Tests && g.runsTest()) {
+			other = r.lastActive(q, g.test)
 			if q.isWhole() {
 				r.guessed += to - max(s.start, from)
 			}
@@ -157,9 +160,9 @@ func (q *request) follows(s *segment, waker *goroutine) bool {
 }
 
 // lastActive guesses whom a request waits for, while it still does.
-func (r *reader) lastActive(q *request) (last *goroutine) {
+func (r *reader) lastActive(q *request, within *test) (last *goroutine) {
 	for _, g := range r.live {
-		if g.open.cause == delegated || !q.owns(g) || g.isIgnored || g.isRuntimes() || g.at.isIdle || g.at == r.empty {
+		if g.open.cause == delegated || !q.owns(g) || g.isIgnored || g.isRuntimes() || g.at.isIdle || g.at == r.empty || g.test.function() != within.function() {
 			continue
 		} else if last == nil || g.open.start > last.open.start || g.open.start == last.open.start && g.id < last.id {
 			last = g
@@ -178,7 +181,7 @@ func (r *reader) chargeReply(g *goroutine, wait *segment, replier *goroutine, fr
 		if s.state != running && s.state != runnable && s.state != syscall && s.state != collector {
 			break
 		} else if start := max(s.start, from); start < to {
-			r.parts = append(r.parts, part{key{via: via, stack: wait.stack, state: s.state}, amount{ns: int64(to - start)}, g, to})
+			r.parts = append(r.parts, part{key{via: via, stack: wait.stack, state: s.state, test: g.test}, amount{ns: int64(to - start)}, g, to})
 			to = start
 		}
 	}
@@ -187,7 +190,7 @@ func (r *reader) chargeReply(g *goroutine, wait *segment, replier *goroutine, fr
 
 // charge adds some of a segment to the path, as it is.
 func (r *reader) charge(g *goroutine, s *segment, from, to trace.Time, via *link) {
-	p := part{key{via: via, stack: r.whereIn(s), state: s.state}, amount{ns: int64(to - from)}, g, to}
+	p := part{key{via: via, stack: r.whereIn(s), state: s.state, test: g.test}, amount{ns: int64(to - from)}, g, to}
 	if s.state != running && s.state != runnable && !s.goesOn {
 		p.waits = 1
 	}
@@ -211,7 +214,7 @@ func (r *reader) charge(g *goroutine, s *segment, from, to trace.Time, via *link
 			}
 		}
 		for _, at := range s.more.samples {
-			r.parts = append(r.parts, part{key: key{via: via, stack: at, state: running}, amount: amount{samples: 1}})
+			r.parts = append(r.parts, part{key: key{via: via, stack: at, state: running, test: g.test}, amount: amount{samples: 1}})
 		}
 	}
 	r.parts = append(r.parts, p)

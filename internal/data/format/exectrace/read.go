@@ -28,6 +28,8 @@ type Options struct {
 	Limit int64
 	// Unit is wall.Program or wall.Operation for a trace that hone took of one. Otherwise it is told from the trace.
 	Unit wall.Unit
+	// Tests is set for a test binary with hone's agent. Its requests and tasks are then only parts of the tests.
+	Tests bool
 	// epoch, if set, is how many segments lie between checkpoints.
 	epoch int
 }
@@ -100,6 +102,7 @@ type reader struct {
 	pauses, pausedAt trace.Time
 
 	requests
+	tests
 }
 
 func newReader(options Options) *reader {
@@ -159,6 +162,8 @@ func (r *reader) take(e *trace.Event, from *batch) {
 	case trace.EventLog:
 		if log := e.Log(); log.Category == timerCategory && r.Unit == wall.Operation {
 			r.takeTimer(r.find(e.Goroutine()), log.Message)
+		} else if log.Category == testCategory && r.Tests {
+			r.testBegins(r.find(e.Goroutine()), log.Message)
 		}
 	}
 }

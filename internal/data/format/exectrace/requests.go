@@ -62,6 +62,8 @@ func newRequests() requests {
 	return all
 }
 
+func (r *reader) findsRequests() bool { return r.Unit != wall.Operation && !r.Tests }
+
 func (r *reader) begin(unit wall.Unit, g *goroutine, start trace.Time) *request {
 	q := &request{unit: unit, root: g, start: start, charged: start, index: len(r.open)}
 	if r.open = append(r.open, q); unit.IsRequest() {
@@ -111,7 +113,7 @@ func (r *reader) starts(g *goroutine) {
 	}
 	if g.first == http1Connection {
 		g.phase, g.readyAt = awaiting, r.now
-	} else if r.Unit != wall.Operation && (inHTTP2(g.first) == "serverConn).runHandler" || strings.HasPrefix(g.first, grpcStream)) {
+	} else if r.findsRequests() && (inHTTP2(g.first) == "serverConn).runHandler" || strings.HasPrefix(g.first, grpcStream)) {
 		r.begin(wall.Request, g, r.now)
 	} else if q := g.creator.worksFor(); q != nil && !g.isRuntimes() {
 		if g.first == "net/http.(*connReader).backgroundRead" {
@@ -166,7 +168,7 @@ func (r *reader) passes(g *goroutine, at *stack) {
 	if q := r.whole; q != nil && at.isTracer && q.unit == wall.Program && (q.root == g || at.has("runtime/pprof.honeEnd") && !g.isRuntimes()) {
 		r.end(q, g, r.now)
 	}
-	if r.Unit != wall.Operation && g.phase != notServing && (g.first == http1Connection || g.first == grpcWorker) {
+	if r.findsRequests() && g.phase != notServing && (g.first == http1Connection || g.first == grpcWorker) {
 		r.advance(g, at)
 	}
 	if q := g.served(); q != nil && at.phase == notServing {
@@ -213,7 +215,7 @@ func (r *reader) advance(g *goroutine, at *stack) {
 // takeTask follows the outermost tasks of package runtime/trace. One within a server's request only names it.
 func (r *reader) takeTask(e *trace.Event, task trace.Task) {
 	g := r.find(e.Goroutine())
-	if g == nil || r.Unit == wall.Operation {
+	if g == nil || !r.findsRequests() {
 		return
 	}
 	at := r.stackOf(e.Stack())
@@ -280,6 +282,8 @@ func (r *reader) choose() wall.Unit {
 	switch {
 	case r.Unit == wall.Operation:
 		return wall.Operation
+	case r.Tests:
+		return wall.Program
 	// A program that hone ran may have a server inside it. If it is one, main only waits to be stopped.
 	case r.tallies[wall.Request].count > 0 && (r.Unit != wall.Program || main.isMostlyIdle(r.guessed)):
 		return wall.Request

@@ -9,6 +9,7 @@ import (
 
 	"github.com/hone/hone/internal/model/profile"
 	"github.com/hone/hone/internal/model/symbol"
+	"github.com/hone/hone/internal/model/wall"
 )
 
 // stack is a list of calls, leaf first, with all that the reader needs to know of it. Equal ones are one.
@@ -20,6 +21,9 @@ type stack struct {
 	// handler is the function that serves a request, below so many layers of middleware.
 	handler string
 	layers  int
+
+	// tie is what a system call here is for, if it is input or output.
+	tie wall.TieKind
 
 	isCollector, isIdle, isReceive, isDial, isTracer bool
 	// toward caches the result of between, by the later stack.
@@ -154,11 +158,11 @@ func inHTTP2(function string) string {
 
 func classify(calls []profile.Call) *stack {
 	s := &stack{calls: calls}
-	s.phase, s.waitsAs = s.findPhase(), s.findCause()
+	s.phase, s.waitsAs, s.tie = s.findPhase(), s.findCause(), s.findTie()
 	s.isCollector = s.has("runtime.gcStart", "runtime.gcMarkDone", "runtime.gcAssistAlloc", "runtime.GC")
 	s.isReceive = strings.HasPrefix(calls[0].Function, "runtime.chanrecv")
 	s.isDial = s.has("net/http.(*Transport).startDialConnForLocked")
-	s.isTracer = s.has("runtime/trace.Stop", "runtime.StopTrace", "runtime/pprof.honeEnd")
+	s.isTracer = s.has("runtime/trace.Stop", "runtime.StopTrace", "runtime/pprof.honeEnd", "testing.honeEnd")
 	s.isIdle = s.phase == awaiting || s.has("internal/poll.(*FD).Accept", "os/signal.", "runtime/trace.", "runtime/pprof.", "net/http/pprof.",
 		"net/http.(*persistConn).readLoop", "net/http.(*connReader).backgroundRead", "google.golang.org/grpc/internal/transport.(*framer).readFrame") ||
 		profile.AnyCall(calls, func(function string) bool { return strings.HasPrefix(inHTTP2(function), "Framer).ReadFrame") })

@@ -202,6 +202,9 @@ func (h *handler) addTo(b *profile.Builder, withSlow bool) (total int64) {
 		if h.name != "" {
 			labels = append(labels, b.Label(wall.RequestLabel, h.name))
 		}
+		if row.test != nil {
+			labels = append(labels, b.Label(wall.TestLabel, row.test.name))
+		}
 		if withSlow {
 			values = slices.Insert(values, 1, int64(row.slow))
 		}
@@ -217,6 +220,7 @@ func (r *reader) finish() *profile.Profile {
 	unit, elapsed := r.choose(), int64(r.now-r.began)
 	t := r.tallies[unit]
 	summary := &wall.Summary{Unit: unit, Count: 1, Elapsed: elapsed, Procs: r.procs, Busy: float64(r.busy) / float64(max(elapsed, 1)), Collections: r.collections}
+	summary.Ties = r.ties()
 	inAll := profile.Metric{Name: wall.Metric, Unit: "nanoseconds"}
 	metrics := []profile.Metric{{Name: wall.Waits, Unit: "count"}}
 	if unit.IsRequest() {

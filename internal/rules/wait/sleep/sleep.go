@@ -38,6 +38,9 @@ func join(pass *engine.Pass, story engine.Story) (claim engine.Claim, ok bool) {
 	case len(wait.LoopsAround(cmp.Or(lead.Call().Node, lead.Nodes().At(0)))) > 0:
 		claim.Advice = "If this is a retry, begin with a shorter pause, or remove the cause of the failures. If it polls, wait for the event itself, on a channel."
 	}
+	if pass.Suite != nil {
+		inTests(pass, story, &claim)
+	}
 	if mean, slow := pass.Trace.Shares(delay); slow > 0.25 && slow > 2*mean {
 		claim.Cause += fmt.Sprintf(" It is behind the slowest %ss.", wait.Noun(pass))
 	}

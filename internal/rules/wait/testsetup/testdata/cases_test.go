@@ -1,0 +1,32 @@
+package fixture
+
+import (
+	"sync"
+	"testing"
+)
+
+const rounds = 1_000_000
+
+func newKey(t *testing.T) []byte {
+	t.Helper()
+	return stretch("key", rounds) // want repeated-setup "tests call" "sync.OnceValue"
+}
+
+var sharedKey = sync.OnceValue(func() []byte {
+	return stretch("shared", rounds) // not repeated-setup
+})
+
+func keyFor(name string) []byte {
+	return stretch(name, rounds) // not repeated-setup
+}
+
+func use(t *testing.T, keys ...[]byte) {
+	if len(keys[0]) == 0 {
+		t.Fail()
+	}
+}
+
+func TestA(t *testing.T) { use(t, newKey(t), sharedKey(), keyFor("a")) }
+func TestB(t *testing.T) { use(t, newKey(t), sharedKey(), keyFor("b")) }
+func TestC(t *testing.T) { use(t, newKey(t), sharedKey(), keyFor("c")) }
+func TestD(t *testing.T) { use(t, newKey(t), sharedKey(), keyFor("d")) }
