@@ -27,7 +27,7 @@ func (p *Printer) suite(report *finding.Report, limit int) {
 		p.finding(i+1, f.WordedFinding)
 	}
 	if len(rest) > 0 {
-		p.Line("\n    %s more, of up to %s each. --limit 0 shows them.", units.Number(float64(len(rest))), units.Duration(rest[0].elapsed))
+		p.Line("\n    %s more, small or seldom sampled. --limit 0 shows them.", units.Number(float64(len(rest))))
 	}
 	for _, t := range report.Targets {
 		for _, warning := range t.Warnings {
@@ -128,7 +128,9 @@ func (p *Printer) slowestTests(report *finding.Report, limit int) {
 		if len(report.Targets) > 1 {
 			notes = append(notes, t.Package[strings.LastIndex(t.Package, "/")+1:])
 		}
-		if t.CPUNS != nil && t.CPUSampled {
+		if t.CPUNS != nil && t.CPUSampled && *t.CPUNS == 0 {
+			cpu = "~0"
+		} else if t.CPUNS != nil && t.CPUSampled {
 			cpu = plain("~" + units.Duration(float64(*t.CPUNS)))
 		} else if t.CPUNS != nil {
 			cpu = plain(units.Duration(float64(*t.CPUNS)))

@@ -79,7 +79,7 @@ func Measure(ctx context.Context, options Options) (*Result, error) {
 	} else if len(targets) == 0 {
 		return &Result{Passed: p.passed, Problems: j.problems}, ctx.Err()
 	}
-	if !addSteps(stepsFile, recording.Run.Suite, targets) && ctx.Err() == nil {
+	if !addSteps(stepsFile, recording.Run, targets) && ctx.Err() == nil {
 		recording.Run.Warnings = append(recording.Run.Warnings, "This release of Go did not say how long it compiled and linked.")
 	}
 	for _, target := range targets {

@@ -19,7 +19,7 @@ type step struct {
 
 // addSteps gives the targets their times of compiling, linking and vetting, and the suite the rest.
 // It returns false if go has not said, as after Ctrl-C.
-func addSteps(file string, suite *run.Suite, targets []*run.Target) bool {
+func addSteps(file string, r *run.Run, targets []*run.Target) bool {
 	var steps []step
 	if content, err := os.ReadFile(file); err != nil || json.Unmarshal(content, &steps) != nil || len(steps) == 0 || steps[0].TimeDone.IsZero() {
 		return false
@@ -33,6 +33,9 @@ func addSteps(file string, suite *run.Suite, targets []*run.Target) bool {
 		if unit == "" || len(s.Cmd) == 0 || s.TimeDone.IsZero() {
 			continue
 		}
+		if s.Package == "testing" && unit == run.UnitCompile {
+			r.Warnings = append(r.Warnings, "Package testing was compiled with hone's agent in it, and so was all that imports it. The build cache has that now, so run again for the usual times.")
+		}
 		t, took := byPath[s.Package], s.TimeDone.Sub(s.TimeStart)
 		if t == nil {
 			t = byPath[strings.TrimSuffix(strings.TrimSuffix(s.Package, ".test"), "_test")]
@@ -41,9 +44,9 @@ func addSteps(file string, suite *run.Suite, targets []*run.Target) bool {
 		case t != nil:
 			t.Measured[unit] += float64(took)
 		case unit == run.UnitVet:
-			suite.OtherVetNS += int64(took)
+			r.Suite.OtherVetNS += int64(took)
 		default:
-			suite.OtherCompileNS += int64(took)
+			r.Suite.OtherCompileNS += int64(took)
 		}
 	}
 	return true

@@ -29,6 +29,8 @@ func join(pass *engine.Pass, story engine.Story) (claim engine.Claim, ok bool) {
 	if times := wait.Count(story); times > 0 {
 		claim.Cause = fmt.Sprintf("%s waits for %s %s, %s at a time.", who, what, wait.HowOften(pass, story, times), units.Duration(delay.NS/times)) + wait.Overlap(lead.Wait)
 	}
+	held, _ := wait.HoldsUp(pass, story)
+	claim.Cause += held
 	claim.Advice, claim.Evidence = advice, wait.Callers(story)
 	return claim, wait.Matters(pass, delay)
 }

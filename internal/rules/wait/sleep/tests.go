@@ -20,16 +20,8 @@ import (
 func inTests(pass *engine.Pass, story engine.Story, claim *engine.Claim) {
 	const fewestSharing = 3
 	lead := story[0].Cost
-	names, count := story.Names(func(c engine.Claimed) (tests []string) {
-		for _, name := range c.Wait.Handlers {
-			tests = append(tests, run.TopTest(name))
-		}
-		slices.Sort(tests)
-		return tests
-	})
-	if count > 0 {
-		claim.Cause += fmt.Sprintf(" It holds up %s.", names)
-	}
+	held, count := wait.HoldsUp(pass, story)
+	claim.Cause += held
 	switch loops := wait.LoopsAround(cmp.Or(lead.Call().Node, lead.Nodes().At(0))); {
 	case lead.Wait.Through("golang.org/x/time/rate."):
 		claim.Advice = "Give the limiter a higher rate in tests."
@@ -81,14 +73,17 @@ func adviseFakeClock(pass *engine.Pass, story engine.Story, claim *engine.Claim)
 	if code := story[0].Code(); len(free) == 0 || !code.HasSource() || !code.Package().Since("go1.25") {
 		return
 	}
-	which := "the test"
+	which, body := "the test", "the body"
+	if slices.ContainsFunc(story[0].Wait.Handlers, func(name string) bool { return name != run.TopTest(name) }) {
+		body = "each subtest" // t.Run is not allowed in a bubble
+	}
 	if free = slices.Compact(slices.Sorted(slices.Values(free))); len(tied) > 0 {
 		const mostNamed = 4
 		which = units.List(free[:min(len(free), mostNamed)], "and")
 	} else if len(free) > 1 {
 		which = "each test"
 	}
-	claim.Advice += fmt.Sprintf(" Or run the body of %s in synctest.Test, from testing/synctest, whose clock skips such waits.", which)
+	claim.Advice += fmt.Sprintf(" Or run %s of %s in synctest.Test, from testing/synctest, whose clock skips such waits.", body, which)
 	if leak != nil {
 		claim.Assumes = append(claim.Assumes, "the goroutine that the test leaves behind is made to end, as synctest requires")
 		if i := slices.IndexFunc(leak.Stack, func(f wall.Frame) bool { return pass.Owns(f.Function, f.File) }); i >= 0 {
