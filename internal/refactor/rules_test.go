@@ -49,7 +49,10 @@ func (w *Workspace) accept(p Proposal) {
 
 // proposalsOf returns what one rule makes of a line, with the claim that a profile would give where that rule helps.
 func (w *Workspace) proposalsOf(rule, file string, line int) (proposals []Proposal) {
-	claims := map[string][]finding.Claim{"stack-buffer": {{Largest: 100}}, "pool": {{Largest: 100_000, Escapes: true}}, "cold-copy": {{Escapes: true}, {OnTrail: true}}}[rule]
+	claims := map[string][]finding.Claim{"stack-buffer": {{Largest: 100}}, "pool": {{Largest: 100_000, Escapes: true}}, "reuse": {{Largest: 100_000}}, "cold-copy": {{Escapes: true}, {OnTrail: true}}}[rule]
+	if remedy, ok := map[string]finding.Remedy{"dense": finding.DenseSlice, "short-set": finding.ShortSlice, "index": finding.Index, "cache": finding.Cache}[rule]; ok {
+		claims = []finding.Claim{{Remedy: remedy}}
+	}
 	if claims == nil {
 		claims = []finding.Claim{{Escapes: true}}
 	}

@@ -17,16 +17,21 @@ import (
 	"github.com/hone/hone/internal/refactor/rewrites/ascii"
 	"github.com/hone/hone/internal/refactor/rewrites/batch"
 	"github.com/hone/hone/internal/refactor/rewrites/builder"
+	"github.com/hone/hone/internal/refactor/rewrites/cache"
 	"github.com/hone/hone/internal/refactor/rewrites/coldcopy"
 	"github.com/hone/hone/internal/refactor/rewrites/counter"
+	"github.com/hone/hone/internal/refactor/rewrites/dense"
 	"github.com/hone/hone/internal/refactor/rewrites/direct"
 	"github.com/hone/hone/internal/refactor/rewrites/hoist"
+	"github.com/hone/hone/internal/refactor/rewrites/index"
 	"github.com/hone/hone/internal/refactor/rewrites/lift"
 	"github.com/hone/hone/internal/refactor/rewrites/nocopy"
 	"github.com/hone/hone/internal/refactor/rewrites/pointer"
 	"github.com/hone/hone/internal/refactor/rewrites/pool"
 	"github.com/hone/hone/internal/refactor/rewrites/presize"
 	"github.com/hone/hone/internal/refactor/rewrites/printing"
+	"github.com/hone/hone/internal/refactor/rewrites/reuse"
+	"github.com/hone/hone/internal/refactor/rewrites/shortset"
 	"github.com/hone/hone/internal/refactor/rewrites/sink"
 	"github.com/hone/hone/internal/refactor/rewrites/split"
 	"github.com/hone/hone/internal/refactor/rewrites/stackbuffer"
@@ -37,6 +42,7 @@ import (
 var Rules = []patch.Rule{
 	hoist.Rule, direct.Rule, sink.Rule, lift.Rule, pointer.Rule, ascii.Rule,
 	builder.Rule, presize.Rule, batch.Rule, printing.Rule, nocopy.Rule, split.Rule, coldcopy.Rule, stackbuffer.Rule, pool.Rule, counter.Rule,
+	dense.Rule, shortset.Rule, reuse.Rule, index.Rule, cache.Rule,
 }
 
 // Proposal is one rule's answer for one piece of code.
@@ -66,7 +72,7 @@ type Workspace struct {
 
 // Open reads the user's files in a graph, which should have their tests.
 func Open(ctx context.Context, g *toolchain.Go, graph *toolchain.Graph) (*Workspace, error) {
-	if err := g.Include(ctx, graph, "bytes", "encoding/hex", "fmt", "strconv", "strings", "sync", "sync/atomic", "unicode/utf8"); err != nil {
+	if err := g.Include(ctx, graph, "bytes", "encoding/hex", "fmt", "slices", "strconv", "strings", "sync", "sync/atomic", "unicode/utf8"); err != nil {
 		return nil, err
 	}
 	build := evidence.NewBuild(ctx, toolchain.NewCompiler(g, graph))

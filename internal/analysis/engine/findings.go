@@ -78,14 +78,14 @@ func (s *session) add(story Story, claim Claim) {
 		}
 	}
 	if claim.IsMoved {
-		f.Claims = append(f.Claims, finding.Claim{Kind: f.Kind, Path: f.Path, Line: f.Line})
+		f.Claims = append(f.Claims, finding.Claim{Kind: f.Kind, Path: f.Path, Line: f.Line, Remedy: claim.Remedy})
 	}
 	s.Findings = append(s.Findings, f)
 }
 
 func claimOf(c Claimed, joined Claim) finding.Claim {
 	chain := c.Claim.Chain
-	claim := finding.Claim{Kind: joined.Kind, Path: c.File, Line: c.Line, Largest: c.Largest(), Escapes: chain.Depth > 0}
+	claim := finding.Claim{Kind: joined.Kind, Path: c.File, Line: c.Line, Largest: c.Largest(), Escapes: chain.Depth > 0, Remedy: joined.Remedy}
 	for _, step := range chain.Steps {
 		claim.Trail = append(claim.Trail, finding.Evidence{File: step.File, Line: step.Line})
 	}

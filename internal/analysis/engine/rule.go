@@ -43,6 +43,8 @@ type Claim struct {
 	IsMoved bool
 	// IsArtefact is set for a cost that only the toolchain's way of running a benchmark causes. No rewrite starts from it.
 	IsArtefact bool
+	// Remedy tells a rewrite which advice was given.
+	Remedy finding.Remedy
 	// Chain is the way to the heap of what the cost allocates.
 	Chain program.Chain
 

@@ -134,7 +134,21 @@ type Claim struct {
 	Trail   []Evidence
 	// OnTrail is set for the claim on such a step, which has no cost of its own.
 	OnTrail bool
+	// Remedy is what the advice puts in the code's place, where a kind has several.
+	Remedy Remedy
 }
+
+// Remedy is a change of data structure that a draft can make.
+type Remedy string
+
+// The remedies: a slice that the keys index, a slice that is searched, a map beside a list, results that are kept, and an array of all results.
+const (
+	DenseSlice Remedy = "dense slice"
+	ShortSlice Remedy = "short slice"
+	Index      Remedy = "index"
+	Cache      Remedy = "cache"
+	Table      Remedy = "table"
+)
 
 // IsWithinError reports whether the finding's share of CPU could be nothing.
 func (f Finding) IsWithinError() bool {

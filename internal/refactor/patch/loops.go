@@ -44,13 +44,13 @@ func NameAfter(n program.Node) string {
 		n = n.Y()
 	}
 	// The type says more than a letter or two.
-	if name := strings.TrimPrefix(n.TypeName(), "*"); len(n.Text()) <= 2 && n.Variable().IsLocal() && token.IsIdentifier(name) && !program.IsBasic(n.Type()) && !token.IsExported(uncapitalized(name)) {
-		return uncapitalized(name)
+	if name := strings.TrimPrefix(n.TypeName(), "*"); len(n.Text()) <= 2 && n.Variable().IsLocal() && token.IsIdentifier(name) && !program.IsBasic(n.Type()) && !token.IsExported(Uncapitalized(name)) {
+		return Uncapitalized(name)
 	}
-	if !program.Is[*ast.Ident](n) || token.IsExported(uncapitalized(n.Text())) || strings.HasPrefix(n.Text(), "_") {
+	if !program.Is[*ast.Ident](n) || token.IsExported(Uncapitalized(n.Text())) || strings.HasPrefix(n.Text(), "_") {
 		return "value"
 	}
-	return uncapitalized(n.Text())
+	return Uncapitalized(n.Text())
 }
 
 // IsFree reports whether a variable could be declared beside a statement, and its name mean nothing else to the code there.

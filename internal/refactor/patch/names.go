@@ -42,11 +42,14 @@ func (p *Patch) ImportAt(at program.Node, importPath string) string {
 // Local returns a name that the function does not use.
 func (p *Patch) Local(stem string) string { return p.fresh(stem, p.at.Top().HasName) }
 
+// LocalAt is Local for code in another declaration.
+func (p *Patch) LocalAt(at program.Node, stem string) string { return p.fresh(stem, at.Top().HasName) }
+
 // Global returns a name that the package does not use, beginning with that of the function.
 func (p *Patch) Global(suffix string) string {
 	stem := "shared"
-	if name := p.at.Top().Child(edge.FuncDecl_Name); name.Exists() && !name.IsBlank() && !token.IsExported(uncapitalized(name.Text())) {
-		stem = uncapitalized(name.Text())
+	if name := p.at.Top().Child(edge.FuncDecl_Name); name.Exists() && !name.IsBlank() && !token.IsExported(Uncapitalized(name.Text())) {
+		stem = Uncapitalized(name.Text())
 	}
 	return p.GlobalNamed(stem + Capitalized(suffix))
 }
@@ -74,8 +77,8 @@ func Capitalized(name string) string {
 	return strings.ToUpper(string(runes[:1])) + string(runes[1:])
 }
 
-// uncapitalized turns "Parse" into "parse" and "URLPath" into "urlPath".
-func uncapitalized(name string) string {
+// Uncapitalized turns "Parse" into "parse" and "URLPath" into "urlPath".
+func Uncapitalized(name string) string {
 	runes, end := []rune(name), 1
 	isUpper := func(i int) bool { return i >= len(runes) || token.IsExported(string(runes[i])) }
 	for end < len(runes) && isUpper(end) && isUpper(end+1) {

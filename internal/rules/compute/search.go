@@ -12,6 +12,7 @@ import (
 	"github.com/hone/hone/internal/analysis/attribute"
 	"github.com/hone/hone/internal/analysis/engine"
 	"github.com/hone/hone/internal/model/count"
+	"github.com/hone/hone/internal/model/finding"
 	"github.com/hone/hone/internal/model/units"
 	"github.com/hone/hone/internal/program"
 )
@@ -173,7 +174,7 @@ func (s Search) Remedy() string {
 
 // Claim takes all that the search costs, and lacks only the cause.
 func (s Search) Claim() engine.Claim {
-	claim := engine.Claim{Subject: s.Subject(), At: s.Test, Advice: s.Remedy(), Removes: engine.Everything}
+	claim := engine.Claim{Subject: s.Subject(), At: s.Test, Advice: s.Remedy(), Remedy: finding.Index, Removes: engine.Everything}
 	if !s.Node.Loop().Exists() {
 		claim.Region, claim.Through = s.Node, Through(s.Node)
 	}

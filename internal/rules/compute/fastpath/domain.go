@@ -9,6 +9,7 @@ import (
 
 	"github.com/hone/hone/internal/analysis/engine"
 	"github.com/hone/hone/internal/model/count"
+	"github.com/hone/hone/internal/model/finding"
 	"github.com/hone/hone/internal/model/units"
 	"github.com/hone/hone/internal/program"
 	"github.com/hone/hone/internal/program/library"
@@ -54,6 +55,7 @@ func smallDomain(pass *engine.Pass, n program.Node, site *count.Site) (claim eng
 	default:
 		claim, _ = onTheseInputs(pass, subject, fmt.Sprintf("%s, from %d to %d.", cause, v.Size.Min, v.Size.Max), "Fill an array with the results for that range once, and look them up. Keep this code for the rest.")
 	}
+	claim.Remedy = finding.Table
 	setting := looseVariable(call.Target())
 	for _, other := range site.Operands {
 		if other.Position != v.Position {

@@ -5,6 +5,7 @@ import (
 
 	"github.com/hone/hone/internal/analysis/attribute"
 	"github.com/hone/hone/internal/analysis/engine"
+	"github.com/hone/hone/internal/model/finding"
 	"github.com/hone/hone/internal/model/units"
 	"github.com/hone/hone/internal/program"
 	"github.com/hone/hone/internal/rules/compute"
@@ -33,6 +34,6 @@ func overlap(pass *engine.Pass, line attribute.Line) (claim engine.Claim, ok boo
 	}
 	claim.Subject, claim.At, claim.IsMoved, claim.Region, claim.Removes = "overlap in "+line.Function, own[0], true, fn.Node, engine.Everything
 	claim.Cause = fmt.Sprintf("The branches of this recursion meet the same arguments: %s of its %s repeat an earlier one.", units.Percent(site.Inputs.Share()), compute.Times(pass, site.Times, "call"))
-	claim.Advice = "Keep each result in a map or a table by its arguments, or fill such a table from the smallest case up."
+	claim.Remedy, claim.Advice = finding.Cache, "Keep each result in a map or a table by its arguments, or fill such a table from the smallest case up."
 	return claim, true
 }

@@ -133,7 +133,7 @@ func fewInputs(pass *engine.Pass, n program.Node, each compute.Cost) (claim engi
 	if isSetup(n) || distinct < 2 || site.Inputs.IsShallow {
 		claim.Removes = engine.Everything
 	}
-	claim.Subject = "inputs of " + call.Name
+	claim.Subject, claim.Remedy = "inputs of "+call.Name, finding.Cache
 	claim.Cause = fmt.Sprintf("%s of the calls of %s repeat an earlier input: there are %s, at %s each, and each input comes about %s.",
 		units.Percent(site.Inputs.Share()), compute.Name(n), compute.Times(pass, site.Times, "call"), units.Duration(each.Nanoseconds), units.Count(math.Round(site.Inputs.Each()), "time"))
 	claim.Advice = "Keep the results in a map by input, with a bound on its size and a lock if goroutines share it."

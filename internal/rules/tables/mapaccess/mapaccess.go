@@ -137,7 +137,7 @@ func join(pass *engine.Pass, story engine.Story) (claim engine.Claim, ok bool) {
 		}
 		claim.Cause = fmt.Sprintf("%s %s keyed by %s, which already carries a number, in its field %s. %s.", names, engine.Agree(count, "is a map", "are maps"), key.TypeName(), key.Numbering(), cost)
 		claim.Advice = fmt.Sprintf("Use %s indexed by %s.%s, or keep the value in a field of the struct.", engine.Agree(count, "a slice", "slices"), key, key.Numbering()) + missingKey
-		claim.Assumes = []string{"no key is nil", "each has its own " + key.Numbering(), "those run from 0 with few gaps"}
+		claim.Remedy, claim.Assumes = finding.DenseSlice, []string{"no key is nil", "each has its own " + key.Numbering(), "those run from 0 with few gaps"}
 	case sliceByKey:
 		claim = ofDenseKeys(pass, key)
 		if pass.Model.SizeOf(key.Type()) > 1 && uses[0].X().Variable().Uses().Any(func(use program.Node) bool { return use.Whole().Parent().Call().Is("delete") }) {
@@ -155,7 +155,7 @@ func join(pass *engine.Pass, story engine.Story) (claim engine.Claim, ok bool) {
 }
 
 func ofDenseKeys(pass *engine.Pass, key program.Node) engine.Claim {
-	claim := engine.Claim{Advice: "Index a slice by the key instead.", Assumes: []string{"the keys are never negative", "they run from 0 with few gaps"}}
+	claim := engine.Claim{Remedy: finding.DenseSlice, Advice: "Index a slice by the key instead.", Assumes: []string{"the keys are never negative", "they run from 0 with few gaps"}}
 	switch spread := key.Spread(); {
 	case pass.Model.SizeOf(key.Type()) == 1:
 		claim.Advice, claim.Assumes = "Index an array of 256 by byte(key) instead, which fits every key.", []string{"nothing needs len or range of the map"}

@@ -10,6 +10,7 @@ import (
 
 	"github.com/hone/hone/internal/analysis/attribute"
 	"github.com/hone/hone/internal/analysis/engine"
+	"github.com/hone/hone/internal/model/finding"
 	"github.com/hone/hone/internal/program"
 	"github.com/hone/hone/internal/rules/tables"
 )
@@ -87,6 +88,7 @@ func ofSmallSet(pass *engine.Pass, story engine.Story, set program.Node) (engine
 		Cause:   fmt.Sprintf("%s is a map used as a set, and %s members.", set, smallSetSize(pass, set)),
 		Advice:  "Use a short slice, and slices.Contains to look for a member or before adding one. Past a few dozen members the map wins again.",
 		Assumes: []string{"it stays about that small"},
+		Remedy:  finding.ShortSlice,
 	}
 	if pass.Sum(story).Allocs > 0 {
 		claim.Cause += " Each one made costs a header and a table, however few it holds."

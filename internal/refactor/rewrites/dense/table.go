@@ -1,0 +1,187 @@
+package dense
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"go/ast"
+	"go/token"
+	"go/types"
+	"slices"
+	"strings"
+
+	"golang.org/x/tools/go/ast/edge"
+
+	"github.com/hone/hone/internal/program"
+)
+
+// asTables puts a pointer to a table in each map's place. That is shared and may be nil just as a map, so the code around it stays as it is.
+func (d *draft) asTables() error {
+	d.Subject = d.families[0].Spellings[0].Child(edge.MapType_Key)
+	d.Propose("keep %s in a slice that grows", d.names())
+	if !d.Since("go1.18") {
+		return errors.New("the table is generic, which needs go 1.18 in go.mod")
+	}
+	d.assumeKeys("with few gaps")
+	t := &table{key: d.Subject, field: d.field, iterates: d.Since("go1.23")}
+	for _, f := range d.families {
+		for _, use := range f.Uses {
+			if t.needs |= use.Does; use.Does == program.MapWrite && use.Statement().Op() != token.ASSIGN {
+				t.needs |= program.MapRead
+			} else if use.Does == program.MapMake && use.Child(edge.CompositeLit_Elts).Exists() {
+				t.needs |= program.MapWrite
+			}
+			if err := d.replaceUse(t, f, use); err != nil {
+				return fmt.Errorf("%w (line %d)", err, use.FirstLine())
+			}
+		}
+		for _, spelling := range f.Spellings {
+			d.text[spelling] = func() string { return "*" + t.name + "[" + d.valueText(spelling) + "]" }
+		}
+		if read, call := f.OpenOrder(); read.Exists() {
+			d.Assume("%s is the same before and after %s", read, call)
+		}
+	}
+	if !t.key.MeansTheSameAt(d.PackageLevel()) || !t.key.IsPortable().IsYes() {
+		return errors.New("the type of its keys has no name where the table would be declared")
+	}
+	d.declare(t)
+	d.ReplaceNested(d.text)
+	return nil
+}
+
+func (d *draft) replaceUse(t *table, f program.MapFamily, use program.MapUse) error {
+	whole := use.Parent()
+	call := func(method string) func() string {
+		return func() string {
+			return fmt.Sprintf("%s.%s(%s)", d.text.Operand(use.Node), method, d.text.Text(use.Key()))
+		}
+	}
+	switch use.Does {
+	case program.MapMake:
+		return d.replaceMake(t, use.Node)
+	case program.MapRead:
+		d.text[whole] = call("get")
+	case program.MapLookup:
+		d.text[whole] = call("lookup")
+	case program.MapLen, program.MapDelete, program.MapClear:
+		d.text[whole] = call(whole.Call().Name)
+	case program.MapWrite:
+		d.text[whole.Parent()] = func() string { return d.assignment(whole.Parent()) }
+		return isAssignable(whole)
+	case program.MapHandover:
+		d.follow(use.Node, func() string { return ".toMap()" })
+	case program.MapRange:
+		return d.replaceRange(t, f, whole)
+	}
+	return nil
+}
+
+// follow adds to the text of a map, which has no replacement of its own if it is a variable, a field or a call.
+func (d *draft) follow(table program.Node, suffix func() string) {
+	d.text[table] = func() string {
+		own := d.text[table]
+		delete(d.text, table)
+		defer func() { d.text[table] = own }()
+		return d.text.Operand(table) + suffix()
+	}
+}
+
+func (d *draft) replaceMake(t *table, made program.Node) error {
+	size := made.Call().Arg(1)
+	length := d.lengthAt(made)
+	t.isSized = t.isSized || length != "" || size.Exists() && !size.IsZero()
+	d.text[made] = func() string {
+		value := d.valueText(spellingOf(made))
+		text := fmt.Sprintf("new(%s[%s])", t.name, value)
+		if size.Exists() && (length == "" || !size.IsInert()) {
+			length = d.text.Text(size)
+			if !size.IsConstant() && !program.IsKind(size.Type(), types.Int) {
+				length = "int(" + length + ")"
+			}
+		}
+		if t.isSized {
+			text = fmt.Sprintf("%s[%s](%s)", t.constructor, value, cmp.Or(length, "0"))
+		}
+		return text + d.fill(made, func(table string, key program.Node, value string) string {
+			return fmt.Sprintf("%s.set(%s, %s)", table, d.text.Text(key), value)
+		})
+	}
+	if made.IsIn(edge.RangeStmt_X) {
+		return errors.New("a loop ranges over a literal")
+	}
+	return isFillable(made)
+}
+
+// replaceRange goes over a list of the keys where the language has no iterators.
+func (d *draft) replaceRange(t *table, f program.MapFamily, loop program.Node) error {
+	if t.iterates {
+		d.follow(loop.X(), func() string { return ".all" })
+		return nil
+	}
+	key, value, body := loop.Child(edge.RangeStmt_Key), loop.Child(edge.RangeStmt_Value), loop.Child(edge.RangeStmt_Body)
+	if err := f.Avoids(program.MapDelete|program.MapClear, body).Err(); err != nil {
+		return fmt.Errorf("before go 1.23, nothing may be deleted during a range: %w", err)
+	} else if key.Exists() && program.As[*ast.RangeStmt](loop).Tok != token.DEFINE || value.Exists() && (!loop.X().IsInert() || loop.X().HasName(key.Text()) || !loop.Loop().Keeps(loop.X())) {
+		return errors.New("this range needs iterators, which came with go 1.23")
+	}
+	name, first := key.Text(), ""
+	if value.Exists() && !value.IsBlank() {
+		if t.needs |= program.MapRead; key.IsBlank() {
+			name = d.LocalAt(loop, "key")
+		}
+		first = fmt.Sprintf("\n%s := %s.get(%s)", value.Text(), loop.X().Operand(), name)
+	}
+	if name != "" && name != "_" {
+		name = "_, " + name + " :="
+	}
+	d.text[loop] = func() string {
+		return fmt.Sprintf("for %s range %s.keyList() {%s%s", strings.TrimSuffix(name, "_"), d.text.Operand(loop.X()), first, d.text.Text(body)[1:])
+	}
+	return nil
+}
+
+// isAssignable checks that the statement which assigns to m[key] can become calls of set, one after another.
+func isAssignable(element program.Node) error {
+	statement := element.Parent()
+	targets, values := statement.Targets(), statement.Values()
+	switch {
+	case len(targets) == 0 || len(values) > 0 && len(values) != len(targets):
+		return errors.New("an entry gets one of several results")
+	case statement.Op() != token.ASSIGN && (!element.X().IsInert() || !element.Y().IsInert() && !statement.IsListed()):
+		return errors.New("the map or its key would be worked out twice")
+	case len(targets) > 1 && (!statement.IsListed() || !statement.MayBeSplit()):
+		return errors.New("one statement assigns to several places that depend on each other")
+	}
+	return nil
+}
+
+func (d *draft) isEntry(target program.Node) bool {
+	return target.IsMapUse() && slices.ContainsFunc(d.families, func(f program.MapFamily) bool { return slices.Contains(f.Doing(program.MapWrite), target.X()) })
+}
+
+func (d *draft) assignment(statement program.Node) string {
+	var lines []string
+	for i, target := range statement.Targets() {
+		operand := statement.Values().At(i)
+		table, key, value := d.text.Operand(target.X()), d.text.Text(target.Y()), d.text.Text(operand)
+		if !d.isEntry(target) {
+			lines = append(lines, d.text.Text(target)+" = "+value)
+			continue
+		}
+		if statement.Op() != token.ASSIGN {
+			if !target.Y().IsInert() || len(target.Y().All().Calls()) > 0 && statement.IsListed() {
+				name := d.LocalAt(statement, "key")
+				lines, key = append(lines, name+" := "+key), name
+			}
+			if program.Is[*ast.BinaryExpr](operand) {
+				value = "(" + value + ")"
+			}
+			// The operator is that of "+=" or "++" without its last character.
+			operator := statement.Op().String()
+			value = fmt.Sprintf("%s.get(%s) %s %s", table, key, operator[:len(operator)-1], cmp.Or(value, "1"))
+		}
+		lines = append(lines, fmt.Sprintf("%s.set(%s, %s)", table, key, value))
+	}
+	return strings.Join(lines, "\n")
+}
