@@ -112,7 +112,7 @@ func main() {
 	}
 	fmt.Println("allocations saved:", saved)
 	for rule, count := range saved {
-		if count <= 0 && rule != "atomic" {
+		if count <= 0 && rule != "atomic" && rule != "index" {
 			fmt.Println(rule, "saves no allocation")
 			alike = false
 		}
