@@ -15,6 +15,7 @@ import (
 	"github.com/hone/hone/internal/measure/capture"
 	"github.com/hone/hone/internal/measure/suite"
 	"github.com/hone/hone/internal/model/run"
+	"github.com/hone/hone/internal/sys/git"
 	"github.com/hone/hone/internal/sys/source"
 	"github.com/hone/hone/internal/sys/toolchain"
 )
@@ -28,8 +29,11 @@ type Options struct {
 	// Bench selects the parallel benchmarks.
 	Bench string
 	// Loader finds the run whose hot lines are checked: Hot, or else the newest of these packages.
-	Loader   *input.Loader
-	Hot      string
+	Loader *input.Loader
+	Hot    string
+	// Former, if set, is the revision whose functions must give the same results. Seed decides their inputs.
+	Former   *git.Revision
+	Seed     uint64
 	Progress capture.Progress
 }
 
@@ -39,7 +43,7 @@ type checker struct {
 	shorten func(string) string
 }
 
-// Run does all but the comparison with a revision, which AddComparison adds.
+// Run does all but the comparison of speed, which AddComparison adds.
 func Run(ctx context.Context, options Options) (*Report, error) {
 	pattern, err := run.ParsePattern(options.Bench)
 	if err != nil {
@@ -68,7 +72,10 @@ func Run(ctx context.Context, options Options) (*Report, error) {
 			c.warn("Hot lines were not checked: %v.", err)
 		}
 	}
-	c.OK = len(c.Failures)+len(c.Races)+len(c.Unbuilt) == 0
+	if err := c.compareResults(ctx); err != nil {
+		return nil, err
+	}
+	c.OK = len(c.Failures)+len(c.Races)+len(c.Unbuilt) == 0 && (c.Results == nil || len(c.Results.Different) == 0)
 	return c.Report, nil
 }
 

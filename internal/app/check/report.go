@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/hone/hone/internal/analysis/compare"
+	"github.com/hone/hone/internal/app/behaviour"
 	"github.com/hone/hone/internal/measure/suite"
 	"github.com/hone/hone/internal/model/finding"
 	"github.com/hone/hone/internal/sys/source"
@@ -36,6 +37,9 @@ type Report struct {
 	HotRun      *string   `json:"hot_run"`
 	HotLines    int       `json:"hot_lines"`
 	HotUntested []HotLine `json:"hot_untested"`
+
+	// Results is nil unless the functions were compared with a revision's.
+	Results *behaviour.Report `json:"results"`
 
 	Regressions []compare.Row       `json:"regressions"`
 	Comparison  *compare.Comparison `json:"comparison"`

@@ -257,7 +257,12 @@ func (v *variant) atRevision(g *toolchain.Go, withCurrentTests bool) (*toolchain
 	if v.revision == nil {
 		return g.WithFiles(v.files)
 	}
-	files := maps.Clone(v.revision.Files)
+	return AtRevision(g, v.revision, withCurrentTests)
+}
+
+// AtRevision returns a go command that builds a revision, with its own tests or with the working tree's.
+func AtRevision(g *toolchain.Go, revision *git.Revision, withCurrentTests bool) (*toolchain.Go, error) {
+	files := maps.Clone(revision.Files)
 	maps.DeleteFunc(files, func(path string, content []byte) bool {
 		isTest := strings.HasSuffix(path, "_test.go") || strings.Contains(filepath.ToSlash(strings.TrimPrefix(path, g.Dir)), "/testdata/")
 		// A new data file does no harm, and a new test may embed it.

@@ -31,7 +31,8 @@ type checkFlags struct {
 	against, hotRun, summary string
 	budget                   time.Duration
 	testCount                int
-	benchGiven               bool
+	seed                     uint64
+	benchGiven, sameResults  bool
 }
 
 func (a *app) check() *cobra.Command {
@@ -42,8 +43,9 @@ func (a *app) check() *cobra.Command {
 coverage, and the lines that are hot in the last run but that no test reaches.
 
 With --against, also compare the benchmarks with a revision, and fail on a proved
-regression. It takes go's build flags and the flags of go test.`,
-		Example: "  hone check ./...\n  hone check -o coverage.html\n  hone check ./... --against origin/main --threshold 5% --format github",
+regression. With --same-results too, run each changed function as it was and as it is on
+the same inputs, and fail if they differ. It takes go's build flags and the flags of go test.`,
+		Example: "  hone check ./...\n  hone check -o coverage.html\n  hone check --against HEAD --same-results\n  hone check ./... --against origin/main --threshold 5% --format github",
 	}
 	f := &checkFlags{benchFlags: &benchFlags{captureFlags: addStoreFlags(cmd, "markdown", "github", "html")}, verdictFlags: addVerdictFlags(cmd)}
 	f.failOn = []string{compare.Worse}
@@ -59,6 +61,8 @@ regression. It takes go's build flags and the flags of go test.`,
 	f.Timeout, cmd.Flag("timeout").DefValue, cmd.Flag("timeout").Usage = 10*time.Minute, "10m", "end a package's tests, or a benchmark, after this long; 0 waits for ever"
 	flags.IntVar(&f.testCount, "count", 1, "run each test `N` times under the race detector")
 	flags.StringVar(&f.against, "against", "", "compare the benchmarks with this git `revision`")
+	flags.BoolVar(&f.sameResults, "same-results", false, "with --against, also fail if a changed function gives other results than it did")
+	flags.Uint64Var(&f.seed, "seed", 1, "the `number` that decides the made-up inputs of --same-results")
 	flags.Var(seconds{&f.budget}, "budget", "stop comparing after this long (default 12s for each benchmark, and at least 25s)")
 	cmd.Flag("budget").DefValue = ""
 	flags.StringVar(&f.hotRun, "hot", "", "take the hot lines from this `@RUN` (default the newest run of these packages)")
@@ -71,6 +75,11 @@ regression. It takes go's build flags and the flags of go test.`,
 		}
 		if flags.Changed("against") && f.against == "" {
 			return errors.New("--against is empty; give a revision, such as origin/main")
+		}
+		if f.sameResults && f.against == "" {
+			return errors.New("--same-results needs a revision to compare with, such as --against HEAD")
+		} else if f.sameResults && f.exec != "" {
+			return errors.New("--same-results runs its programs on this machine, so it cannot be used with -exec")
 		}
 		if err := errors.Join(f.settle(a), checkWritable(f.summary)); err != nil {
 			return err
@@ -89,14 +98,17 @@ func (a *app) runCheck(f *checkFlags) error {
 	ctx, stop := interruptible()
 	defer stop()
 	// A mistyped revision should not wait for the tests.
+	var former *git.Revision
 	if f.against != "" {
-		if _, err := git.Read(ctx, a.dir, f.against); err != nil {
+		if former, err = git.Read(ctx, a.dir, f.against); err != nil {
 			return err
+		} else if !f.sameResults {
+			former = nil
 		}
 	}
 	report, err := check.Run(ctx, check.Options{
 		Suite: suite.Suite{Packages: f.Packages, Pattern: f.Tests, Args: f.Args, Count: f.testCount, Timeout: f.Timeout, Exec: f.exec, Echo: f.Echo},
-		Dir:   a.dir, BuildFlags: f.options.BuildFlags, Bench: f.Bench, Loader: new(a.loader()), Hot: f.hotRun, Progress: progress.Update,
+		Dir:   a.dir, BuildFlags: f.options.BuildFlags, Bench: f.Bench, Loader: new(a.loader()), Hot: f.hotRun, Former: former, Seed: f.seed, Progress: progress.Update,
 	})
 	if err != nil {
 		return cmp.Or(ctx.Err(), err)

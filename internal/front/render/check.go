@@ -57,6 +57,9 @@ func checkRows(r *check.Report) []checkRow {
 		hot.outcome, hot.text = checkPassed, fmt.Sprintf("tests reach all %d in %s", r.HotLines, *r.HotRun)
 	}
 	rows := []checkRow{tests, races, coverage, hot}
+	if r.Results != nil {
+		rows = append(rows, resultsRow(r.Results))
+	}
 	if c := r.Comparison; c != nil {
 		speed := checkRow{checkPassed, "Speed", fmt.Sprintf("no regression proved beyond %s against %s", units.Percent(c.Threshold), c.Labels[0])}
 		if len(r.Regressions) > 0 {
@@ -146,6 +149,9 @@ func (p *Printer) Check(r *check.Report) {
 		}
 		p.table("    ", "lll", rows)
 		p.Line("")
+	}
+	if r.Results != nil {
+		p.results(r.Results)
 	}
 	if r.Comparison != nil {
 		p.Comparison(r.Comparison)

@@ -44,6 +44,9 @@ func CheckMarkdown(w io.Writer, r *check.Report) error {
 		}
 		item(line.Place, hotText(line))
 	}
+	if r.Results != nil {
+		resultsMarkdown(&text, r.Results)
+	}
 	for _, warning := range r.Warnings {
 		fmt.Fprintf(&text, "\n> %s\n", markdownText(warning))
 	}
@@ -91,6 +94,10 @@ func CheckAnnotations(w io.Writer, r *check.Report, inRepository func(file strin
 	}
 	for _, line := range r.HotUntested {
 		annotate("warning", line.File, line.Line, "Hot line with no test", "No test reaches this line, so it is not safe to optimise: "+hotText(line)+".")
+	}
+	for i := 0; r.Results != nil && i < len(r.Results.Different); i++ {
+		d := r.Results.Different[i]
+		annotate("error", d.File, d.Line, differenceTitle(d), "It differs: "+d.Summary()+".")
 	}
 	for _, row := range r.Regressions {
 		cells, at := comparisonCells(row), compare.Reason{}

@@ -1,4 +1,4 @@
-// Package patch puts an agent into packages of the standard library, through an overlay.
+// Package patch puts an agent into packages of the standard library, and calls of it into the user's files, through an overlay.
 package patch
 
 import (

@@ -80,7 +80,7 @@ func (s *Set) take(probes int) (first int) {
 
 func (s *Set) function(fn program.Func) {
 	f := &frame{Set: s, text: s.files[fn.File()], reached: map[program.Node]int{}}
-	first, top := len(s.sites), f.before(fn.Body().Pos()+1, "")
+	first, top := len(s.sites), f.Before(fn.Body().Pos()+1, "")
 	entry := s.newSite(fn.Node, count.Function, 2)
 	state, opening := f.declare("Call", entry.id), ""
 	receiver := fn.Child(edge.FuncDecl_Recv).Child().Child(edge.Field_Names)
@@ -96,8 +96,8 @@ func (s *Set) function(fn program.Func) {
 		f.atEnd = append(f.atEnd, fmt.Sprintf("%s.Out(&%s, %d, %s);", alias, state, entry.id, result))
 	}
 	f.statements(fn.Body(), entry.id)
-	if top.code = strings.Join(f.declared, "") + opening; len(f.atEnd) > 0 {
-		top.code += "defer func() {" + strings.Join(f.atEnd, "") + "}();"
+	if top.Code = strings.Join(f.declared, "") + opening; len(f.atEnd) > 0 {
+		top.Code += "defer func() {" + strings.Join(f.atEnd, "") + "}();"
 	}
 	for _, inner := range s.sites[first:] {
 		if inner.function == nil {
@@ -115,15 +115,15 @@ func (f *frame) nameResult(fn program.Func) string {
 	case !results.Child().Exists() || !isWatchable(results.Child().Child(edge.Field_Type).Type()):
 		return ""
 	case name.IsBlank():
-		f.before(name.Pos(), given).drops = 1
+		f.Before(name.Pos(), given).Drops = 1
 	case name.Exists():
 		return name.Text()
 	case !program.As[*ast.FieldList](results).Opening.IsValid():
-		f.before(results.Pos(), "("+given+" ")
-		f.after(results.End(), ")")
+		f.Before(results.Pos(), "("+given+" ")
+		f.After(results.End(), ")")
 	default:
 		for i, field := range results.Children() {
-			f.before(field.Pos(), map[bool]string{true: given, false: "_"}[i == 0]+" ")
+			f.Before(field.Pos(), map[bool]string{true: given, false: "_"}[i == 0]+" ")
 		}
 	}
 	return given
@@ -151,7 +151,7 @@ func isNotEmpty(statement program.Node) bool { return !program.Is[*ast.EmptyStmt
 
 func (f *frame) block(n program.Node, at token.Pos) *site {
 	added := f.newSite(n, count.Block, 1)
-	f.before(at, fmt.Sprintf(" %s.Hit(%d);", alias, added.id))
+	f.Before(at, fmt.Sprintf(" %s.Hit(%d);", alias, added.id))
 	return added
 }
 
@@ -186,8 +186,8 @@ func (f *frame) visit(n program.Node, counter int) {
 		return
 	case *ast.IfStmt:
 		if n.IsIn(edge.IfStmt_Else) {
-			f.before(n.Pos(), "{")
-			f.after(n.End(), "}")
+			f.Before(n.Pos(), "{")
+			f.After(n.End(), "}")
 			counter = f.block(n, n.Pos()).id
 		}
 	case *ast.ReturnStmt, *ast.BranchStmt:
@@ -214,17 +214,17 @@ func (f *frame) loop(l program.Loop, counter int) {
 	added := f.newSite(l.Node, count.Loop, 3)
 	state, eachPass := f.declare("Loop", added.id), ""
 	f.atEnd = append(f.atEnd, state+".End();")
-	f.before(startOf(l.WithLabel()), fmt.Sprintf(" %s.Enter(%d);", state, added.id))
+	f.Before(startOf(l.WithLabel()), fmt.Sprintf(" %s.Enter(%d);", state, added.id))
 	// After a loop with no end, a statement would have the function lack its return.
 	if l.Child(edge.ForStmt_Cond, edge.RangeStmt_X).Exists() || l.WithLabel().Parent().Statements().Where(isNotEmpty).Last().Pos() > l.Pos() {
-		f.after(l.End(), "; "+state+".End()")
+		f.After(l.End(), "; "+state+".End()")
 	}
 	if l.IsBenchmark() {
 		eachPass = alias + ".Operation();"
 	} else if program.IsTest(l.File().Name) {
 		eachPass = alias + ".Turn();"
 	}
-	f.before(l.Body().Pos()+1, eachPass+state+".Pass();")
+	f.Before(l.Body().Pos()+1, eachPass+state+".Pass();")
 	// Ranging over an array need not evaluate it.
 	over := l.Collection()
 	if t := over.Type(); (program.IsSlice(t) || program.IsString(t) || program.IsMap(t) || l.Link().Exists()) && mayWrap(over, l.Children().First(func(part program.Node) bool { return part.Contains(over) })) {

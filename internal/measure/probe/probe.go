@@ -168,7 +168,7 @@ func (s *Set) Place(compiler *toolchain.Compiler) (*toolchain.Go, error) {
 		return nil, err
 	}
 	for file, edited := range s.files {
-		files[filepath.FromSlash(file.Name)] = edited.bytes()
+		files[filepath.FromSlash(file.Name)] = edited.Bytes()
 	}
 	return compiler.Go.WithFilesOf(compiler.Graph, files)
 }

@@ -71,6 +71,11 @@ func (s *Suite) Run(ctx context.Context) (*Outcome, error) {
 	return s.run(ctx, s.Packages, s.selection()...)
 }
 
+// RunWithBenchmarks also runs one iteration of the benchmarks that match a pattern.
+func (s *Suite) RunWithBenchmarks(ctx context.Context, pattern string) (*Outcome, error) {
+	return s.run(ctx, s.Packages, append(s.selection(), "-bench="+pattern, "-benchtime=1x")...)
+}
+
 // Race runs the tests under the race detector, or without it where it cannot run.
 func (s *Suite) Race(ctx context.Context) (*Outcome, error) {
 	trouble := s.Go.RaceTrouble(ctx)

@@ -48,6 +48,8 @@ const (
 	Scatters
 	Bounds
 	Resets
+	Inside
+	Reflects
 	Searches
 	Sorts
 	Equates
@@ -58,10 +60,16 @@ const (
 )
 
 const names = `borrows pure total changes fills appends copies hides measures tests lends shows stores prints formats ends-line scans exits sees-frames
-	waits locks unlocks shares reads writes passes buffers builds logs makes-hash scatters bounds resets searches sorts equates stateful decodes walks parses`
+	waits locks unlocks shares reads writes passes buffers builds logs makes-hash scatters bounds resets inside reflects searches sorts equates stateful decodes walks parses`
 
 // Contracts holds the methods of io's interfaces that take bytes.
 var Contracts = map[string]Traits{"Read": Reads, "ReadAt": Reads, "Write": Writes, "WriteAt": Writes}
+
+// Hooks are the methods that the library may call on a value which it was given as another interface, or as none.
+const Hooks = `String GoString Error Format Scan Is As Unwrap IsZero Timeout MarshalText UnmarshalText AppendText MarshalBinary UnmarshalBinary AppendBinary
+	MarshalJSON UnmarshalJSON MarshalJSONTo UnmarshalJSONFrom MarshalXML UnmarshalXML MarshalXMLAttr UnmarshalXMLAttr GobEncode GobDecode
+	Read ReadAt ReadByte ReadRune UnreadByte UnreadRune ReadFrom Write WriteByte WriteRune WriteString WriteTo Seek Close Flush Reset Peek Token
+	Sum Size BlockSize Clone Lock Unlock AfterFunc Opaque RGBA RGBA64At SetRGBA64 ColorIndexAt Convert Uint64`
 
 // Has reports whether any of some traits is in the set.
 func (t Traits) Has(wanted Traits) bool { return t&wanted != 0 }

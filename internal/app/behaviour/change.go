@@ -1,0 +1,240 @@
+package behaviour
+
+import (
+	"context"
+	"fmt"
+	"go/ast"
+	"go/scanner"
+	"go/token"
+	"go/types"
+	"path"
+	"slices"
+	"strings"
+
+	"golang.org/x/sync/errgroup"
+	"golang.org/x/tools/go/ast/edge"
+
+	"github.com/hone/hone/internal/program"
+	"github.com/hone/hone/internal/program/evidence"
+	"github.com/hone/hone/internal/refactor/edit"
+	"github.com/hone/hone/internal/sys/toolchain"
+)
+
+// version is the user's code on one side, without its tests.
+type version struct {
+	g     *toolchain.Go
+	graph *toolchain.Graph
+	model *program.Model
+	all   program.Nodes
+	// named finds a declaration by any of its keys.
+	named map[string]program.Node
+}
+
+func readVersion(ctx context.Context, g *toolchain.Go, patterns []string) (*version, error) {
+	graph, err := g.List(ctx, false, patterns...)
+	if err != nil {
+		return nil, err
+	}
+	v := &version{g: g, graph: graph, model: program.New(evidence.NewBuild(ctx, toolchain.NewCompiler(g, graph))), named: map[string]program.Node{}}
+	for _, p := range v.model.OwnPackages() {
+		for _, decl := range p.Declarations() {
+			v.all = append(v.all, decl)
+			for _, name := range namesOf(decl) {
+				v.named[keyOf(name)] = decl
+			}
+		}
+	}
+	return v, nil
+}
+
+func (v *version) listed(importPath string) *toolchain.Package {
+	all := v.graph.Packages()
+	return all[slices.IndexFunc(all, func(p *toolchain.Package) bool { return p.ImportPath == importPath })]
+}
+
+func namesOf(decl program.Node) program.Nodes {
+	return decl.Children(edge.FuncDecl_Name, edge.TypeSpec_Name, edge.ValueSpec_Names)
+}
+
+// keyOf is the same for one name in both versions.
+func keyOf(name program.Node) string {
+	decl, text := name.Parent(), name.Text()
+	if program.Is[*ast.FuncDecl](decl) {
+		text = program.Func{Node: decl}.Name()
+	}
+	// Any number of these may stand in one package.
+	if text == "init" || name.IsBlank() {
+		earlier := name.File().Root().All().Where(func(n program.Node) bool {
+			return n.IsIn(edge.FuncDecl_Name, edge.ValueSpec_Names) && n.Text() == name.Text() && n.Pos() < name.Pos() && !n.Parent().Func().Exists()
+		})
+		text += fmt.Sprint(" ", path.Base(name.File().Name), len(earlier))
+	}
+	return name.File().Package().Path + "." + text
+}
+
+// wording is a declaration without its layout and comments, and with what its text leaves to iota and to the imports.
+func wording(decl program.Node) string {
+	var words scanner.Scanner
+	var all strings.Builder
+	text := decl.Text()
+	words.Init(token.NewFileSet().AddFile("", -1, len(text)), []byte(text), nil, 0)
+	for _, kind, word := words.Scan(); kind != token.EOF; _, kind, word = words.Scan() {
+		if word != "\n" {
+			fmt.Fprint(&all, kind, " ", word, " ")
+		}
+	}
+	for _, name := range decl.All().Where(program.Is[*ast.Ident]) {
+		if constant, ok := name.Object().(*types.Const); ok && name.Parent() == decl {
+			fmt.Fprint(&all, constant.Val().ExactString(), constant.Type())
+		} else if imported, ok := name.Object().(*types.PkgName); ok {
+			all.WriteString(imported.Imported().Path())
+		}
+	}
+	return all.String()
+}
+
+// change is how two versions differ.
+type change struct {
+	before, after *version
+	// edited are the new declarations whose text has changed, and changed those, followed by all that they give another meaning.
+	edited, changed program.Nodes
+	mentions        map[program.Node]program.Nodes
+	// reshaped holds the types, as reflect names them, whose new values are of no use to the old code. retyped holds
+	// the fields that have another type, as "pkg.T.field".
+	reshaped, retyped map[string]bool
+}
+
+func readChange(ctx context.Context, before, after *toolchain.Go, patterns []string) (*change, error) {
+	c := &change{mentions: map[program.Node]program.Nodes{}, reshaped: map[string]bool{}, retyped: map[string]bool{}}
+	var group errgroup.Group
+	group.Go(func() (err error) { c.before, err = readVersion(ctx, before, patterns); return err })
+	group.Go(func() (err error) { c.after, err = readVersion(ctx, after, patterns); return err })
+	if err := group.Wait(); err != nil {
+		return nil, err
+	}
+	c.edited = c.after.all.Where(func(decl program.Node) bool {
+		old := c.former(decl)
+		return !old.Exists() || wording(old) != wording(decl)
+	})
+	c.changed = slices.Clone(c.edited)
+	for count := 0; count < len(c.changed); {
+		count = len(c.changed)
+		c.changed = append(c.changed, c.after.all.Where(func(decl program.Node) bool { return !slices.Contains(c.changed, decl) && c.isAffected(decl) })...)
+	}
+	for _, decl := range c.edited.Where(program.Is[*ast.TypeSpec]) {
+		c.noteShape(decl)
+	}
+	return c, nil
+}
+
+// former returns the old version of a declaration, if there is one.
+func (c *change) former(decl program.Node) program.Node {
+	return c.before.named[keyOf(namesOf(decl)[0])]
+}
+
+func (c *change) mentioned(decl program.Node) program.Nodes {
+	if _, known := c.mentions[decl]; !known {
+		c.mentions[decl] = decl.Mentioned()
+	}
+	return c.mentions[decl]
+}
+
+func isStart(decl program.Node) bool { return program.Func{Node: decl}.Name() == "init" }
+
+// isAffected does not follow calls from a function, since a changed function is compared by itself. It does from initialisation.
+func (c *change) isAffected(decl program.Node) bool {
+	if c.mentioned(decl).Any(func(other program.Node) bool {
+		return !program.Is[*ast.FuncDecl](other) && slices.Contains(c.changed, other)
+	}) {
+		return true
+	} else if isStart(decl) || program.Is[*ast.ValueSpec](decl) && len(decl.All().Calls()) > 0 {
+		if reach, _ := (program.Enclosure{}).With(decl); c.changed.Any(reach.Has) {
+			return true
+		}
+	}
+	return namesOf(decl)[0].Variable().Exists() && c.changed.Any(func(other program.Node) bool { return isStart(other) && slices.Contains(c.mentioned(other), decl) })
+}
+
+// spelling is the same for one type in both versions, whatever its parameters are called.
+func spelling(t types.Type) string {
+	signature, ok := t.(*types.Signature)
+	if !ok {
+		return types.TypeString(t, nil)
+	}
+	text := fmt.Sprint(signature.Variadic())
+	if signature.Recv() != nil {
+		text += spelling(signature.Recv().Type())
+	}
+	for _, list := range []*types.Tuple{signature.Params(), signature.Results()} {
+		for v := range list.Variables() {
+			text += " " + spelling(v.Type())
+		}
+		text += ";"
+	}
+	return strings.ReplaceAll(text, "interface{}", "any")
+}
+
+// isKept reports whether the old version has a name, with the same type.
+func (c *change) isKept(name program.Node) bool {
+	return namesOf(c.before.named[keyOf(name)]).Any(func(old program.Node) bool {
+		return old.Text() == name.Text() && old.Object() != nil && name.Object() != nil && spelling(old.Object().Type()) == spelling(name.Object().Type())
+	})
+}
+
+func (c *change) noteShape(decl program.Node) {
+	now, old := namesOf(decl)[0].Object(), namesOf(c.former(decl)).At(0).Object()
+	if now == nil {
+		return
+	}
+	name := now.Pkg().Name() + "." + now.Name()
+	if old == nil || !program.IsStruct(old.Type()) || !program.IsStruct(now.Type()) {
+		c.reshaped[name] = old == nil || !program.IsInterface(now.Type()) && spelling(old.Type().Underlying()) != spelling(now.Type().Underlying())
+		return
+	}
+	fields := map[string]string{}
+	for field := range now.Type().Underlying().(*types.Struct).Fields() {
+		fields[field.Name()] = spelling(field.Type())
+	}
+	for field := range old.Type().Underlying().(*types.Struct).Fields() {
+		// A lock is never copied, so the old code misses nothing without it.
+		if fields[field.Name()] != spelling(field.Type()) && !program.IsNamed(field.Type(), "sync.Mutex", "sync.RWMutex") {
+			c.reshaped[name], c.retyped[name+"."+field.Name()] = true, true
+		}
+	}
+}
+
+// bareName is a type's name, as reflect writes it, without its type arguments.
+func bareName(name string) string {
+	name, _, _ = strings.Cut(name, "[")
+	return name
+}
+
+// statements returns those of the new functions that begin on a line which the old ones do not have.
+func (c *change) statements() (all program.Nodes) {
+	unindented := func(decl program.Node) string {
+		var text strings.Builder
+		for line := range strings.Lines(decl.Text()) {
+			text.WriteString(strings.TrimSpace(line) + "\n")
+		}
+		return text.String()
+	}
+	for _, decl := range c.edited.Where(func(decl program.Node) bool { return program.Is[*ast.FuncDecl](decl) && !decl.File().UsesCgo() }) {
+		now, old := unindented(decl), unindented(c.former(decl))
+		all = append(all, decl.All().Where(func(n program.Node) bool {
+			return n.IsListed() && !program.Is[*ast.CaseClause](n) && !program.Is[*ast.CommClause](n) && edit.Follow(now, old, n.FirstLine()-decl.FirstLine()+1) == 0
+		})...)
+	}
+	return all
+}
+
+// errorVariables returns the names of those that both versions of a package have.
+func (c *change) errorVariables(p *program.Package) (names []string) {
+	for _, decl := range p.Declarations() {
+		for _, name := range namesOf(decl) {
+			if name.Variable().Exists() && !name.IsBlank() && program.IsError(name.Type()) && c.isKept(name) {
+				names = append(names, name.Text())
+			}
+		}
+	}
+	return names
+}

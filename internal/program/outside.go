@@ -1,0 +1,287 @@
+package program
+
+import (
+	"go/ast"
+	"go/token"
+	"go/types"
+	"maps"
+	"slices"
+	"strings"
+
+	"golang.org/x/tools/go/ast/edge"
+
+	"github.com/hone/hone/internal/program/library"
+)
+
+// Declarations returns a package's functions, and the specifications of its variables, constants and types, apart from those of its tests.
+func (p *Package) Declarations() (all Nodes) {
+	for _, root := range p.Roots().Where(func(root Node) bool { return !IsTest(root.file.Name) }) {
+		for _, decl := range root.Children(edge.File_Decls) {
+			if Is[*ast.FuncDecl](decl) {
+				all = append(all, decl)
+			} else if As[*ast.GenDecl](decl).Tok != token.IMPORT {
+				all = append(all, decl.Children(edge.GenDecl_Specs)...)
+			}
+		}
+	}
+	return all
+}
+
+// declaring returns the one of a package's Declarations that an object comes from. For a field that is its struct's.
+func (m *Model) declaring(object types.Object) Node {
+	return m.nodeAt(object.Pos()).Around().First(func(n Node) bool {
+		return Is[*ast.FuncDecl](n) || n.IsIn(edge.GenDecl_Specs) && n.Parent().IsIn(edge.File_Decls)
+	})
+}
+
+// Mentioned returns the user's other Declarations that one of them names.
+func (n Node) Mentioned() (all Nodes) {
+	for _, name := range n.All().Where(Is[*ast.Ident]) {
+		if object := name.Object(); object != nil && !isStandard(object) && !n.spans(object.Pos()) {
+			if decl := n.file.model.declaring(object); decl.IsOwn() && !Is[*ast.ImportSpec](decl) && !slices.Contains(all, decl) {
+				all = append(all, decl)
+			}
+		}
+	}
+	return all
+}
+
+// Enclosure is all the code that may run if some declarations are used together, in a process that has only been
+// initialised. It errs towards too much: whatever is named may be called, and a method of any type that is met
+// may be called through any interface that has its name. The zero Enclosure is empty.
+type Enclosure struct {
+	seen  map[Node]bool
+	types map[*types.TypeName]bool
+	// dormant holds the methods of those types by name, until the name is among those that are called through an interface.
+	dormant map[string]Nodes
+	called  map[string]bool
+	// reflects is set once any exported method may be called. held is a way out that a struct holds, and no code names.
+	reflects bool
+	held     Answer
+	pending  Nodes
+	answer   Answer
+	// starts caches what each piece of initialisation leads to. It is nil while one of those is followed.
+	starts map[Node]Enclosure
+}
+
+// With adds a function, a variable or a type, and asks whether everything then stays inside the process's
+// memory, with no way to files, the network, other processes or the terminal.
+func (e Enclosure) With(decl Node) (Enclosure, Answer) {
+	if e.starts == nil {
+		e.starts = map[Node]Enclosure{}
+	}
+	e = e.grown(decl)
+	if e.reflects {
+		return e, e.answer.And(e.held)
+	}
+	return e, e.answer
+}
+
+// Has reports whether a declaration is a part of it. After any answer but yes, parts may be missing.
+func (e Enclosure) Has(decl Node) bool { return e.seen[decl] }
+
+func (e Enclosure) grown(decl Node) Enclosure {
+	const most = 5000
+	if e.seen == nil {
+		e = Enclosure{seen: map[Node]bool{}, types: map[*types.TypeName]bool{}, dormant: map[string]Nodes{}, called: map[string]bool{}, held: yes, answer: yes, starts: e.starts}
+		e.mayCall(strings.Fields(library.Hooks)...)
+	}
+	e.seen, e.types, e.dormant, e.called, e.pending = maps.Clone(e.seen), maps.Clone(e.types), maps.Clone(e.dormant), maps.Clone(e.called), nil
+	e.add(decl)
+	// What initialisation leads to is needed in full, whatever the answer.
+	for i := 0; i < len(e.pending) && (e.answer.IsYes() || e.starts == nil); i++ {
+		if len(e.seen) > most {
+			e.answer = e.answer.And(decl.unsure("it leads to more code than hone follows"))
+			break
+		}
+		e.follow(e.pending[i])
+	}
+	return e
+}
+
+func (e *Enclosure) add(decl Node) {
+	if !e.seen[decl] && !IsTest(decl.file.Name) {
+		e.seen[decl], e.pending = true, append(e.pending, decl)
+	}
+}
+
+func (e *Enclosure) follow(decl Node) {
+	switch p := decl.file.Package(); {
+	case p.Types == nil || decl.file.UsesCgo() || !p.isSound(decl.file, decl.Syntax()):
+		e.answer = e.answer.And(decl.unsure("hone does not have the types of this code"))
+	case Is[*ast.FuncDecl](decl) && !(Func{decl}).Body().Exists():
+		e.answer = e.answer.And(decl.unsure("%s is not written in Go", Func{decl}.Name()))
+	case Is[*ast.TypeSpec](decl):
+		e.meet(decl.Child(edge.TypeSpec_Name).Type(), decl, true)
+	default:
+		for _, name := range decl.All().Where(Is[*ast.Ident]) {
+			e.mention(name)
+		}
+	}
+}
+
+func (e *Enclosure) mention(name Node) {
+	switch object := name.Object().(type) {
+	case *types.TypeName:
+		e.meet(object.Type(), name, true)
+	case *types.Var:
+		if e.meet(object.Type(), name, true); object.Kind() == types.PackageVar {
+			e.read(object, name)
+		}
+	case *types.Func:
+		signature := object.Signature()
+		isAbstract := signature.Recv() != nil && IsInterface(signature.Recv().Type())
+		if isAbstract {
+			e.mayCall(object.Name())
+		}
+		if e.meet(signature.Results(), name, true); isStandard(object) {
+			e.useLibrary(object, name)
+		} else if !isAbstract {
+			e.addDeclaring(object, name)
+		}
+	}
+}
+
+func (e *Enclosure) addDeclaring(object types.Object, at Node) {
+	if decl := at.file.model.declaring(object); decl.Exists() {
+		e.add(decl)
+	} else {
+		e.answer = e.answer.And(at.unsure("hone cannot see what %s does", object.Name()))
+	}
+}
+
+func (e *Enclosure) useLibrary(fn *types.Func, at Node) {
+	if fn.Pkg() != nil && !traitsOf(fn).Has(library.Inside) {
+		e.answer = e.answer.And(at.unsure("it uses %s", nameOf(fn)))
+	}
+	for parameter := range fn.Signature().Params().Variables() {
+		if wanted, ok := parameter.Type().Underlying().(*types.Interface); ok {
+			for method := range wanted.Methods() {
+				e.mayCall(method.Name())
+			}
+		}
+	}
+	if traitsOf(fn).Has(library.Reflects) {
+		e.reflects = true
+		e.mayCall(slices.DeleteFunc(slices.Sorted(maps.Keys(e.dormant)), func(name string) bool { return !token.IsExported(name) })...)
+	}
+}
+
+func (e *Enclosure) mayCall(names ...string) {
+	for _, name := range names {
+		for _, method := range e.dormant[name] {
+			e.add(method)
+		}
+		e.called[name] = true
+		delete(e.dormant, name)
+	}
+}
+
+func leadsInside(object types.Object) bool {
+	return object.Pkg() == nil || library.Of(object.Pkg().Path()+"."+object.Name()).Has(library.Inside)
+}
+
+// meet notes that values of a type may be about. isAtHand is false for a field, which has to be named before it is used.
+func (e *Enclosure) meet(t types.Type, at Node, isAtHand bool) {
+	switch t := types.Unalias(t).(type) {
+	case *types.Named:
+		for argument := range t.TypeArgs().Types() {
+			e.meet(argument, at, isAtHand)
+		}
+		e.meetNamed(t.Origin(), at, isAtHand)
+	case *types.Struct:
+		for field := range t.Fields() {
+			e.meet(field.Type(), at, field.Embedded())
+		}
+	case *types.Tuple:
+		for part := range t.Variables() {
+			e.meet(part.Type(), at, isAtHand)
+		}
+	case *types.Signature:
+		e.meet(t.Results(), at, isAtHand)
+	case *types.Map:
+		e.meet(t.Key(), at, isAtHand)
+		e.meet(t.Elem(), at, isAtHand)
+	case interface{ Elem() types.Type }:
+		e.meet(t.Elem(), at, isAtHand)
+	}
+}
+
+func (e *Enclosure) meetNamed(t *types.Named, at Node, isAtHand bool) {
+	switch name := t.Obj(); {
+	case isStandard(name) && !leadsInside(name):
+		if out := at.unsure("it uses a %s.%s", name.Pkg().Path(), name.Name()); isAtHand {
+			e.answer = e.answer.And(out)
+		} else {
+			e.held = e.held.And(out)
+		}
+	case !isStandard(name) && !e.types[name]:
+		e.types[name] = true
+		for method := range t.Methods() {
+			if decl := at.file.model.declaring(method); e.called[method.Name()] || e.reflects && method.Exported() || !decl.Exists() {
+				e.addDeclaring(method, at)
+			} else {
+				e.dormant[method.Name()] = append(slices.Clip(e.dormant[method.Name()]), decl)
+			}
+		}
+		e.meet(t.Underlying(), at, isAtHand)
+	}
+}
+
+// read follows a package variable that can hold code to all that may have put some there.
+func (e *Enclosure) read(v *types.Var, at Node) {
+	if isStandard(v) {
+		if !leadsInside(v) {
+			e.answer = e.answer.And(at.unsure("it uses %s.%s", v.Pkg().Path(), v.Name()))
+		}
+		return
+	}
+	m := at.file.model
+	decl := m.declaring(v)
+	if e.seen[decl] || !anyPart(v.Type(), true, func(part types.Type) bool { return IsFunc(part) || IsInterface(part) || IsChan(part) }) {
+		return
+	}
+	if e.addDeclaring(v, at); !decl.IsOwn() && !IsError(v.Type()) && !IsNamed(v.Type(), "sync.Pool") {
+		e.answer = e.answer.And(at.unsure("hone cannot see what %s.%s holds", v.Pkg().Name(), v.Name()))
+	}
+	if e.starts == nil || !decl.IsOwn() {
+		return
+	}
+	for _, start := range m.starts() {
+		if _, known := e.starts[start]; !known {
+			e.starts[start] = Enclosure{}.grown(start)
+		}
+		if e.starts[start].seen[decl] {
+			e.add(start)
+		}
+	}
+}
+
+// starts returns the user's code that runs before main does.
+func (m *Model) starts() (all Nodes) {
+	for _, p := range m.OwnPackages() {
+		all = append(all, p.Declarations().Where(func(decl Node) bool {
+			return Func{decl}.Name() == "init" || Is[*ast.ValueSpec](decl) && len(decl.All().Calls()) > 0
+		})...)
+	}
+	return all
+}
+
+// OwnPackages returns the user's packages, in a fixed order.
+func (m *Model) OwnPackages() (all []*Package) {
+	m.unit("")
+	for _, file := range slices.Sorted(maps.Keys(m.unitOf)) {
+		if m.Owns(file) && !IsTest(file) && !slices.Contains(all, m.open(file).Package()) {
+			all = append(all, m.open(file).Package())
+		}
+	}
+	return all
+}
+
+// NameOf is what a profile would call a function.
+func NameOf(fn *types.Func) string { return nameOf(fn) }
+
+// EachPart visits a type, and those of all that a value of it holds or refers to.
+func EachPart(t types.Type, visit func(types.Type)) {
+	anyPart(t, true, func(part types.Type) bool { visit(part); return false })
+}
