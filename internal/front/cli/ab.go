@@ -26,6 +26,7 @@ and the flags of go test, and never touches your checkout.`,
   hone ab --program ./cmd/server --load localhost:8080/items`,
 	}
 	f := &benchFlags{captureFlags: addStoreFlags(cmd, comparisonFormats...)}
+	f.output.addBriefJSON(cmd)
 	addBuildFlags(cmd, &f.options.BuildFlags)
 	f.addTestFlags(cmd)
 	cmd.Flag("benchtime").Usage = "the `length` of a sample: a time such as 1s, or a count such as 100x (default 10ms to 30ms)"

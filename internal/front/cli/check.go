@@ -49,6 +49,7 @@ the same inputs, and fail if they differ. It takes go's build flags and the flag
 	}
 	f := &checkFlags{benchFlags: &benchFlags{captureFlags: addStoreFlags(cmd, "markdown", "github", "html")}, verdictFlags: addVerdictFlags(cmd)}
 	f.failOn = []string{compare.Worse}
+	f.output.addBriefJSON(cmd)
 	addBuildFlags(cmd, &f.options.BuildFlags)
 	f.addTestFlags(cmd)
 	f.addExec(cmd)

@@ -42,6 +42,8 @@ type app struct {
 	dir            string
 	// answered is set once a result is written, after which no error may follow it as JSON.
 	answered bool
+	// tellsStages makes progress lines for a program to read.
+	tellsStages bool
 }
 
 // Main runs hone, and returns its exit status.
@@ -116,6 +118,8 @@ hone -C DIR COMMAND works in another folder.`,
 
 		PersistentPreRunE: protectInputs,
 	}
+	root.PersistentFlags().BoolVar(&a.tellsStages, "progress", false, "")
+	root.Flag("progress").Hidden = true
 	root.SetIn(a.stdin)
 	root.SetOut(a.stdout)
 	root.SetErr(a.stderr)
@@ -207,6 +211,9 @@ func (a *app) printer(w io.Writer) *render.Printer {
 }
 
 func (a *app) progress() *render.Progress {
+	if a.tellsStages {
+		return render.NewStages(a.stderr)
+	}
 	if width := terminalWidth(a.stderr); width > 0 {
 		return render.NewProgress(a.stderr, width)
 	}

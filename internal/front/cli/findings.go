@@ -21,6 +21,18 @@ func (o *output) addBrief(cmd *cobra.Command) {
 	cmd.Flags().BoolVar(&o.brief, "brief", false, "give only the top findings, with their keys and without their evidence")
 }
 
+// addBriefJSON is addBrief for a command whose text is short already.
+func (o *output) addBriefJSON(cmd *cobra.Command) {
+	cmd.Flags().BoolVar(&o.brief, "brief", false, "with --json, cut long lists to what matters most, and count the rest")
+}
+
+func shortened(document any) any {
+	if short, left := render.Shorten(document); left != nil {
+		return joined{short, left}
+	}
+	return document
+}
+
 // findings is a report in each of its formats. The footer ends the text.
 func (a *app) findings(o *output, report *finding.Report, limit int, footer func(*render.Printer)) result {
 	if o.brief {

@@ -34,6 +34,7 @@ apply takes the output whole. Only --write edits your files.`,
   hone fix --program ./cmd/report --args '-n 1000'`,
 	}
 	f := &benchFlags{captureFlags: addStoreFlags(cmd, formatPatch, formatSARIF)}
+	f.output.addBriefJSON(cmd)
 	addBuildFlags(cmd, &f.options.BuildFlags)
 	f.addTestFlags(cmd)
 	cmd.Flag("run").Usage = "judge fixes by the tests that match `regexp` (default all)"

@@ -11,6 +11,11 @@ import (
 	"github.com/hone/hone/internal/model/run"
 )
 
+type loadResult struct {
+	Run *string `json:"run"`
+	run.Load
+}
+
 func (a *app) load() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "load URL",
@@ -48,10 +53,7 @@ come due at a fixed rate instead, and latency counts from when each was due.`,
 		if outcome == nil {
 			return loadErr
 		}
-		document := struct {
-			Run *string `json:"run"`
-			*run.Load
-		}{Load: outcome}
+		document := loadResult{Load: *outcome}
 		if stored != nil {
 			document.Run = new(stored.Ref())
 		}

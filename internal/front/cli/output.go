@@ -137,6 +137,9 @@ func (a *app) writeTo(w io.Writer, o *output, r result) error {
 	var err error
 	switch o.format {
 	case formatJSON:
+		if o.brief {
+			r.json = shortened(r.json)
+		}
 		err = render.JSON(&rendered, r.json)
 	case formatText:
 		p := a.printer(w)

@@ -93,6 +93,12 @@ func seriesOf(loader *input.Loader, sources []string, labels map[string]string) 
 	return all, r.Ref(), err
 }
 
+type pushResult struct {
+	Query   string `json:"query"`
+	Service string `json:"service"`
+	Source  string `json:"source"`
+}
+
 func (a *app) runPush(out *output, loader *input.Loader, q *pyroscope.Query, series []pyroscope.Series, source string) error {
 	client, err := pyroscope.NewClient(q, loader.RemoteOptions(), loader.Limit)
 	if err != nil {
@@ -117,7 +123,7 @@ func (a *app) runPush(out *output, loader *input.Loader, q *pyroscope.Query, ser
 	if q.Tenant != "" {
 		query += "&tenant=" + q.Tenant
 	}
-	return a.write(out, result{json: joined{map[string]string{"source": source, "service": service, "query": query}, pushed}, text: func(p *render.Printer) {
+	return a.write(out, result{json: joined{pushResult{query, service, source}, pushed}, text: func(p *render.Printer) {
 		p.Line("Pushed %s of %s as %s. Next: hone top '%s'", units.Count(float64(pushed.Profiles), "profile"), source, service, query)
 	}})
 }

@@ -13,7 +13,7 @@ import (
 	"github.com/spf13/pflag"
 )
 
-var update = flag.Bool("update", false, "rewrite docs/commands.md from the help")
+var update = flag.Bool("update", false, "rewrite docs/commands.md from the help, and docs/schema.json from the types")
 
 func newRoot() *cobra.Command { return (&app{stdout: io.Discard, stderr: io.Discard}).root() }
 

@@ -22,6 +22,14 @@ func version() string {
 	return release
 }
 
+type about struct {
+	Arch      string `json:"arch"`
+	Go        string `json:"go"`
+	OS        string `json:"os"`
+	RunFormat int    `json:"run_format"`
+	Version   string `json:"version"`
+}
+
 func (a *app) version() *cobra.Command {
 	cmd := &cobra.Command{Use: "version", Short: "Print hone's version", Example: "  hone version\n  hone version --json", Args: cobra.NoArgs}
 	out := addOutput(cmd)
@@ -29,8 +37,7 @@ func (a *app) version() *cobra.Command {
 		if err := out.check(); err != nil {
 			return err
 		}
-		about := map[string]any{"version": version(), "go": runtime.Version(), "os": runtime.GOOS, "arch": runtime.GOARCH, "run_format": run.Format}
-		return a.write(out, result{json: about, text: func(p *render.Printer) {
+		return a.write(out, result{json: about{runtime.GOARCH, runtime.Version(), runtime.GOOS, run.Format, version()}, text: func(p *render.Printer) {
 			p.Line("hone %s, built with %s for %s/%s", version(), runtime.Version(), runtime.GOOS, runtime.GOARCH)
 		}})
 	}

@@ -30,7 +30,7 @@ import (
 func (a *app) viewGroups() []group {
 	return []group{
 		{"Understand:", []*cobra.Command{a.why(), a.top(), a.list(), a.peek(), a.traces(), a.tags(), a.disasm(), a.graph(), a.flame(), a.web()}},
-		{"Work with other tools:", []*cobra.Command{a.export(), a.push(), a.pprof()}},
+		{"Work with other tools:", []*cobra.Command{a.export(), a.push(), a.pprof(), a.mcp()}},
 	}
 }
 

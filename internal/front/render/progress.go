@@ -18,6 +18,8 @@ type Progress struct {
 	stop     chan struct{}
 	// drawn is true while the line is on screen. Erasing at other times could erase a program's own output.
 	stopped, drawn bool
+	// told is the last stage written, and nil for a terminal.
+	told *string
 }
 
 // NewProgress starts the line. With a nil writer it shows nothing.
@@ -26,6 +28,16 @@ func NewProgress(out io.Writer, width int) *Progress {
 	if out != nil {
 		go p.animate()
 	}
+	return p
+}
+
+// StageMark starts a line that gives a stage, among whatever else is written to the same stream.
+const StageMark = "\x1e"
+
+// NewStages is NewProgress for a program to read: a marked line for each new stage, at the same slow pace.
+func NewStages(out io.Writer) *Progress {
+	p := &Progress{out: out, stop: make(chan struct{}), told: new("")}
+	go p.animate()
 	return p
 }
 
@@ -76,6 +88,13 @@ func (p *Progress) draw(spinner byte) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	if p.stopped || p.stage == "" {
+		return
+	}
+	if p.told != nil {
+		if *p.told != p.stage {
+			*p.told = p.stage
+			_, _ = io.WriteString(p.out, StageMark+Clean(p.stage)+"\n")
+		}
 		return
 	}
 	p.drawn = true

@@ -1,0 +1,99 @@
+package mcp
+
+import (
+	"encoding/json"
+	"fmt"
+	"regexp"
+	"slices"
+
+	"github.com/hone/hone/internal/analysis/compare"
+	"github.com/hone/hone/internal/front/render"
+	"github.com/hone/hone/internal/model/run"
+)
+
+// outcome is the few fields of any command's JSON that decide what to call next.
+// The advice quotes none of them but a run's number and a key, so no text of a profile or of the source can pass for hone's.
+type outcome struct {
+	Error   *render.Trouble
+	Run     string
+	Targets []target
+	OK      bool
+	Verdict string
+	Patch   string
+	status  int
+}
+
+type target struct {
+	Per      string
+	Findings []struct{ Key, File string }
+}
+
+// UnmarshalJSON leaves a target empty where a command has only its name.
+func (t *target) UnmarshalJSON(data []byte) error {
+	type plain target
+	if data[0] == '"' {
+		return nil
+	}
+	return json.Unmarshal(data, (*plain)(t))
+}
+
+func (o outcome) isProgram() bool {
+	return slices.ContainsFunc(o.Targets, func(t target) bool { return t.Per == run.PerTotal || t.Per == run.PerRequest })
+}
+
+const afterEdit = "Edit the code, then call check with same_results, then ab."
+
+func (o outcome) afterMeasuring() string {
+	if o.status != 0 {
+		return "Something failed: see status, output and stderr. Mend that, and call again."
+	}
+	for _, t := range o.Targets {
+		for _, f := range t.Findings {
+			if call := fmt.Sprintf(`{"source": %q, "finding": %q}`, o.Run, f.Key); f.File != "" && regexp.MustCompile(`^(@\d+)? [0-9a-f]+$`).MatchString(o.Run+" "+f.Key) {
+				if o.Run == "" {
+					call = fmt.Sprintf(`the same source and {"finding": %q}`, f.Key)
+				}
+				return "Call why with " + call + ", or another key, for a finding's evidence and source; or fix, for a patch. " + afterEdit
+			}
+		}
+	}
+	return "There is no finding here on a line of the user's. Measure other code, or a larger input."
+}
+
+func (benchArgs) next(o outcome) string  { return o.afterMeasuring() }
+func (runArgs) next(o outcome) string    { return o.afterMeasuring() }
+func (attachArgs) next(o outcome) string { return o.afterMeasuring() }
+func (listArgs) next(outcome) string     { return afterEdit }
+
+func (a whyArgs) next(o outcome) string {
+	if a.Finding == "" && a.Explain == "" {
+		return o.afterMeasuring()
+	}
+	return "Check what the advice assumes. list gives the cost of each line. " + afterEdit
+}
+
+func (fixArgs) next(o outcome) string {
+	if o.Patch != "" {
+		return "Read the patch, and apply it yourself, as with git apply in patch_dir. Then call check with same_results, then ab."
+	}
+	return "No fix was proved. Call why for the findings. " + afterEdit
+}
+
+func (checkArgs) next(o outcome) string {
+	if !o.OK {
+		return "The check failed. Mend or undo the edit, and call check again."
+	}
+	return "Call ab, to learn whether the edit helped."
+}
+
+func (abArgs) next(o outcome) string {
+	if o.status != 0 {
+		return "Something failed: see stderr. Mend that, and call again."
+	}
+	return map[string]string{
+		compare.Better:       "Keep the edit, if check has passed. Call bench for the next finding.",
+		compare.Worse:        "A row is worse. Undo the edit, or mend what explanations name and call ab again.",
+		compare.Same:         "The edit made no difference. Undo it, and call why for another finding.",
+		compare.Inconclusive: "Some rows are undecided; only one whose own verdict is better is a proved gain. Call ab again with a narrower bench or more budget_seconds.",
+	}[o.Verdict]
+}

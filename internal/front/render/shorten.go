@@ -1,0 +1,87 @@
+package render
+
+import (
+	"slices"
+
+	"github.com/hone/hone/internal/analysis/compare"
+	"github.com/hone/hone/internal/app/check"
+	"github.com/hone/hone/internal/app/fix"
+)
+
+// Left counts what --brief cut from each list of a result, by the list's name.
+type Left struct {
+	Left map[string]int `json:"left,omitzero"`
+}
+
+// Shorten returns a copy of a result with its lists cut, or a nil Left for a result that has no short form. No patch is ever cut short.
+func Shorten(result any) (any, *Left) {
+	l := &Left{map[string]int{}}
+	switch r := result.(type) {
+	case *compare.Comparison:
+		return l.comparison(*r), l
+	case *check.Report:
+		return l.check(*r), l
+	case fix.Report:
+		return l.fixes(r), l
+	}
+	return result, nil
+}
+
+// first returns a copy of the head of a list.
+func first[T any](l *Left, name string, list []T, most int) []T {
+	if len(list) > most {
+		l.Left[name] += len(list) - most
+	}
+	return slices.Clone(list[:min(len(list), most)])
+}
+
+// rows puts the worse first, then the better, the undecided and the same.
+func (l *Left) rows(name string, rows []compare.Row, most int) []compare.Row {
+	rows = slices.Clone(rows)
+	order := []string{compare.Same, compare.Inconclusive, compare.Better, compare.Worse}
+	slices.SortStableFunc(rows, func(a, b compare.Row) int { return slices.Index(order, b.Verdict) - slices.Index(order, a.Verdict) })
+	rows = first(l, name, rows, most)
+	for i := range rows {
+		r := &rows[i]
+		for _, figure := range []**float64{&r.Base, &r.Value, &r.Change, &r.P, &r.BaseLow, &r.BaseHigh, &r.ValueLow, &r.ValueHigh, &r.ChangeLow, &r.ChangeHigh} {
+			*figure = rounded(*figure)
+		}
+	}
+	return rows
+}
+
+func (l *Left) comparison(c compare.Comparison) *compare.Comparison {
+	c.Rows, c.Geomeans, c.Warnings = l.rows("rows", c.Rows, 12), l.rows("geomeans", c.Geomeans, 1), fewWords(c.Warnings)
+	c.Explanations = first(l, "explanations", c.Explanations, 3)
+	for i, e := range c.Explanations {
+		c.Explanations[i].Reasons = first(l, "reasons", e.Reasons, 3)
+	}
+	return &c
+}
+
+func (l *Left) check(r check.Report) *check.Report {
+	r.FailedTests, r.Failures, r.Races = first(l, "failed_tests", r.FailedTests, 20), first(l, "failures", r.Failures, 3), first(l, "races", r.Races, 3)
+	for i, failure := range r.Failures {
+		r.Failures[i].Output = clipBytes(failure.Output, 1000)
+	}
+	r.Files, r.HotUntested, r.Regressions = first(l, "files", r.Files, 0), first(l, "hot_untested", r.HotUntested, 5), l.rows("regressions", r.Regressions, 3)
+	if r.Warnings = fewWords(r.Warnings); r.Comparison != nil {
+		r.Comparison = l.comparison(*r.Comparison)
+	}
+	return &r
+}
+
+// fixes keeps the patch and the rows of all proved fixes together, and not those of each.
+func (l *Left) fixes(r fix.Report) fix.Report {
+	proved := slices.DeleteFunc(slices.Clone(r.Fixes), func(f fix.Fix) bool { return f.Verdict != fix.Proved })
+	rejected := slices.DeleteFunc(slices.Clone(r.Fixes), func(f fix.Fix) bool { return f.Verdict == fix.Proved })
+	r.Fixes = append(proved, first(l, "fixes", rejected, 5)...)
+	for i, f := range r.Fixes {
+		r.Fixes[i].Patch, r.Fixes[i].Reason, r.Fixes[i].Rows = "", clipBytes(f.Reason, 400), l.rows("rows", f.Rows, 0)
+	}
+	r.Rows, r.Offers, r.Warnings = l.rows("rows", r.Rows, 6), slices.Clone(r.Offers), fewWords(r.Warnings)
+	for i, offer := range r.Offers {
+		r.Offers[i].Rows = l.rows("rows", offer.Rows, 0)
+	}
+	return r
+}
