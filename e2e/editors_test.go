@@ -37,7 +37,7 @@ func BenchmarkGreet(b *testing.B) { for b.Loop() { Greet("ann") } }`}
 func withFindings(t *testing.T) *user {
 	root := inRepository(t, append(exampleFiles(t, "stream", "my code", strings.NewReplacer()), "my code/go.mod", "module example.com/stream\n\ngo 1.26\n", "my code/label.go", `package stream
 import "fmt"
-func Label(n int) string { return fmt.Sprintf("row %d", n) + fmt.Sprintf("part 1: %d", n) }`, "my code/label_test.go", `package stream
+func Label(n int) string { return fmt.Sprintf("row %d, part 1: %d", n, n) }`, "my code/label_test.go", `package stream
 import "testing"
 func BenchmarkLabel(b *testing.B) { for b.Loop() { Label(1000) } }`)...)
 	u := in(t, filepath.Join(root.dir, "my code"))
@@ -92,7 +92,7 @@ func TestVimJumpsToEachLine(t *testing.T) {
 			}
 		}
 	}
-	u.hone("why", "--format=lines").says(`"part 1`)
+	u.hone("why", "--format=lines").says(`", part 1`)
 	u.tool(vim, "--clean", "-es", "-c", "cgetexpr system('"+honeBinary+" why --format lines --limit 0 2>/dev/null')",
 		"-c", `call writefile(map(getqflist(), {_, e -> join([e.valid, bufname(e.bufnr), e.lnum, e.col])}), "quickfix")`, "-c", "qa!")
 	got := strings.Split(strings.TrimSpace(u.read("quickfix")), "\n")
@@ -163,6 +163,7 @@ func TestSARIFHasTheChainAndOutlastsAnEdit(t *testing.T) {
 }
 
 func TestSARIFsFixIsThePatch(t *testing.T) {
+	testenv.Slow(t, "this proves a fix twice")
 	t.Parallel()
 	// With no newline at its end, which the last hunk reaches.
 	u := inRepository(t, greeterFiles...)

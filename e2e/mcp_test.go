@@ -23,6 +23,7 @@ import (
 	"github.com/hone/hone/internal/app/check"
 	"github.com/hone/hone/internal/app/fix"
 	"github.com/hone/hone/internal/front/render"
+	"github.com/hone/hone/internal/testenv"
 )
 
 // agent is the SDK's client, talking to hone mcp.
@@ -101,23 +102,37 @@ func TestAnAgentFollowsTheLoopToAGain(t *testing.T) {
 	a.call("why", "why", with{"source": "@1", "finding": top.Key}, "check").says("func Greet(name string)")
 	a.call("why", "brief", with{"file": "greet.go"}, top.Key)
 	a.call("list", "list", with{"name": "Greet", "metric": "alloc_space"}, "Edit").says("regexp.MatchString")
-	patch := decode[fix.Report](a.call("fix", "fix", with{}, "apply it yourself")).Patch
 	if changed := a.git("status", "--porcelain"); changed != "" {
 		t.Errorf("the tools changed files: %s", changed)
 	}
 
-	a.write("greet.go", strings.Replace(greeter, "who?", "eh?", 1))
-	a.call("check", "check", with{}, "failed").says("wrong greeting", `"exit_status":1`)
-
-	a.write("greet.go", greeter)
-	a.stdin = patch
-	a.tool("git", "apply")
-	if report := decode[check.Report](a.call("check", "check", with{}, "ab")); !report.OK {
+	// The first edit passes the tests, but lets in an empty name.
+	edited := strings.Replace(greeter, `ok, _ := regexp.MatchString("^[a-z]+$", name); !ok`, "!plain.MatchString(name)", 1) + "\nvar plain = regexp.MustCompile(`^[a-z]*$`)\n"
+	a.write("greet.go", edited)
+	checking := with{"same_results": true, "budget_seconds": 1}
+	if report := decode[check.Report](a.call("check", "check", checking, "failed").says(`"exit_status":1`)); len(report.Results.Different) != 1 || len(report.FailedTests) != 0 {
+		t.Errorf("the check gave %+v", report)
+	}
+	a.write("greet.go", strings.Replace(edited, "*$", "+$", 1))
+	if report := decode[check.Report](a.call("check", "check", checking, "")); !report.OK || len(report.Results.Same) == 0 {
 		t.Errorf("the check gave %+v", report)
 	}
 	rows := decode[compare.Comparison](a.call("ab", "ab", with{"budget_seconds": 5}, "")).Rows
 	if row := rowOf(t, rows, "allocs/op"); row.Verdict != compare.Better {
 		t.Errorf("allocations: %+v", row)
+	}
+}
+
+func TestAnAgentGetsAPatchAndNoEdit(t *testing.T) {
+	testenv.Slow(t, "this proves a fix")
+	t.Parallel()
+	a := inRepository(t, greeterFiles...).with("CGO_ENABLED=0").agent()
+	a.stdin = decode[fix.Report](a.call("fix", "fix", with{}, "apply it yourself")).Patch
+	if a.read("greet.go") != greeter {
+		t.Error("the tool changed the file")
+	}
+	if a.tool("git", "apply"); !strings.Contains(a.read("greet.go"), "MustCompile") {
+		t.Errorf("the patch is:\n%s", a.stdin)
 	}
 }
 

@@ -76,14 +76,14 @@ func main() { for range 2000 { m.Greet("ann") } }`)...).with("CGO_ENABLED=0")
 	})
 	for _, line := range []string{
 		"bench -benchtime=2000x -count=1", "why", "why --base=@1", "top", "top --base=@1", "list Greet", "peek Greet", "graph", "flame", "traces", "tags", "disasm Greet",
-		"compare @1 @1", "push " + startFleet(t, &fleet{}).url + " --service=m", "ab --base=@1 --count=1", "ab --base=@1 --count=1 --brief", "check", "check --brief",
-		"run ./cmd --wall", "load -d=100ms -c=1 " + server, "attach --seconds=1 --profiles=heap,goroutine " + server, "runs", "version",
+		"compare @1 @1", "push " + startFleet(t, &fleet{}).url + " --service=m", "ab --base=@1 --count=1", "ab --base=@1 --count=1 --brief", "check --brief",
+		"test", "run ./cmd --wall", "load -d=100ms -c=1 " + server, "attach --seconds=1 --profiles=heap,goroutine " + server, "runs", "version",
 	} {
 		words := strings.Fields(line)
 		u.hone(append(words, "--json")...).is(words[0])
 	}
 	u.hone("why", "--explain=escape", "--json").is("explain")
-	u.hone("run", "./cmd", "--brief", "--json").is("brief")
+	u.hone("test", "--brief", "--json").is("brief").says("TestGreet")
 }
 
 func TestAnErrorIsJSONOnlyWhereJSONWasExpectedAndNoneCame(t *testing.T) {

@@ -25,7 +25,7 @@ import (
 
 // documents gives the types that each command's JSON is joined from. e2e checks real outputs against the schema that they make.
 var documents = map[string][]any{
-	"bench run attach why": {finding.Report{}, changes{}},
+	"bench run attach test why": {finding.Report{}, changes{}},
 	"brief":                {render.Brief{}, changes{}},
 	"explain":              {finding.Lesson{}},
 	"error":                {render.Failure{}},

@@ -110,7 +110,7 @@ func (a *app) runTest(c *captureFlags, options suite.Options) error {
 func (a *app) writeNoTests(c *captureFlags, packages []string) error {
 	report := diagnose.Unmeasured(nil)
 	report.Tests = []finding.Test{}
-	return a.write(c.output, result{json: report, text: func(p *render.Printer) {
+	return a.write(c.output, a.findings(c.output, report, c.limit, func(p *render.Printer) {
 		p.Line("There are no test files in %s.", strings.Join(packages, " "))
-	}})
+	}))
 }

@@ -62,6 +62,7 @@ func (o outcome) afterMeasuring() string {
 
 func (benchArgs) next(o outcome) string  { return o.afterMeasuring() }
 func (runArgs) next(o outcome) string    { return o.afterMeasuring() }
+func (testArgs) next(o outcome) string   { return o.afterMeasuring() }
 func (attachArgs) next(o outcome) string { return o.afterMeasuring() }
 func (listArgs) next(outcome) string     { return afterEdit }
 

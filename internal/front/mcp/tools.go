@@ -8,10 +8,11 @@ import (
 func (s *server) addTools() {
 	add[benchArgs](s, "bench", runs, "Time and profile Go benchmarks, and get the top findings: line, cost, cause and advice. Start here. It takes about 5 s for each benchmark.")
 	add[runArgs](s, "run", runs, "Build a main package, run it once with profiling, and get the top findings. A server never ends, so it needs load.")
+	add[testArgs](s, "test", runs, "Run the tests, and learn where the suite's time goes: the slowest tests, and the lines that hold them up. To judge an edit, use check.")
 	add[whyArgs](s, "why", reads, "Findings of a stored run or a profile file: the top ones, those of one file, or one in full with its evidence and source.")
 	add[listArgs](s, "list", reads, "A function's source as it was measured, with the cost of each line: flat is its own, and cum includes what it calls.")
 	add[fixArgs](s, "fix", runs, "Try hone's own rewrites on the costliest lines, and get a patch of those that pass the tests and measure better. It changes no file, and can take minutes.")
-	add[checkArgs](s, "check", runs, "After an edit: run the tests, with the race detector. With against, also fail on a slower benchmark.")
+	add[checkArgs](s, "check", runs, "After an edit: run the tests, with the race detector. With same_results, also test that the changed functions behave as before, and fail on a slower benchmark; bench narrows those.")
 	add[abArgs](s, "ab", runs, "After an edit: measure the working tree against a git revision, interleaved, and get a verdict: better, worse, same or inconclusive.")
 	if s.AllowAttach {
 		add[attachArgs](s, "attach", runs, "Profile a running server through /debug/pprof, and get the top findings.")
@@ -94,6 +95,18 @@ func (a runArgs) write(c *commandLine) {
 	c.tail = a.Args
 }
 
+type testArgs struct {
+	code
+	Run   string `json:"run,omitempty" jsonschema:"regexp for the tests (default all)"`
+	Short bool   `json:"short,omitempty" jsonschema:"go test's -short"`
+}
+
+func (a testArgs) write(c *commandLine) {
+	a.code.write(c)
+	c.text("run", a.Run)
+	c.toggle("short", a.Short)
+}
+
 type attachArgs struct {
 	where
 	URL     string `json:"url" jsonschema:"the server's host:port, or the URL of its /debug/pprof"`
@@ -164,7 +177,8 @@ func (a fixArgs) write(c *commandLine) {
 
 type checkArgs struct {
 	benchmarks
-	Against string `json:"against,omitempty" jsonschema:"the git revision from before the edit"`
+	Same    bool   `json:"same_results,omitempty" jsonschema:"run each changed function as it was and as it is on the same inputs, and fail if they differ"`
+	Against string `json:"against,omitempty" jsonschema:"the git revision from before the edit (default HEAD with same_results)"`
 	Run     string `json:"run,omitempty" jsonschema:"regexp for the tests (default all)"`
 	Short   bool   `json:"short,omitempty" jsonschema:"go test's -short"`
 	Budget  int    `json:"budget_seconds,omitempty" jsonschema:"stop comparing benchmarks after this long"`
@@ -172,7 +186,10 @@ type checkArgs struct {
 
 func (a checkArgs) write(c *commandLine) {
 	a.benchmarks.write(c)
-	c.revision("against", cmp.Or(a.Against))
+	if c.toggle("same-results", a.Same); a.Same {
+		a.Against = cmp.Or(a.Against, "HEAD")
+	}
+	c.revision("against", a.Against)
 	c.text("run", a.Run)
 	c.toggle("short", a.Short)
 	c.number("budget", a.Budget)

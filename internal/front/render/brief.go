@@ -24,6 +24,10 @@ type Brief struct {
 	TargetsLeft  int      `json:"targets_left"`
 	OtherTargets []string `json:"other_targets,omitempty"`
 	Warnings     []string `json:"warnings"`
+
+	Suite     *finding.Suite `json:"suite,omitempty"`
+	Tests     []finding.Test `json:"tests,omitzero"`
+	TestsLeft int            `json:"tests_left,omitempty"`
 }
 
 // BriefTarget is a target with its first findings. Notes are what the text says before those.
@@ -71,14 +75,15 @@ type BriefFinding struct {
 func NewBrief(report *finding.Report, limit int) *Brief {
 	var targets []BriefTarget
 	var ranked [][]BriefFinding
-	for _, t := range report.Targets {
-		worded := Word(t, limit)
-		targets, ranked = append(targets, briefTarget(t, worded)), append(ranked, briefFindings(worded))
+	for i, worded := range wordEach(report, limit) {
+		targets, ranked = append(targets, briefTarget(report.Targets[i], worded)), append(ranked, briefFindings(worded))
 	}
+	tests := briefTests(report.Tests)
 	// shown is how many findings each target has, or -1 if it is left out.
 	shown := slices.Repeat([]int{-1}, len(targets))
 	assemble := func() *Brief {
 		b := &Brief{Run: report.Run, Incomplete: report.Incomplete, Targets: []BriefTarget{}, Warnings: fewWords(report.Warnings)}
+		b.Suite, b.Tests, b.TestsLeft = report.Suite, tests, len(report.Tests)-len(tests)
 		for i, t := range targets {
 			t.Findings = ranked[i][:max(shown[i], 0)]
 			t.FindingsLeft = len(t.whole.Findings) - len(t.Findings)
@@ -91,10 +96,14 @@ func NewBrief(report *finding.Report, limit int) *Brief {
 		return b
 	}
 	order := byNews(targets, ranked)
+	// More never fit. A package with nothing to tell takes no room from the findings of the others.
+	mostTargets := 30
+	if i := slices.IndexFunc(order, func(i int) bool { return len(ranked[i]) == 0 && targets[i].Status == run.StatusOK }); report.Suite != nil && i >= 0 {
+		mostTargets = min(max(i, 3), mostTargets)
+	}
 	for round, grew := 1, true; grew; round++ {
 		grew = false
 		for tried, i := range order {
-			const mostTargets = 30 // more than ever fit
 			before := shown[i]
 			if round == 1 && tried >= mostTargets || round > 1 && (before != round-1 || round > len(ranked[i])) {
 				continue
@@ -109,6 +118,7 @@ func NewBrief(report *finding.Report, limit int) *Brief {
 }
 
 // byNews orders targets by what they have to tell: failures, then a first finding that no earlier target has, then the rest.
+// Among packages of tests that are equal in that, the slowest comes first.
 func byNews(targets []BriefTarget, ranked [][]BriefFinding) (order []int) {
 	told, tiers := map[string]bool{}, make([]int, len(targets))
 	for i, t := range targets {
@@ -122,8 +132,17 @@ func byNews(targets []BriefTarget, ranked [][]BriefFinding) (order []int) {
 			tiers[i], told[ranked[i][0].Key] = 1, true
 		}
 	}
-	slices.SortStableFunc(order, func(a, b int) int { return tiers[a] - tiers[b] })
+	elapsed := func(i int) float64 { return finding.Value(targets[i].Measured[run.UnitReal]) }
+	slices.SortStableFunc(order, func(a, b int) int { return cmp.Or(tiers[a]-tiers[b], cmp.Compare(elapsed(b), elapsed(a))) })
 	return order
+}
+
+// briefTests keeps the first few test functions: those that failed, and then the slowest.
+func briefTests(all []finding.Test) []finding.Test {
+	tests := slices.DeleteFunc(slices.Clone(all), func(t finding.Test) bool { return t.Name != run.TopTest(t.Name) })
+	rank := map[string]int{run.StatusFailed: -1, run.StatusTimedOut: -1}
+	slices.SortStableFunc(tests, func(a, b finding.Test) int { return rank[a.Status] - rank[b.Status] })
+	return tests[:min(len(tests), 5)]
 }
 
 func briefTarget(t finding.Target, worded Worded) BriefTarget {

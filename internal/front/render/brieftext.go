@@ -13,20 +13,29 @@ import (
 // Brief writes the findings of a Brief, each with its key.
 func (p *Printer) Brief(b *Brief) {
 	const indent = "    "
+	if b.Suite != nil {
+		p.Line("%s", p.bold("The tests took "+units.Duration(float64(b.Suite.ElapsedNS))+" in all."))
+		for _, t := range b.Tests {
+			p.Line("%s%8s  %s  %s", indent, units.Duration(float64(t.WallNS)), t.Name, p.status(t.Status))
+		}
+	}
 	for i, t := range b.Targets {
-		if i > 0 {
+		if i > 0 || b.Suite != nil {
 			p.Line("")
 		}
 		name := t.Name
 		if t.Variant != "" {
 			name += " in " + t.Variant
 		}
-		if t.Status != run.StatusOK {
-			t.whole.Output = t.Output
-			p.target(name, t.whole, 0)
-			continue
+		switch {
+		case t.Status != run.StatusOK:
+			p.Line("%s   %s", p.bold(name), p.status(t.Status))
+			p.indented(t.Output)
+		case b.Suite != nil:
+			p.Line("%s   %s", p.bold(t.Package), units.Duration(finding.Value(t.Measured[run.UnitReal])))
+		default:
+			p.headline(name, t.whole)
 		}
-		p.headline(name, t.whole)
 		for _, note := range t.Notes {
 			p.prose("", "", note)
 		}

@@ -1,6 +1,7 @@
 package render
 
 import (
+	"cmp"
 	"fmt"
 	"io"
 	"path/filepath"
@@ -37,8 +38,9 @@ type mark struct {
 // marks lists what the text shows on the user's lines, and each finding once. With several targets the costliest comes first.
 func marks(report *finding.Report, limit int) (all []mark) {
 	at := map[[2]string]int{}
-	for _, t := range report.Targets {
-		for _, list := range Word(t, limit).Lists {
+	for n, worded := range wordEach(report, limit) {
+		t := report.Targets[n]
+		for _, list := range worded.Lists {
 			for _, f := range list.Findings {
 				switch i, seen := at[[2]string{f.File, f.Key}]; {
 				case list.Folded || f.File == "":
@@ -50,7 +52,9 @@ func marks(report *finding.Report, limit int) (all []mark) {
 			}
 		}
 	}
-	if len(report.Targets) > 1 {
+	if report.Suite != nil {
+		slices.SortStableFunc(all, func(a, b mark) int { return cmp.Compare(b.target.Elapsed(b.Finding), a.target.Elapsed(a.Finding)) })
+	} else if len(report.Targets) > 1 {
 		slices.SortStableFunc(all, func(a, b mark) int { return finding.ByCost(b.Finding, a.Finding) })
 	}
 	return all

@@ -81,3 +81,25 @@ func Word(t finding.Target, limit int) Worded {
 	add(fmt.Sprintf("%s more: %s", units.Number(float64(len(lists.Rest))), costOfRest(lists.Rest, t)), lists.Rest, true)
 	return w
 }
+
+// wordEach words every target of a report. Those of a suite share one list, and each gets its part of that.
+func wordEach(report *finding.Report, limit int) []Worded {
+	all := make([]Worded, len(report.Targets))
+	if report.Suite == nil {
+		for i, t := range report.Targets {
+			all[i] = Word(t, limit)
+		}
+		return all
+	}
+	shown, _ := suiteFindings(report, limit)
+	for i := range report.Targets {
+		var list WordedList
+		for _, f := range shown {
+			if f.target == &report.Targets[i] {
+				list.Findings = append(list.Findings, f.WordedFinding)
+			}
+		}
+		all[i].Lists = []WordedList{list}
+	}
+	return all
+}

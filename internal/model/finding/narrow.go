@@ -11,8 +11,9 @@ type SourceLine struct {
 	Text string `json:"text"`
 }
 
-// Narrow leaves only some findings, and the targets that have one.
+// Narrow leaves only some findings, and the targets that have one. What is left is no account of a suite.
 func (r *Report) Narrow(keep func(Finding) bool) {
+	r.Suite, r.Tests = nil, nil
 	for i := range r.Targets {
 		t := &r.Targets[i]
 		t.Unchosen = append(t.Unchosen, slices.DeleteFunc(slices.Clone(t.Findings), keep)...)
