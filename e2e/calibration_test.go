@@ -13,13 +13,13 @@ import (
 	"github.com/hone/hone/internal/analysis/compare"
 )
 
-// busyNeighbour takes some or all of the cores for a while, rests, and starts again.
-func busyNeighbour(ctx context.Context) {
+// busyNeighbour takes up to so many cores for a while, rests, and starts again.
+func busyNeighbour(ctx context.Context, cores int) {
 	spell := func() time.Duration { return 200*time.Millisecond + rand.N(2*time.Second) }
 	for ; ctx.Err() == nil; time.Sleep(spell()) {
 		var group sync.WaitGroup
 		until := time.Now().Add(spell())
-		for range 1 + rand.IntN(runtime.NumCPU()) {
+		for range 1 + rand.IntN(cores) {
 			group.Go(func() {
 				for memory := make([]byte, 8<<20); time.Now().Before(until); {
 					clear(memory)
@@ -58,23 +58,21 @@ func BenchmarkWork(b *testing.B) {
 // BenchmarkCalibration is one comparison for each iteration, beside a busy neighbour.
 // The usual way is ten samples of one side and then ten of the other, with benchstat's test.
 func BenchmarkCalibration(b *testing.B) {
-	for name, passes := range map[string]int{"harmless": 10, "slower": 11} {
+	for name, passes := range map[string]int{"harmless": 20, "slower": 21} {
 		b.Run(name, func(b *testing.B) {
-			u := inRepository(b, "m.go", workload(10, 0), "m_test.go", workloadBenchmark)
+			u := inRepository(b, "m.go", workload(20, 0), "m_test.go", workloadBenchmark)
 			u.tool("go", "test", "-c", "-o", "old.test")
 			u.hone("ab", "--count=1")
-			go busyNeighbour(b.Context())
+			go busyNeighbour(b.Context(), runtime.NumCPU())
 			counts := map[string]float64{"false-alarms": 0, "usual-way-differs": 0}
 			for b.Loop() {
 				u.write("m.go", workload(passes, 1+rand.IntN(40)))
 				began := time.Now()
-				row := u.comparison("ab", "--explain=false").Rows[0]
-				verdict := row.Verdict
-				switch inTime := time.Since(began) <= 30*time.Second; {
-				case verdict == compare.Better || verdict == compare.Worse && passes == 10:
+				row := u.comparison("ab", "--all", "--explain=false").Rows[0]
+				counts["s/trial"] += time.Since(began).Seconds()
+				switch verdict := row.Verdict; {
+				case verdict == compare.Better || verdict == compare.Worse && passes == 20:
 					counts["false-alarms"]++
-				case verdict == compare.Worse && inTime:
-					counts["caught-in-30s"]++
 				case row.ChangeLow == nil:
 					counts["too-few-rounds"]++
 				default:
@@ -88,6 +86,7 @@ func BenchmarkCalibration(b *testing.B) {
 					counts["usual-way-differs"]++
 				}
 			}
+			counts["s/trial"] /= float64(b.N)
 			for unit, count := range counts {
 				b.ReportMetric(count, unit)
 			}

@@ -6,6 +6,8 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+
+	"github.com/hone/hone/internal/model/run"
 )
 
 // Verdicts.
@@ -37,6 +39,8 @@ type Series struct {
 	Values []float64
 	// Blocks, in an interleaved run, gives the round of each value. Within a round, values pair in order.
 	Blocks []int
+	// Quiet, for a time or a throughput, has each value's quiet figures, or nil.
+	Quiet []*run.Quiet
 }
 
 // Measurement is one benchmark in one unit, on each side that has it.
@@ -49,12 +53,14 @@ type Measurement struct {
 	// Stated, if set, is the change as an old table printed it; Clamped says that its figures are not the true ones.
 	Stated  *float64
 	Clamped bool
+	// Unreached is set if every side runs the same code on the same data, and shares one sample.
+	Unreached bool
 	// nonFinite has, by label, a figure such as "NaN" that was left out of Sides.
 	nonFinite map[string]string
 }
 
 // Add adds a sample to a side.
-func (m *Measurement) Add(label string, value float64, block int) {
+func (m *Measurement) Add(label string, value float64, block int, quiet *run.Quiet) {
 	if finite(value) == nil {
 		if m.nonFinite == nil {
 			m.nonFinite = map[string]string{}
@@ -66,7 +72,7 @@ func (m *Measurement) Add(label string, value float64, block int) {
 		m.Sides[label] = &Series{}
 	}
 	side := m.Sides[label]
-	side.Values, side.Blocks = append(side.Values, value), append(side.Blocks, block)
+	side.Values, side.Blocks, side.Quiet = append(side.Values, value), append(side.Blocks, block), append(side.Quiet, quiet)
 }
 
 // Input is everything that is compared. The first label is the baseline.
@@ -83,8 +89,10 @@ func (in *Input) alpha() float64 {
 	for _, m := range in.Measurements {
 		for _, label := range in.Labels[1:] {
 			// Throughput is the time again, upside down.
-			if base, side := m.Sides[in.Labels[0]], m.Sides[label]; base != nil && side != nil && !m.isExact(base, side) && m.Unit != "MB/s" {
-				tests++
+			if base, side := m.Sides[in.Labels[0]], m.Sides[label]; base != nil && side != nil && !m.Unreached && !m.isExact(base, side) && m.Unit != run.UnitThroughput {
+				if tests++; len(quietPairs(base, side)) > 0 {
+					tests++
+				}
 			}
 		}
 	}
@@ -117,6 +125,8 @@ type Row struct {
 	// Clamped is set if a figure is ClampedTime, and stands for any longer time.
 	Clamped bool   `json:"clamped,omitempty"`
 	Note    string `json:"note,omitempty"`
+	// Unreached is set if the row is the same because the change cannot reach its benchmark.
+	Unreached bool `json:"unreached,omitempty"`
 	// BaseNonFinite and ValueNonFinite are "NaN", "+Inf" or "-Inf" if a side reported that. Its figures are of its other samples.
 	BaseNonFinite  string `json:"base_non_finite,omitempty"`
 	ValueNonFinite string `json:"value_non_finite,omitempty"`
@@ -180,8 +190,13 @@ func New(in *Input, threshold float64) *Comparison {
 				row.Note = "not in " + label
 			case base == nil || side == nil:
 				row.Note = "only finite figures can be compared"
+			case m.Unreached:
+				row.Verdict, row.Unreached, row.Note = Same, true, "the change cannot reach it"
+				row.Change, row.ChangeLow, row.ChangeHigh = new(0.0), new(0.0), new(0.0)
 			default:
-				m.judge(&row, base, side, in.Interleaved, threshold, alpha)
+				if m.judge(&row, base, side, in.Interleaved, threshold, alpha); row.Verdict == Inconclusive && in.Interleaved {
+					judgeQuiet(&row, base, side, threshold, alpha)
+				}
 				if odd := cmp.Or(row.BaseNonFinite, row.ValueNonFinite); odd != "" {
 					row.Note = strings.TrimPrefix(row.Note+"; samples of "+odd+" are left out", "; ")
 				}

@@ -23,7 +23,7 @@ func judgePaired(row *Row, base, side *Series, floor, alpha float64) (differs bo
 	if *row.Base > floor && *row.Value > floor {
 		row.moveTo(math.Exp(moved))
 	}
-	row.P = new(min(2/max(wealth(rounds, 0, 1), wealth(rounds, 0, -1)), 1))
+	row.P = pValue(rounds)
 	low, high := interval(rounds, alpha)
 	if math.IsInf(low, 0) || math.IsInf(high, 0) {
 		row.Note = fmt.Sprintf("too few rounds: %d, and at least %d are needed", len(rounds), fewestRounds(alpha))
@@ -33,6 +33,10 @@ func judgePaired(row *Row, base, side *Series, floor, alpha float64) (differs bo
 		row.ChangeLow, row.ChangeHigh = new(math.Expm1(low)), new(math.Expm1(high))
 	}
 	return low > 0 || high < 0, moved
+}
+
+func pValue(rounds []float64) *float64 {
+	return new(min(2/max(wealth(rounds, 0, 1), wealth(rounds, 0, -1)), 1))
 }
 
 // moveTo makes the value the base times the paired ratio. The side's own median has the

@@ -39,13 +39,20 @@ func (e *experiment) prepareBenchmarks() error {
 	}
 	trials, cases := map[trialKey]*trial{}, map[trialKey]*bench.Case{}
 	var order []trialKey
+	unreached, alike := e.findUnreached(subjects), []*trial{}
 	for _, v := range e.variants {
 		for _, subject := range subjects[v] {
 			if err := subject.TestsPass(); err != nil {
 				e.Failures = append(e.Failures, fmt.Errorf("in %s, %w", v.label, err))
 				continue
 			}
-			found, failed, err := subject.Discover()
+			// Of benchmarks that are alike in all variants, only the last one's run.
+			functions := unreached[place{v.arch, packageOf(subject)}]
+			skip := functions
+			if v.label == e.variants[len(e.variants)-1].label {
+				skip = nil
+			}
+			found, failed, err := subject.Discover(skip)
 			if err != nil {
 				return err
 			}
@@ -54,6 +61,10 @@ func (e *experiment) prepareBenchmarks() error {
 				e.Failures = append(e.Failures, fmt.Errorf("in %s, %w", v.label, &bench.FailedError{Target: target}))
 			}
 			for _, c := range found {
+				if function, _, _ := strings.Cut(c.Name, "/"); functions[function] {
+					alike = append(alike, e.addUnreached(v, subject, c))
+					continue
+				}
 				target := subject.Target(c)
 				key := trialKey{v.arch, target.Package, c.Name, c.Procs}
 				if trials[key] == nil {
@@ -62,6 +73,7 @@ func (e *experiment) prepareBenchmarks() error {
 				// Every variant runs the same count, since a benchmark's cost may depend on it.
 				shared := cases[key]
 				shared.Iterations = min(shared.Iterations, c.Iterations)
+				shared.Stretch = min(shared.Stretch, c.Stretch)
 				shared.Loops, shared.Accumulates = shared.Loops || c.Loops, shared.Accumulates || c.Accumulates
 				a := &arm{variant: v, target: e.addTarget(v, target), binary: subject}
 				a.sample = func() (run.Sample, error) { return subject.Sample(*shared) }
@@ -75,13 +87,23 @@ func (e *experiment) prepareBenchmarks() error {
 	}
 	var lone []*trial
 	for _, key := range order {
+		// A caller's own short rounds have no time for stretches.
+		if e.Round > 0 || cases[key].Accumulates || !e.onlyCodeVaries() {
+			cases[key].Stretch = 0
+		}
+		trials[key].quiet = cases[key].Stretch > 0
 		if t := trials[key]; len(t.arms) > 1 && t.arms[0].variant.label == e.variants[0].label {
 			e.trials = append(e.trials, t)
 		} else {
 			lone = append(lone, t)
 		}
 	}
-	if len(e.trials) == 0 && len(e.Failures) == 0 {
+	for _, t := range alike {
+		if err := e.sampleOnce(t); err != nil {
+			return err
+		}
+	}
+	if e.trials = append(e.trials, alike...); len(e.trials) == 0 && len(e.Failures) == 0 {
 		return fmt.Errorf("%s and %s have %w that matches --bench %q", e.variants[0].label, e.variants[1].label, ErrNothingInCommon, e.Bench)
 	}
 	// A benchmark with nothing to be compared with is still listed.
@@ -91,6 +113,14 @@ func (e *experiment) prepareBenchmarks() error {
 		}
 	}
 	return nil
+}
+
+// onlyCodeVaries reports whether the variants share their toolchain, flags and environment.
+func (e *experiment) onlyCodeVaries() bool {
+	first := e.variants[0]
+	return !slices.ContainsFunc(e.variants, func(v *variant) bool {
+		return v.stored || v.goName != first.goName || !slices.Equal(v.flags, first.flags) || !slices.Equal(v.env, first.env)
+	})
 }
 
 // buildBenchmarks gives a revision the working tree's tests, so that a new benchmark has
@@ -141,7 +171,7 @@ func (e *experiment) storedSubjects(v *variant, current []*bench.Subject) (*stor
 	}
 	var subjects []*bench.Subject
 	for _, subject := range current {
-		pkg := subject.Target(bench.Case{}).Package
+		pkg := packageOf(subject)
 		if hash, ok := stored.Binaries[pkg]; ok {
 			path, kept := base.Binary(hash)
 			if !kept {

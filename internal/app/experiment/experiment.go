@@ -34,6 +34,8 @@ type Options struct {
 	Enough func(rows []compare.Row, rounds int) bool
 	// SameBinary says that the variants differ only as they run, so that no layout can favour one and none is needed.
 	SameBinary bool
+	// SkipUnreached takes just one sample of a benchmark that the variants' differences cannot reach, and calls it the same.
+	SkipUnreached bool
 	// Explain profiles what changed.
 	Explain bool
 
@@ -58,6 +60,8 @@ type Result struct {
 type trial struct {
 	arms []*arm
 	over bool
+	// quiet is set if its samples also time short stretches.
+	quiet bool
 }
 
 // arm is one variant's part in a trial.

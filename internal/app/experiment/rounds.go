@@ -27,6 +27,11 @@ const (
 	usualRounds = 16
 	// spareRounds, on top of the fewest that can give a verdict, make up for one or two that go the other way.
 	spareRounds = 7
+	// With short stretches, what is left of the noise is mostly the layout's. So rounds are shorter, and there are more to spare.
+	spareQuietRounds  = 24
+	longestQuietRound = 400 * time.Millisecond
+	// quietPairs is how many a round takes, if it can, for each side to have had the core to itself once.
+	quietPairs = 4
 	// longRun is the time after which a default budget has no spare rounds.
 	longRun      = 10 * time.Minute
 	longestRound = 750 * time.Millisecond
@@ -36,18 +41,22 @@ const (
 // measure runs rounds. Each has a fresh layout of every binary, and takes its samples in a random
 // order, so that neither a lucky alignment nor a drift of the machine can favour one variant.
 func (e *experiment) measure() error {
-	budget := cmp.Or(e.Budget, max(time.Duration(len(e.trials))*budgetEach, leastBudget))
+	// What needs no measuring leaves its share to the rest, up to what each would get alone.
+	budget := cmp.Or(e.Budget, max(min(time.Duration(len(e.trials))*budgetEach, time.Duration(len(e.open()))*leastBudget), leastBudget))
 	began, fewest, announced := time.Now(), 0, false
 	for round := 0; round < e.Count || e.Count == 0; round++ {
-		open := slices.DeleteFunc(slices.Clone(e.trials), func(t *trial) bool { return t.over })
-		spent := time.Since(began)
+		open, spent := e.open(), time.Since(began)
 		if len(open) == 0 {
 			break
 		}
-		length := cmp.Or(e.Round, min(budget*2/3/usualRounds/time.Duration(len(e.trials)), longestRound))
 		left := budget - spent
+		length := cmp.Or(e.Round, roundLength(budget, left, round, len(open), len(e.trials)))
+		spare := spareRounds
+		if slices.ContainsFunc(open, func(t *trial) bool { return t.quiet }) {
+			spare = spareQuietRounds
+		}
 		if e.Budget == 0 {
-			left = max(left, timeForVerdict(round, fewest, spent))
+			left = max(left, timeForVerdict(round, fewest, spare, spent))
 		}
 		if e.Count == 0 && left <= 0 {
 			if round < fewest && e.Enough == nil {
@@ -77,14 +86,26 @@ func (e *experiment) measure() error {
 	return nil
 }
 
+func (e *experiment) open() []*trial {
+	return slices.DeleteFunc(slices.Clone(e.trials), func(t *trial) bool { return t.over })
+}
+
+// roundLength is how long the next round samples each open trial. They share what the decided ones have left.
+func roundLength(budget, left time.Duration, done, open, all int) time.Duration {
+	even := budget / usualRounds / time.Duration(all)
+	shared := left / time.Duration(max(usualRounds-done, spareRounds)*open)
+	// The rest goes on linking.
+	return min(max(even, shared)*2/3, longestRound)
+}
+
 // timeOfRounds is how long a number of rounds take, at the pace of those done.
 func timeOfRounds(rounds, done int, spent time.Duration) time.Duration {
 	return spent / time.Duration(max(done, 1)) * time.Duration(rounds)
 }
 
 // timeForVerdict is how much longer a default budget runs. To stop before the fewest rounds would waste them all.
-func timeForVerdict(done, fewest int, spent time.Duration) time.Duration {
-	return max(timeOfRounds(fewest-done, done, spent), min(timeOfRounds(fewest+spareRounds-done, done, spent), longRun-spent))
+func timeForVerdict(done, fewest, spare int, spent time.Duration) time.Duration {
+	return max(timeOfRounds(fewest-done, done, spent), min(timeOfRounds(fewest+spare-done, done, spent), longRun-spent))
 }
 
 // relink uses one seed for all. Code that the variants share then often lands alike, which
@@ -113,7 +134,7 @@ type failure struct{ error }
 
 // takeRound takes one sample of each arm, again and again for about the given time.
 func (e *experiment) takeRound(t *trial, round int, length time.Duration) error {
-	for began, pairs := time.Now(), 0; pairs == 0 || pairs < mostPairs && time.Since(began) < length; pairs++ {
+	for began, pairs := time.Now(), 0; t.wantsPair(pairs, time.Since(began), length); pairs++ {
 		samples := make([]run.Sample, len(t.arms))
 		for order, i := range rand.Perm(len(t.arms)) {
 			var err error
@@ -134,6 +155,16 @@ func (e *experiment) takeRound(t *trial, round int, length time.Duration) error 
 		e.taken += len(t.arms)
 	}
 	return nil
+}
+
+func (t *trial) wantsPair(taken int, spent, length time.Duration) bool {
+	switch {
+	case t.quiet && taken < quietPairs:
+		length *= 2
+	case t.quiet:
+		length = min(length, longestQuietRound)
+	}
+	return taken == 0 || taken < mostPairs && spent < length
 }
 
 // samples returns what has been measured so far, or nil if nothing has.

@@ -147,7 +147,8 @@ func (s *Set) measure(in *compare.Input, rows *benchproc.Projection, splitting [
 				m = &compare.Measurement{Key: key, Sides: map[string]*compare.Series{}, Exact: assumption != nil && assumption.Value == "exact", Direction: s.units.GetBetter(tidy)}
 				byKey[key], in.Measurements = m, append(in.Measurements, m)
 			}
-			m.Add(e.label, figure, e.block)
+			m.Add(e.label, figure, e.origin.Block, e.origin.QuietIn(unit))
+			m.Unreached = in.Interleaved && e.origin.Unreached
 		}
 	}
 }

@@ -41,7 +41,7 @@ type Variant struct {
 
 type entry struct {
 	*benchfmt.Result
-	block int
+	origin benchtext.Origin
 	// label is set by Arrange, and is empty for a result that the filter drops.
 	label string
 }
@@ -141,14 +141,14 @@ func (s *Set) AddRun(r *store.Run, label string) {
 // AddVariant adds one variant of a stored run, as a side under label.
 func (s *Set) AddVariant(r *store.Run, index int, label string) {
 	s.Variants[label] = append(s.Variants[label], Variant{r, index})
-	results, blocks := benchtext.Results(r.Run, index)
+	results, origins := benchtext.Results(r.Run, index)
 	for j, result := range results {
 		// CPU time mostly repeats the time, and the rest describe a program's run rather than rate it.
 		result.Values = slices.DeleteFunc(result.Values, func(v benchfmt.Value) bool {
 			return slices.Contains([]string{run.UnitCPU, run.UnitExitCode, run.UnitGCCycles, run.UnitGCShare}, v.Unit)
 		})
 		result.SetConfig(fileKey, label)
-		s.entries = append(s.entries, entry{Result: result, block: blocks[j]})
+		s.entries = append(s.entries, entry{Result: result, origin: origins[j]})
 	}
 	warnings := r.Caveats()
 	if slices.ContainsFunc(r.Targets, func(t run.Target) bool { return t.Variant == index && t.LoopNotInlined }) {

@@ -42,6 +42,7 @@ and the flags of go test, and never touches your checkout.`,
 	flags.Var(seconds{&options.Budget}, "budget", "stop measuring after this long (default 12s for each benchmark, and at least 25s)")
 	cmd.Flag("budget").DefValue = ""
 	flags.IntVar(&f.Count, "count", 0, "measure exactly `N` rounds, instead of until the verdict is clear")
+	all := addAllFlag(cmd)
 	flags.BoolVar(&options.Explain, "explain", true, "profile what changed, to say why")
 	flags.StringArrayVar(&options.Programs, "program", nil, "compare this whole `program`: a package, files or an executable")
 	program := addProgramFlags(cmd, &options)
@@ -49,9 +50,14 @@ and the flags of go test, and never touches your checkout.`,
 		if err := program.settle(a, f, cmd, args); err != nil {
 			return err
 		}
+		options.SkipUnreached = !*all && f.Count == 0
 		return a.runAB(f, v, options)
 	}
 	return cmd
+}
+
+func addAllFlag(cmd *cobra.Command) *bool {
+	return cmd.Flags().Bool("all", false, "also measure the benchmarks that the change cannot reach")
 }
 
 // programFlags are the flags that go with --program, which ab and fix share.

@@ -33,6 +33,7 @@ type checkFlags struct {
 	testCount                int
 	seed                     uint64
 	benchGiven, sameResults  bool
+	all                      *bool
 }
 
 func (a *app) check() *cobra.Command {
@@ -53,6 +54,7 @@ the same inputs, and fail if they differ. It takes go's build flags and the flag
 	addBuildFlags(cmd, &f.options.BuildFlags)
 	f.addTestFlags(cmd)
 	f.addExec(cmd)
+	f.all = addAllFlag(cmd)
 	flags := cmd.Flags()
 	cmd.Flag("run").Usage = "run only the tests that match `regexp`"
 	cmd.Flag("verbose").Usage = "show what the tests print"
@@ -136,6 +138,7 @@ func (a *app) runCheck(f *checkFlags) error {
 func (a *app) gate(ctx context.Context, f *checkFlags, report *check.Report) error {
 	options := experiment.Options{Measuring: f.Options, Threshold: f.threshold, Budget: f.budget, Explain: true, Announce: func(news string) { a.warn([]string{news}) }}
 	options.Options, options.Tests, options.Revs = f.options, "", []string{f.against}
+	options.SkipUnreached = !*f.all
 	if len(f.Emulator) > 0 {
 		options.Emulators = []string{f.exec}
 	}

@@ -29,6 +29,8 @@ type inProcess struct {
 	procs   int
 	// firstLive and lastLive are the live heap after those stretches of a loop.
 	firstLive, lastLive int64
+	// stretch, if set, is the iteration count of the short stretches that follow the last round.
+	stretch int64
 }
 
 func (c *inProcess) symbols() map[uint64]rawFrame { return c.process.frames }
@@ -78,6 +80,11 @@ func (c *inProcess) lastRound(o order) (*event, error) {
 	if err != nil {
 		return nil, err
 	}
+	if c.stretch > 0 {
+		if e.stretches, err = c.round(order{verb: "stretches", n: c.stretch, rate: int64(stretchesTime)}); err != nil {
+			return nil, err
+		}
+	}
 	after, err := c.end()
 	if after != nil {
 		e.Elapsed, e.Allocs, e.Bytes = e.Elapsed+after.Elapsed, e.Allocs+after.Allocs, e.Bytes+after.Bytes
@@ -102,6 +109,8 @@ type ownProcesses struct {
 	binary Binary
 	name   string
 	procs  int
+	// stretch is as in inProcess.
+	stretch int64
 
 	frames map[uint64]rawFrame
 	// entry is the function's address in the first process.
@@ -117,6 +126,7 @@ func (c *ownProcesses) symbols() map[uint64]rawFrame { return c.frames }
 func (c *ownProcesses) round(o order) (e *event, err error) {
 	began := time.Now()
 	err = c.reach(o.n, func(in *inProcess) (err error) {
+		in.stretch = c.stretch
 		if e, err = in.lastRound(o); err == nil {
 			c.rebase(e, in.ready.Entry)
 		}
@@ -149,7 +159,7 @@ func (c *ownProcesses) rebase(e *event, entry uint64) {
 // reach takes a fresh process to the benchmark, and warms it up for rounds of n.
 func (c *ownProcesses) reach(n int64, use func(*inProcess) error) error {
 	used := false
-	failed, err := c.job.visit(c.suite, c.binary, run.ExactPattern(c.name), c.procs, func(in *inProcess) error {
+	failed, err := c.job.visit(c.suite, c.binary, run.ExactPattern(c.name), c.procs, nil, func(in *inProcess) error {
 		if in.ready.Name != c.name {
 			return nil
 		}
@@ -181,9 +191,9 @@ func (e *FailedError) Error() string {
 }
 
 // visit walks the benchmarks that match, at one CPU count or with 0 at each, and returns those that failed.
-func (j *job) visit(s *suite, binary Binary, pattern string, procs int, use func(*inProcess) error) (failed []run.Target, err error) {
+func (j *job) visit(s *suite, binary Binary, pattern string, procs int, skip map[string]bool, use func(*inProcess) error) (failed []run.Target, err error) {
 	w := &walker{
-		binary: binary, pkg: s.pkg.Path(), pattern: pattern, timeout: j.Timeout, procs: procs, measure: use,
+		binary: binary, pkg: s.pkg.Path(), pattern: pattern, timeout: j.Timeout, procs: procs, skip: skip, measure: use,
 		entered: func(string, bool) {},
 		unmeasured: func(name, status, output string) {
 			if status != run.StatusSkipped {

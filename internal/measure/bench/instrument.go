@@ -15,6 +15,8 @@ var testingEdits = []patch.Edit{
 	{In: "func (b *B) StartTimer(", Find: `b\.start = `, Replace: `honeTellProbes(b, "on"); honeTimerStarts(b); $0`},
 	{In: "func (b *B) StopTimer(", Find: `b\.timerOn = false`, Replace: `$0; honeTimerStopped(b); honeTellProbes(b, "off")`},
 	{In: "func (b *B) ResetTimer(", Find: `if b\.timerOn \{`, Replace: `honeTellProbes(b, "reset"); honeTimerResets(b); $0`},
+	{In: "func (b *B) runN(", Find: `runtime\.GC\(\)`, Replace: "honeCollect()"},
+	{In: "func (b *B) RunParallel(", Find: `^func .*\{`, Replace: "$0 honeParallel = true;"},
 	{In: "func (b *B) Loop(", Find: `b\.loopSlowPath\(\)`, Replace: "honeLoop(b)"},
 	{In: "func (b *B) Run(", Find: `sub\.run1\(\)`, Replace: "honeBenchmark(sub)"},
 }

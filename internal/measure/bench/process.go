@@ -38,6 +38,11 @@ type event struct {
 	Allocs, Bytes      int64
 	// queued is how long the process waited for a core, which hone reads itself.
 	queued time.Duration
+	// Stretches counts the short stretches that were timed. Fastest is the least of their times, and Tick that of a fixed number of cycles.
+	Stretches     int
+	Fastest, Tick time.Duration
+	// stretches is the event of those that followed this round.
+	stretches *event
 	// Processed is the argument of b.SetBytes.
 	Processed int64
 	// Metrics holds the units and values of b.ReportMetric in turn.
@@ -69,7 +74,7 @@ type rawFrame struct {
 
 // order is a message to the agent. Stored binaries are run again by later releases, so
 // orders and events may gain verbs and fields, but not change.
-// Its verb is "run", "skip", "time", "cpu", "alloc", "wait", "count", "end" or "done".
+// Its verb is "run", "skip", "time", "stretches", "cpu", "alloc", "wait", "count", "end" or "done".
 type order struct {
 	verb       string
 	n          int64

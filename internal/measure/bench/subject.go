@@ -27,6 +27,8 @@ type Case struct {
 	Iterations int64
 	// Loops is set if it uses b.Loop, and Accumulates if that loop keeps what it allocates.
 	Loops, Accumulates bool
+	// Stretch is how many iterations make a short stretch, or 0 to time none.
+	Stretch int64
 }
 
 // A machine's speed can double from one tenth of a second to the next, so paired samples are
@@ -75,6 +77,9 @@ func (s *Subject) Target(c Case) run.Target {
 	return s.job.targetOf(s.suite, c.Name, c.Procs, c.Loops)
 }
 
+// Build returns what the binary was built with, or nil for a stored one.
+func (s *Subject) Build() *toolchain.Compiler { return s.job.compiler }
+
 // Relink gives the binary another layout.
 func (s *Subject) Relink(seed int) error {
 	if s.job.compiler == nil {
@@ -93,8 +98,9 @@ func (s *Subject) TestsPass() error {
 }
 
 // Discover lists the cases, each with the iteration count that suits this variant, and the benchmarks that fail.
-func (s *Subject) Discover() (cases []Case, failed []run.Target, err error) {
-	failed, err = s.job.visit(s.suite, s.suite.binary, s.job.Bench, 0, func(c *inProcess) error {
+// It leaves out the benchmark functions in skip.
+func (s *Subject) Discover(skip map[string]bool) (cases []Case, failed []run.Target, err error) {
+	failed, err = s.job.visit(s.suite, s.suite.binary, s.job.Bench, 0, skip, func(c *inProcess) error {
 		s.job.Progress("calibrating "+c.ready.Name, 0)
 		m := s.job.newMeter(c)
 		m.shortest = pairedSample
@@ -110,7 +116,7 @@ func (s *Subject) Discover() (cases []Case, failed []run.Target, err error) {
 			_, err = c.end()
 		}
 		if err == nil {
-			cases = append(cases, Case{c.ready.Name, c.procs, m.n, c.ready.Loops, c.accumulates()})
+			cases = append(cases, Case{c.ready.Name, c.procs, m.n, c.ready.Loops, c.accumulates(), m.stretch()})
 		}
 		return err
 	})
@@ -126,10 +132,13 @@ func (s *Subject) timeOnce(from caller, c Case) (*meter, error) {
 
 // Sample takes one unprofiled timing, in a fresh process.
 func (s *Subject) Sample(c Case) (run.Sample, error) {
-	m, err := s.timeOnce(s.job.ownProcesses(s.suite, s.layout, c.Name, c.Procs), c)
+	apart := s.job.ownProcesses(s.suite, s.layout, c.Name, c.Procs)
+	apart.stretch = c.Stretch
+	m, err := s.timeOnce(apart, c)
 	if err != nil {
 		return run.Sample{}, err
 	}
+	m.samples[0].Quiet = quietFigures(m.last, m.n, apart.stretch)
 	return m.samples[0], nil
 }
 

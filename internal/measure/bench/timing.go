@@ -219,7 +219,7 @@ func newSample(e *event, n int64, block int) run.Sample {
 		values[run.UnitCPU] = perOp(int64(e.CPU))
 	}
 	if e.Processed > 0 && e.Elapsed > 0 {
-		values["MB/s"] = float64(e.Processed) * float64(n) / 1e6 / e.Elapsed.Seconds()
+		values[run.UnitThroughput] = float64(e.Processed) * float64(n) / 1e6 / e.Elapsed.Seconds()
 	}
 	sample := run.Sample{Block: block, Iterations: n, Values: values}
 	for i := 0; i+1 < len(e.Metrics); i += 2 {

@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"maps"
 	"slices"
 	"strings"
 	"time"
@@ -22,6 +23,8 @@ type walker struct {
 	timeout time.Duration
 	// procs, if set, is the only CPU count to measure at.
 	procs int
+	// skip names benchmarks that are not to run.
+	skip map[string]bool
 
 	// measure is called for each benchmark that has no sub-benchmarks, at each CPU count.
 	measure func(*inProcess) error
@@ -44,6 +47,7 @@ const outsideBenchmarks = "TestMain"
 
 func (w *walker) walk(ctx context.Context) error {
 	w.done = map[string]bool{}
+	maps.Copy(w.done, w.skip)
 	for more := true; more; {
 		p, err := startProcess(ctx, w.binary, w.pattern, w.timeout)
 		if err != nil {

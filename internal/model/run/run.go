@@ -143,6 +143,8 @@ type Target struct {
 	Memory *Memory `json:"memory,omitempty"`
 	// Tests is set for a package's tests.
 	Tests *Tests `json:"tests,omitempty"`
+	// Unreached is set, in a comparison, if the variants' differences cannot reach it. They then share one sample.
+	Unreached bool `json:"unreached,omitempty"`
 	// LoopNotInlined is set for a benchmark that uses b.Loop, under a Go release that inlines no call in such a loop.
 	LoopNotInlined bool     `json:"loop_not_inlined,omitempty"`
 	Warnings       []string `json:"warnings,omitempty"`
@@ -198,11 +200,13 @@ const (
 	UnitCPU    = "cpu-ns/op"
 	UnitBytes  = "B/op"
 	UnitAllocs = "allocs/op"
+
+	UnitThroughput = "MB/s"
 )
 
 // SortUnits puts units in the order of go test: time, throughput, the benchmark's own, then memory.
 func SortUnits(units []string) []string {
-	rank := map[string]int{UnitTime: -3, UnitReal: -3, UnitRate: -3, UnitCPU: -2, UnitErrorShare: 1, "MB/s": -1, UnitBytes: 1, UnitAllocs: 2}
+	rank := map[string]int{UnitTime: -3, UnitReal: -3, UnitRate: -3, UnitCPU: -2, UnitErrorShare: 1, UnitThroughput: -1, UnitBytes: 1, UnitAllocs: 2}
 	slices.SortFunc(units, func(a, b string) int { return cmp.Or(rank[a]-rank[b], cmp.Compare(a, b)) })
 	return units
 }
@@ -242,6 +246,27 @@ type Sample struct {
 	Values     map[string]float64 `json:"values"`
 	// NonFinite has the figures that JSON has no number for: "NaN", "+Inf" or "-Inf", by unit.
 	NonFinite map[string]string `json:"non_finite,omitempty"`
+	Quiet     *Quiet            `json:"quiet,omitempty"`
+}
+
+// Quiet has a sample's time in the forms that a busy machine disturbs least, in nanoseconds.
+type Quiet struct {
+	// Own is the time of an operation without the waits for a core, and no less than its CPU time.
+	Own float64 `json:"own"`
+	// Fastest is that of an operation in the fastest of many short stretches, and Tick that of a fixed number of the processor's cycles.
+	Fastest float64 `json:"fastest"`
+	Tick    float64 `json:"tick"`
+}
+
+// QuietIn returns the quiet figures behind a unit, or nil. Those of a throughput are times for a megabyte.
+func (s *Sample) QuietIn(unit string) *Quiet {
+	switch megabytes := s.Values[UnitThroughput] * s.Values[UnitTime] / 1e9; {
+	case unit == UnitTime:
+		return s.Quiet
+	case unit == UnitThroughput && s.Quiet != nil && megabytes > 0:
+		return &Quiet{s.Quiet.Own / megabytes, s.Quiet.Fastest / megabytes, s.Quiet.Tick}
+	}
+	return nil
 }
 
 // Set records a figure, finite or not.

@@ -18,7 +18,7 @@ type Package struct {
 	ImportPath, Name, Dir, ForTest string
 	Standard, DepOnly              bool
 	GoFiles, CgoFiles              []string
-	IgnoredGoFiles                 []string
+	IgnoredGoFiles, SFiles, HFiles []string
 	TestGoFiles, XTestGoFiles      []string
 	Imports                        []string
 	ImportMap                      map[string]string
@@ -44,6 +44,9 @@ func (p *Package) Files() []string { return p.inDir(p.GoFiles, p.CgoFiles) }
 
 // IgnoredFiles returns the paths of the Go files for other systems and build tags.
 func (p *Package) IgnoredFiles() []string { return p.inDir(p.IgnoredGoFiles) }
+
+// AssemblyFiles returns the paths of the assembly that is built, and of the headers beside it.
+func (p *Package) AssemblyFiles() []string { return p.inDir(p.SFiles, p.HFiles) }
 
 // IsEditable reports whether the package is a root, or in one of the user's modules.
 func (p *Package) IsEditable() bool { return !p.DepOnly || p.Module != nil && p.Module.Main }
@@ -78,7 +81,7 @@ type Graph struct {
 // List loads the packages that the patterns match, with their tests if asked.
 func (g *Go) List(ctx context.Context, tests bool, patterns ...string) (*Graph, error) {
 	args := []string{"-e", "-deps", fmt.Sprint("-test=", tests),
-		"-json=ImportPath,Name,Dir,ForTest,Standard,DepOnly,GoFiles,CgoFiles,IgnoredGoFiles,TestGoFiles,XTestGoFiles,Imports,ImportMap,Module,Error"}
+		"-json=ImportPath,Name,Dir,ForTest,Standard,DepOnly,GoFiles,CgoFiles,IgnoredGoFiles,SFiles,HFiles,TestGoFiles,XTestGoFiles,Imports,ImportMap,Module,Error"}
 	out, err := g.build(ctx, "list", append(args, patterns...)...)
 	if err != nil {
 		return nil, err
@@ -168,6 +171,12 @@ func (g *Graph) arguments(importPath string) []string {
 		return g.patterns
 	}
 	return []string{importPath}
+}
+
+// TestBinary returns the packages that a root's test binary is linked from, without its generated main.
+func (g *Graph) TestBinary(importPath string) []*Package {
+	all := g.closure(importPath + ".test")
+	return all[min(len(all), 1):]
 }
 
 // OwnPackagesUnderTest returns a package, and those of the main modules that its tests are built from.

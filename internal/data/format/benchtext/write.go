@@ -18,8 +18,15 @@ func Name(t *run.Target) string {
 	return strings.Join(strings.Fields(strings.TrimPrefix(t.FullName(), "Benchmark")), "_")
 }
 
-// Results returns the samples of one variant of a run, and the round of each.
-func Results(r *run.Run, variant int) (results []*benchfmt.Result, blocks []int) {
+// Origin is the sample that a result stands for.
+type Origin struct {
+	run.Sample
+	// Unreached is its target's.
+	Unreached bool
+}
+
+// Results returns the samples of one variant of a run, and the origin of each.
+func Results(r *run.Run, variant int) (results []*benchfmt.Result, origins []Origin) {
 	v := r.Variants[variant]
 	for _, target := range r.Targets {
 		if target.Variant != variant {
@@ -38,10 +45,10 @@ func Results(r *run.Run, variant int) (results []*benchfmt.Result, blocks []int)
 			for _, unit := range run.SortUnits(slices.Collect(maps.Keys(figures))) {
 				result.Values = append(result.Values, benchfmt.Value{Value: figures[unit], Unit: unit})
 			}
-			results, blocks = append(results, result.Clone()), append(blocks, sample.Block)
+			results, origins = append(results, result.Clone()), append(origins, Origin{sample, target.Unreached})
 		}
 	}
-	return results, blocks
+	return results, origins
 }
 
 // WriteResults writes text that benchstat reads.

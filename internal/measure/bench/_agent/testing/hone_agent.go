@@ -85,6 +85,10 @@ func honeBenchmark(b *B) bool {
 			if loops && !call.held {
 				call = honeBegin(b, func() { honeRunN(b, 1) })
 			}
+			if order.verb == "stretches" {
+				event = honeStretches(b, order, call, loops)
+				continue
+			}
 			event = honeRound(b, order, call, loops)
 		}
 		call.end()
