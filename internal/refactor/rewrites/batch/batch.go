@@ -22,7 +22,10 @@ var Rule = patch.Rule{
 }
 
 // Clearing a larger object costs more than allocating it. Where the count is not known, one object holds on to at most a batch.
-const largestObject, largestBatch, fixedBatch = 256, 8 << 10, 16
+const largestObject, largestBatch, fixedBatch = 256, 2 << 10, 16
+
+// header is what the runtime adds to a batch that holds pointers. With it, a full one must still fit its size class.
+const header = 8
 
 func apply(p *patch.Patch, n program.Node) error {
 	size := p.Model.ElemSize(n.Type())
@@ -58,7 +61,7 @@ func apply(p *patch.Patch, n program.Node) error {
 	} else {
 		room, value := fmt.Sprint(fixedBatch), written.Text()+"{}"
 		if p.Since("go1.21") {
-			room = fmt.Sprintf("min(2*cap(%s)+1, %d)", name, largestBatch/size)
+			room = fmt.Sprintf("min(2*cap(%s)+1, %d)", name, (largestBatch-header)/size)
 		}
 		if literal.Exists() {
 			value = literal.Text()

@@ -27,7 +27,9 @@ var Rule = patch.Rule{
 	},
 }
 
-func apply(p *patch.Patch, n program.Node) error {
+func apply(p *patch.Patch, n program.Node) error { return p.HereOrAtCallers(n, move) }
+
+func move(p *patch.Patch, n program.Node) error {
 	loops := n.Loops()
 	if test := n.Around().First(program.Is[ast.Stmt]); test.Child(edge.ForStmt_Cond).Contains(n) {
 		loops = []program.Loop{test.Loop()}

@@ -24,7 +24,9 @@ var Rule = patch.Rule{
 	},
 }
 
-func apply(p *patch.Patch, n program.Node) error {
+func apply(p *patch.Patch, n program.Node) error { return p.HereOrAtCallers(n, move) }
+
+func move(p *patch.Patch, n program.Node) error {
 	v := n.Assignee().Variable()
 	d := v.Declaration()
 	isWork := n.Call().Callee != nil || n.IsCopy() || n.IsConcatenation()
@@ -45,7 +47,7 @@ func apply(p *patch.Patch, n program.Node) error {
 	}
 	// Only this claim says that the result is seldom used. For any other, a refusal would be noise.
 	if err == nil || p.Claim.Kind == finding.WastedWork {
-		p.Propose("work out %s only where it is used", v.Name())
+		p.Propose("work out %s only where it is used", n)
 	}
 	if err != nil {
 		return err

@@ -245,3 +245,20 @@ func generic[T int | int64](list []T, out []int) {
 		out[i] = int(sum(list)) // refuse: may change what
 	}
 }
+
+func widest(words []string) (most int) {
+	for _, word := range words {
+		most = max(most, len(word)) // fix
+	}
+	return most
+}
+
+// The cost is in the function, and the edit in its caller.
+func Longest(words []string) (n int) {
+	for _, word := range words {
+		if len(word) == widest(words) {
+			n++
+		}
+	}
+	return n
+}

@@ -137,3 +137,16 @@ func Always(word string, n int) string {
 	}
 	return upper
 }
+
+func describe(name string, age int) string {
+	return fmt.Sprintf("%s, aged %d", name, age) // fix
+}
+
+// The cost is in the function, and the edit in its caller.
+func Adult(name string, age int) error {
+	who := describe(name, age)
+	if age < 0 {
+		return errors.New(who)
+	}
+	return nil
+}
