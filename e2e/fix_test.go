@@ -94,6 +94,19 @@ func TestFixWritesAwayTheLastAllocation(t *testing.T) {
 	}
 }
 
+func TestFixTakesTheStreamFromItsFirstStepToNoAllocation(t *testing.T) {
+	t.Parallel()
+	u := inModule(t, exampleFiles(t, "stream", "", strings.NewReplacer())...)
+	report := decode[fix.Report](u.quickly(0, "--write", "--json"))
+	if rules := provedRules(report); !slices.Equal(rules, []string{"direct", "stack-buffer"}) {
+		t.Fatalf("%+v", report)
+	}
+	if allocs := rowOf(t, report.Rows, "allocs/op"); *allocs.Base < 1.99 || *allocs.Value > 0.01 {
+		t.Errorf("allocations went from %v to %v", *allocs.Base, *allocs.Value)
+	}
+	u.tool("go", "test", ".")
+}
+
 func TestFixCountsTheTestsOfThePackageThatCallsTheLine(t *testing.T) {
 	testenv.Slow(t, "this measures many rounds")
 	t.Parallel()

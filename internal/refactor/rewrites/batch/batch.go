@@ -66,6 +66,12 @@ func apply(p *patch.Patch, n program.Node) error {
 		if literal.Exists() {
 			value = literal.Text()
 		}
+		// A batch serves all runs of an inner loop.
+		for _, outer := range loop.Loops() {
+			if written.MeansTheSameAt(outer.WithLabel()) {
+				loop = outer
+			}
+		}
 		p.InsertBefore(loop.WithLabel(), fmt.Sprintf("var %s []%s // one allocation for many", name, written.Text()))
 		fill = append(fill, fmt.Sprintf("if len(%s) == cap(%[1]s) {\n%[1]s = make([]%s, 0, %s)\n}\n%[1]s = append(%[1]s, %[4]s)", name, written.Text(), room, value))
 		element = fmt.Sprintf("%s[len(%[1]s)-1]", name)

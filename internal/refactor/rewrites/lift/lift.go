@@ -155,7 +155,7 @@ func nameFor(n program.Node) string {
 	subject, verb := patch.NameAfter(operand), patch.NameAfter(n)
 	switch {
 	case n.IsConcatenation():
-		return "joined"
+		return "joined" + patch.Capitalized(patch.NameAfter(n.All().First(func(part program.Node) bool { return part.Variable().Exists() })))
 	case n.IsCopy() && program.IsString(n.Type()):
 		return subject + "Text"
 	case n.DecodesText():

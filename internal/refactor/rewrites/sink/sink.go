@@ -94,7 +94,7 @@ func latestPlace(v program.Variable, declaration program.Node) (place program.No
 			return len(returns)+len(branches) > 0
 		})
 		if isInBranch := statement.Around().Any(func(n program.Node) bool {
-			return n.Pos() > declaration.Pos() && n.IsIn(edge.IfStmt_Body, edge.IfStmt_Else, edge.CaseClause_Body, edge.CommClause_Body)
+			return n.Parent().Pos() > declaration.Pos() && n.IsIn(edge.IfStmt_Body, edge.IfStmt_Else, edge.CaseClause_Body, edge.CommClause_Body)
 		}); isInBranch || mayLeave {
 			return statement, between
 		}

@@ -150,3 +150,13 @@ func Adult(name string, age int) error {
 	}
 	return nil
 }
+
+func InClause(word string, n int) string {
+	switch n {
+	case 3:
+		upper := strings.ToUpper(word) // leave
+		n++
+		return upper
+	}
+	return ""
+}
