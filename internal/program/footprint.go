@@ -21,7 +21,12 @@ type footprint struct {
 	// running holds the callees that have been entered, and is true until they are left.
 	running map[*ssa.Function]bool
 	depth   int
+	// isOpen is set once a call may have done anything, so that no other callee can add to that.
+	isOpen bool
 }
+
+// mostCallees keeps a question about a loop from reading half of the program.
+const mostCallees = 64
 
 // footprintOf leaves out the code of some nodes in the region.
 func footprintOf(region Nodes, except ...Node) *footprint {
@@ -129,6 +134,9 @@ func (f *footprint) isConstant(global *ssa.Global) bool {
 
 func (f *footprint) addCall(i ssa.CallInstruction) {
 	target, name := f.model.calleeOf(i.Common()), builtinOf(i.Common())
+	if f.isOpen && f.depth > 0 {
+		return
+	}
 	traits, call := traitsOf(target.object), f.model.nodeOf(i).Around().First(Is[*ast.CallExpr]).Call()
 	switch _, isGo := i.(*ssa.Go); {
 	case name != "" && !isGo && slices.Contains([]string{"append", "copy", "clear", "delete", "len", "cap", "min", "max", "real", "imag", "complex", "ssa:wrapnilchk"}, name):
@@ -143,7 +151,7 @@ func (f *footprint) addCall(i ssa.CallInstruction) {
 				}
 			}
 		}
-	case target.body != nil && !isGo && f.model.isSameInEveryBuild(target.body, call.Node).IsYes():
+	case target.body != nil && !isGo && !f.isOpen && len(f.running) < mostCallees && f.model.isSameInEveryBuild(target.body, call.Node).IsYes():
 		f.enter(target.body, call)
 	case (traits.Has(library.Pure) || call.Is("fmt.Errorf")) && !isGo && !i.Common().IsInvoke() && call.Exists() && !call.Args().Any(Node.mayRunCode) && !slices.ContainsFunc(target.operands, isFunction):
 		if library.Matches(nameOf(target.object), "maps.*") {
@@ -157,7 +165,8 @@ func (f *footprint) addCall(i ssa.CallInstruction) {
 				f.note(&f.writes, i, reachedFrom(operand)...)
 			}
 		}
-	default:
+	case !f.isOpen:
+		f.isOpen = true
 		f.note(&f.reads, i, anything())
 		f.note(&f.writes, i, anything())
 		f.steady = f.steady.And(f.model.nodeOf(i).unsure("hone cannot see what %s does", call.Fun()))

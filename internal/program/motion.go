@@ -15,7 +15,10 @@ func (n Node) IsPure() Answer {
 	if literal := n.All().First(Is[*ast.FuncLit]); literal.Exists() {
 		return literal.unsure("it makes a function")
 	}
-	return n.Avoids(Writes).And(n.Avoids(SeesFrames)).And(footprintOf(Nodes{n}).steady)
+	if steady := footprintOf(Nodes{n}).steady; !steady.IsYes() {
+		return steady
+	}
+	return n.Avoids(Writes).And(n.Avoids(SeesFrames))
 }
 
 // ends asks whether an expression can neither panic nor go on for ever, once some of its operands are given.
@@ -63,15 +66,17 @@ func (n Node) isUnchangedBy(region, given Nodes) Answer {
 			}
 		}
 	}
-	others := footprintOf(region, n)
-	answer := others.spares(footprintOf(Nodes{n}, given...).reads, n)
+	reads := footprintOf(Nodes{n}, given...).reads
 	// A string from package unsafe may be made of bytes that change.
 	if n.All().Any(func(part Node) bool {
 		return Is[ast.Expr](part) && holdsText(part.Type()) && !part.HasOwnBytes().IsYes()
 	}) {
-		answer = answer.And(others.spares([]cell{contentsOf(types.NewSlice(types.Typ[types.Byte]), nil)}, n))
+		reads = append(reads, contentsOf(types.NewSlice(types.Typ[types.Byte]), nil))
 	}
-	return answer
+	if len(reads) == 0 {
+		return yes
+	}
+	return footprintOf(region, n).spares(reads, n)
 }
 
 func holdsText(t types.Type) bool {

@@ -16,7 +16,8 @@ func (p *Patch) HereOrAtCallers(n program.Node, apply func(*Patch, program.Node)
 	for _, call := range callsOf(n) {
 		calls = append(calls, callsOf(call.Top())...)
 	}
-	for _, call := range calls {
+	const most = 40
+	for _, call := range calls[:min(len(calls), most)] {
 		if trial := New(p.Model, p.Claim, call); apply(trial, call) == nil && trial.Summary != "" {
 			*p = *trial
 			p.Summary += ", in " + program.Func{Node: call.Top()}.Name()

@@ -30,7 +30,7 @@ func depth(n int) int {
 func purity(s string, n int, p *point, words []string, ch chan int) {
 	_ = /*pure: yes*/ shout(s)
 	_ = /*pure: no it changes*/ next()
-	_ = /*pure: no it calls runtime.Caller*/ len(who()) + len(ch)
+	_ = /*pure: unknown hone cannot see what runtime.Caller*/ who()
 	_ = /*pure: no it looks at a channel*/ len(ch)
 	_ = /*harmless: yes*/ strings.ToLower(s) + digits[1]
 	_ = /*harmless: unknown p.text() reads memory*/ p.text()

@@ -2,7 +2,6 @@
 package lift
 
 import (
-	"cmp"
 	"errors"
 	"fmt"
 	"go/ast"
@@ -34,16 +33,23 @@ func move(p *patch.Patch, n program.Node) error {
 	if test := n.Around().First(program.Is[ast.Stmt]); test.Child(edge.ForStmt_Cond).Contains(n) {
 		loops = []program.Loop{test.Loop()}
 	}
-	if !isCostly(n) || len(loops) == 0 || isDoneOnce(n, loops[0]) {
+	if !isCostly(n) || len(loops) == 0 {
+		return nil
+	}
+	// Only this claim says that the work repeats. For any other, a refusal would be noise.
+	isBlamed, pure := p.Claim.Kind == finding.RepeatedWork, n.IsPure()
+	if !pure.IsYes() && !isBlamed {
 		return nil
 	}
 	same := n.IsUnchangedBy(loops[0].Node)
-	if same.IsNo() {
+	if same.IsNo() || isDoneOnce(n, loops[0]) {
 		return nil
 	}
-	err := cmp.Or(n.IsPure().And(same).Err(), mayShare(n))
-	// Only this claim says that the work repeats. For any other, a refusal would be noise.
-	if err == nil || p.Claim.Kind == finding.RepeatedWork {
+	err := pure.And(same).Err()
+	if err == nil {
+		err = mayShare(n)
+	}
+	if err == nil || isBlamed {
 		p.Propose("work out %s once for the loop", n)
 	}
 	if err != nil {

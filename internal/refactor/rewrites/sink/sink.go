@@ -37,16 +37,20 @@ func move(p *patch.Patch, n program.Node) error {
 	if !place.Exists() {
 		return nil
 	}
+	// Only this claim says that the result is seldom used. For any other, a refusal would be noise.
+	isBlamed, pure := p.Claim.Kind == finding.WastedWork, n.IsPure()
+	if !pure.IsYes() && !isBlamed {
+		return nil
+	}
 	// An operand that may panic or change is still read in its old place.
 	early := n.Call().Args().Where(func(arg program.Node) bool {
 		return program.IsPlain(arg.Type()) && !program.IsTuple(arg.Type()) && arg.Base().Variable().Exists() && len(arg.All().Calls()) == 0 && !arg.MayWaitFor(between).IsYes()
 	})
-	err := n.IsPure().And(n.MayWaitFor(between, early...)).Err()
+	err := pure.And(n.MayWaitFor(between, early...)).Err()
 	if err == nil && (!d.Statement.MeansTheSameAt(place) || place.Parent() != d.Statement.Parent() && !patch.IsFree(v, place)) {
 		err = errors.New("its names mean something else where it is used")
 	}
-	// Only this claim says that the result is seldom used. For any other, a refusal would be noise.
-	if err == nil || p.Claim.Kind == finding.WastedWork {
+	if err == nil || isBlamed {
 		p.Propose("work out %s only where it is used", n)
 	}
 	if err != nil {

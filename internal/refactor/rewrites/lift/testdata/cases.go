@@ -168,7 +168,7 @@ func Global(list []int) (out string) {
 
 func random(list []int) (n int) {
 	for range list {
-		n += rand.IntN(10) // refuse: does not know all
+		n += rand.IntN(10) // refuse: cannot see what
 	}
 	return n
 }
