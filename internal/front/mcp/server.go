@@ -7,7 +7,9 @@ import (
 	"errors"
 	"io"
 	"path/filepath"
+	"reflect"
 
+	"github.com/google/jsonschema-go/jsonschema"
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
 )
 
@@ -71,7 +73,14 @@ const (
 
 func add[A arguments](s *server, name string, onlyReads bool, description string) {
 	hints := &sdk.ToolAnnotations{ReadOnlyHint: onlyReads, DestructiveHint: new(false), OpenWorldHint: new(!onlyReads && (s.AllowLoad || s.AllowAttach))}
-	sdk.AddTool(s.Server, &sdk.Tool{Name: name, Description: description, Annotations: hints},
+	// A list is not also null, since some models take only one type for an argument.
+	input, err := jsonschema.For[A](&jsonschema.ForOptions{TypeSchemas: map[reflect.Type]*jsonschema.Schema{
+		reflect.TypeFor[[]string](): {Type: "array", Items: &jsonschema.Schema{Type: "string"}},
+	}})
+	if err != nil {
+		panic(err)
+	}
+	sdk.AddTool(s.Server, &sdk.Tool{Name: name, Description: description, Annotations: hints, InputSchema: input},
 		func(ctx context.Context, request *sdk.CallToolRequest, args A) (*sdk.CallToolResult, any, error) {
 			ctx, cancel := context.WithCancel(ctx)
 			defer cancel()

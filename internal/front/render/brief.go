@@ -55,7 +55,7 @@ type BriefFinding struct {
 	Kind          finding.Kind `json:"kind"`
 	File          string       `json:"file"`
 	Line          int          `json:"line"`
-	Function      string       `json:"function"`
+	Function      string       `json:"function,omitempty"`
 	Source        string       `json:"source,omitempty"`
 	CPUShare      *float64     `json:"cpu_share"`
 	CPUShareError *float64     `json:"cpu_share_error,omitempty"`
@@ -65,76 +65,12 @@ type BriefFinding struct {
 	LatencyShare  *float64     `json:"latency_share,omitempty"`
 	RetainedBytes *float64     `json:"retained_bytes,omitempty"`
 	Goroutines    *float64     `json:"goroutines,omitempty"`
-	Cause         string       `json:"cause"`
-	Advice        string       `json:"advice"`
+	Cause         string       `json:"cause,omitempty"`
+	Advice        string       `json:"advice,omitempty"`
+	// IsRepeated is set in place of the words, if an earlier target has them under the same key.
+	IsRepeated bool `json:"repeated,omitempty"`
 
 	cost string
-}
-
-// NewBrief gives each target its first finding, then each its second, for as long as there is room.
-func NewBrief(report *finding.Report, limit int) *Brief {
-	var targets []BriefTarget
-	var ranked [][]BriefFinding
-	for i, worded := range wordEach(report, limit) {
-		targets, ranked = append(targets, briefTarget(report.Targets[i], worded)), append(ranked, briefFindings(worded))
-	}
-	tests := briefTests(report.Tests)
-	// shown is how many findings each target has, or -1 if it is left out.
-	shown := slices.Repeat([]int{-1}, len(targets))
-	assemble := func() *Brief {
-		b := &Brief{Run: report.Run, Incomplete: report.Incomplete, Targets: []BriefTarget{}, Warnings: fewWords(report.Warnings)}
-		b.Suite, b.Tests, b.TestsLeft = report.Suite, tests, len(report.Tests)-len(tests)
-		for i, t := range targets {
-			t.Findings = ranked[i][:max(shown[i], 0)]
-			t.FindingsLeft = len(t.whole.Findings) - len(t.Findings)
-			if b.FindingsLeft += t.FindingsLeft; shown[i] >= 0 {
-				b.Targets = append(b.Targets, t)
-			} else if b.TargetsLeft++; b.TargetsLeft <= 12 {
-				b.OtherTargets = append(b.OtherTargets, clipBytes(t.Name, 80))
-			}
-		}
-		return b
-	}
-	order := byNews(targets, ranked)
-	// More never fit. A package with nothing to tell takes no room from the findings of the others.
-	mostTargets := 30
-	if i := slices.IndexFunc(order, func(i int) bool { return len(ranked[i]) == 0 && targets[i].Status == run.StatusOK }); report.Suite != nil && i >= 0 {
-		mostTargets = min(max(i, 3), mostTargets)
-	}
-	for round, grew := 1, true; grew; round++ {
-		grew = false
-		for tried, i := range order {
-			before := shown[i]
-			if round == 1 && tried >= mostTargets || round > 1 && (before != round-1 || round > len(ranked[i])) {
-				continue
-			}
-			if shown[i] = min(round, len(ranked[i])); sizeOf(assemble()) > briefBytes {
-				shown[i] = before
-			}
-			grew = grew || shown[i] != before
-		}
-	}
-	return assemble()
-}
-
-// byNews orders targets by what they have to tell: failures, then a first finding that no earlier target has, then the rest.
-// Among packages of tests that are equal in that, the slowest comes first.
-func byNews(targets []BriefTarget, ranked [][]BriefFinding) (order []int) {
-	told, tiers := map[string]bool{}, make([]int, len(targets))
-	for i, t := range targets {
-		switch order = append(order, i); {
-		case t.Status == run.StatusFailed || t.Status == run.StatusTimedOut:
-		case len(ranked[i]) == 0:
-			tiers[i] = 3
-		case told[ranked[i][0].Key]:
-			tiers[i] = 2
-		default:
-			tiers[i], told[ranked[i][0].Key] = 1, true
-		}
-	}
-	elapsed := func(i int) float64 { return finding.Value(targets[i].Measured[run.UnitReal]) }
-	slices.SortStableFunc(order, func(a, b int) int { return cmp.Or(tiers[a]-tiers[b], cmp.Compare(elapsed(b), elapsed(a))) })
-	return order
 }
 
 // briefTests keeps the first few test functions: those that failed, and then the slowest.
@@ -148,7 +84,8 @@ func briefTests(all []finding.Test) []finding.Test {
 func briefTarget(t finding.Target, worded Worded) BriefTarget {
 	b := BriefTarget{
 		Name: clipBytes(t.Name, 200), Package: clipBytes(t.Package, 200), Variant: clipBytes(t.Variant, 200), Procs: t.Procs, Per: t.Per, Status: t.Status,
-		Output: clipBytes(t.Output, 800), Measured: map[string]*float64{}, Spread: rounded(t.Spread), Notes: fewWords(worded.Leads), Warnings: fewWords(worded.Notes), whole: t,
+		Output: clipBytes(t.Output, 800), Measured: map[string]*float64{}, Spread: rounded(t.Spread), Notes: fewWords(worded.Leads), Warnings: fewWords(worded.Notes),
+		Findings: briefFindings(worded), whole: t,
 	}
 	for unit, figure := range t.Measured {
 		b.Measured[unit] = rounded(figure)

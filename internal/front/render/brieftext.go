@@ -41,11 +41,15 @@ func (p *Printer) Brief(b *Brief) {
 		}
 		for rank, f := range t.Findings {
 			p.Line("\n%s  %s  %s", p.bold(fmt.Sprintf("%2d  %s", rank+1, f.cost)), p.caution(string(f.Kind)), p.dim(f.Key))
-			if f.File != "" {
+			if f.IsRepeated {
+				p.Line("%sAs above.", indent)
+			} else if f.File != "" {
 				p.sourceLine(indent, finding.Site{File: f.File, Line: f.Line, Function: f.Function, Source: f.Source})
 			}
-			p.prose(indent, "", f.Cause)
-			p.prose(indent, p.good("Fix: "), f.Advice)
+			if !f.IsRepeated {
+				p.prose(indent, "", f.Cause)
+				p.prose(indent, p.good("Fix: "), f.Advice)
+			}
 		}
 		for _, warning := range t.Warnings {
 			p.prose(indent, p.caution("Note: "), warning)

@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/hone/hone/internal/analysis/compare"
+	"github.com/hone/hone/internal/app/behaviour"
 	"github.com/hone/hone/internal/app/check"
 	"github.com/hone/hone/internal/app/fix"
 )
@@ -65,6 +66,11 @@ func (l *Left) check(r check.Report) *check.Report {
 		r.Failures[i].Output = clipBytes(failure.Output, 1000)
 	}
 	r.Files, r.HotUntested, r.Regressions = first(l, "files", r.Files, 0), first(l, "hot_untested", r.HotUntested, 5), l.rows("regressions", r.Regressions, 3)
+	if r.Results != nil {
+		r.Results = &behaviour.Report{
+			Same: first(l, "same", r.Results.Same, 8), Different: first(l, "different", r.Results.Different, 3), Skipped: first(l, "skipped", r.Results.Skipped, 8),
+		}
+	}
 	if r.Warnings = fewWords(r.Warnings); r.Comparison != nil {
 		r.Comparison = l.comparison(*r.Comparison)
 	}
