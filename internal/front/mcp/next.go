@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"github.com/hone/hone/internal/analysis/compare"
+	"github.com/hone/hone/internal/app/behaviour"
 	"github.com/hone/hone/internal/front/render"
 	"github.com/hone/hone/internal/model/run"
 )
@@ -14,13 +15,15 @@ import (
 // outcome is the few fields of any command's JSON that decide what to call next.
 // The advice quotes none of them but a run's number and a key, so no text of a profile or of the source can pass for hone's.
 type outcome struct {
-	Error   *render.Trouble
-	Run     string
-	Targets []target
-	OK      bool
-	Verdict string
-	Patch   string
-	status  int
+	Error      *render.Trouble
+	Run        string
+	Targets    []target
+	OK         bool
+	Verdict    string
+	Patch      string
+	Results    *behaviour.Report
+	Comparison *struct{ Verdict string }
+	status     int
 }
 
 type target struct {
@@ -41,7 +44,7 @@ func (o outcome) isProgram() bool {
 	return slices.ContainsFunc(o.Targets, func(t target) bool { return t.Per == run.PerTotal || t.Per == run.PerRequest })
 }
 
-const afterEdit = "Edit the code, then call check with same_results, then ab."
+const afterEdit = "Edit the code, then call check with same_results, and with a bench that names the benchmarks that matter."
 
 func (o outcome) afterMeasuring() string {
 	if o.status != 0 {
@@ -60,8 +63,10 @@ func (o outcome) afterMeasuring() string {
 	return "There is no finding here on a line of the user's. Measure other code, or a larger input."
 }
 
-func (benchArgs) next(o outcome) string  { return o.afterMeasuring() }
-func (runArgs) next(o outcome) string    { return o.afterMeasuring() }
+func (benchArgs) next(o outcome) string { return o.afterMeasuring() }
+func (runArgs) next(o outcome) string {
+	return o.afterMeasuring() + " To compare this program, call ab with program."
+}
 func (testArgs) next(o outcome) string   { return o.afterMeasuring() }
 func (attachArgs) next(o outcome) string { return o.afterMeasuring() }
 func (listArgs) next(outcome) string     { return afterEdit }
@@ -75,7 +80,7 @@ func (a whyArgs) next(o outcome) string {
 
 func (fixArgs) next(o outcome) string {
 	if o.Patch != "" {
-		return "Read the patch, and apply it yourself, as with git apply in patch_dir. Then call check with same_results, then ab."
+		return "Read the patch, and apply it yourself, as with git apply in patch_dir. Then call check with same_results."
 	}
 	return "No fix was proved. Call why for the findings. " + afterEdit
 }
@@ -84,17 +89,31 @@ func (checkArgs) next(o outcome) string {
 	if !o.OK {
 		return "The check failed. Mend or undo the edit, and call check again."
 	}
-	return "Call ab, to learn whether the edit helped."
+	doubt := ""
+	if r := o.Results; r != nil && (len(r.Skipped) > 0 || slices.ContainsFunc(r.Same, func(s behaviour.Same) bool { return len(s.Unreached) > 0 })) {
+		doubt = "Some changed code was not compared: read what results lists as skipped or unreached. "
+	}
+	if o.Comparison == nil {
+		return doubt + "Call ab, to learn whether the edit helped."
+	}
+	return doubt + "The check passed, and comparison is what ab would give. " + afterVerdict(o.Comparison.Verdict)
 }
 
 func (abArgs) next(o outcome) string {
 	if o.status != 0 {
 		return "Something failed: see stderr. Mend that, and call again."
 	}
-	return map[string]string{
-		compare.Better:       "Keep the edit, if check has passed. Call bench for the next finding.",
-		compare.Worse:        "A row is worse. Undo the edit, or mend what explanations name and call ab again.",
-		compare.Same:         "The edit made no difference. Undo it, and call why for another finding.",
-		compare.Inconclusive: "Some rows are undecided; only one whose own verdict is better is a proved gain. Call ab again with a narrower bench or more budget_seconds.",
-	}[o.Verdict]
+	return afterVerdict(o.Verdict)
+}
+
+func afterVerdict(verdict string) string {
+	switch verdict {
+	case compare.Better:
+		return "The edit is a proved gain: keep it, once check has passed. Call bench for the next finding. Until this edit is committed, it counts in every comparison with HEAD."
+	case compare.Worse:
+		return "A row is worse. Undo the edit, or mend what explanations name and call ab again."
+	case compare.Same:
+		return "The edit made no difference. Undo it, and call why for another finding."
+	}
+	return "Some rows are undecided; only one whose own verdict is better is a proved gain. Call ab with a narrower bench or more budget_seconds."
 }
