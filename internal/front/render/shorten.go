@@ -52,7 +52,7 @@ func (l *Left) rows(name string, rows []compare.Row, most int) []compare.Row {
 }
 
 func (l *Left) comparison(c compare.Comparison) *compare.Comparison {
-	c.Rows, c.Geomeans, c.Warnings = l.rows("rows", c.Rows, 12), l.rows("geomeans", c.Geomeans, 1), fewWords(c.Warnings)
+	c.Rows, c.Geomeans, c.Warnings = l.rows("rows", c.Rows, 12), l.rows("geomeans", c.Geomeans, 0), fewWords(c.Warnings)
 	c.Explanations = first(l, "explanations", c.Explanations, 3)
 	for i, e := range c.Explanations {
 		c.Explanations[i].Reasons = first(l, "reasons", e.Reasons, 3)
