@@ -33,7 +33,7 @@ func move(p *patch.Patch, n program.Node) error {
 	if test := n.Around().First(program.Is[ast.Stmt]); test.Child(edge.ForStmt_Cond).Contains(n) {
 		loops = []program.Loop{test.Loop()}
 	}
-	if !isCostly(n) || len(loops) == 0 {
+	if !isCostly(n) || len(loops) == 0 || n.Branches(loops[0].Node).Any(program.Node.EndsTheCall) {
 		return nil
 	}
 	// Only this claim says that the work repeats. For any other, a refusal would be noise.
@@ -128,6 +128,11 @@ func lift(p *patch.Patch, n program.Node, loop program.Loop) error {
 			p.RemoveBetween(d.Statement, from, to)
 		}
 		p.InsertBefore(before, text)
+		for _, twin := range loop.All() {
+			if twin != n && twin.Text() == n.Text() && isCostly(twin) && program.IsPlain(n.Type()) && twin.Func() == n.Func() && twin.MeansTheSameAt(before) {
+				p.Replace(twin, name)
+			}
+		}
 		return nil
 	}
 	// It may panic, or is not always needed, so it waits for the first pass that gets to it.

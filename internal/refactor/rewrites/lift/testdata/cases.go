@@ -262,3 +262,23 @@ func Longest(words []string) (n int) {
 	}
 	return n
 }
+
+func Twice(words []string, query string) (n int) {
+	for _, word := range words {
+		n += strings.Count(word, strings.ToUpper(query)) // fix
+		n += strings.Index(word, strings.ToUpper(query))
+		if query := word; n > 3 {
+			n += len(strings.ToUpper(query))
+		}
+	}
+	return n
+}
+
+func OnTheWayOut(words []string, query string) string {
+	for _, word := range words {
+		if word == "a" {
+			return strings.ToUpper(query) // leave
+		}
+	}
+	return ""
+}
