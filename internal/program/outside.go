@@ -64,7 +64,7 @@ type Enclosure struct {
 	starts map[Node]Enclosure
 }
 
-// With adds a function, a variable or a type, and asks whether everything then stays inside the process's
+// With adds a declaration or an expression, and asks whether everything then stays inside the process's
 // memory, with no way to files, the network, other processes or the terminal.
 func (e Enclosure) With(decl Node) (Enclosure, Answer) {
 	if e.starts == nil {
@@ -177,7 +177,8 @@ func (e *Enclosure) mayCall(names ...string) {
 	}
 }
 
-func leadsInside(object types.Object) bool {
+// LeadsInside reports whether a type or a variable is the standard library's, and has no way out of the process.
+func LeadsInside(object types.Object) bool {
 	return object.Pkg() == nil || library.Of(object.Pkg().Path()+"."+object.Name()).Has(library.Inside)
 }
 
@@ -209,7 +210,7 @@ func (e *Enclosure) meet(t types.Type, at Node, isAtHand bool) {
 
 func (e *Enclosure) meetNamed(t *types.Named, at Node, isAtHand bool) {
 	switch name := t.Obj(); {
-	case isStandard(name) && !leadsInside(name):
+	case isStandard(name) && !LeadsInside(name):
 		if out := at.unsure("it uses a %s.%s", name.Pkg().Path(), name.Name()); isAtHand {
 			e.answer = e.answer.And(out)
 		} else {
@@ -231,7 +232,7 @@ func (e *Enclosure) meetNamed(t *types.Named, at Node, isAtHand bool) {
 // read follows a package variable that can hold code to all that may have put some there.
 func (e *Enclosure) read(v *types.Var, at Node) {
 	if isStandard(v) {
-		if !leadsInside(v) {
+		if !LeadsInside(v) {
 			e.answer = e.answer.And(at.unsure("it uses %s.%s", v.Pkg().Path(), v.Name()))
 		}
 		return

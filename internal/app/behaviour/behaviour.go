@@ -37,6 +37,9 @@ type Options struct {
 	// Each is about how long a function's calls may take. Where many have changed, each gets less.
 	Each     time.Duration
 	Progress capture.Progress
+
+	// isUnhurried makes the fewest batches whatever the time, so that a test's inputs do not depend on the machine's load.
+	isUnhurried bool
 }
 
 type job struct {
@@ -66,6 +69,9 @@ func Compare(ctx context.Context, options Options) (*Report, error) {
 	recorded, err := j.record(ctx, subjects)
 	if err != nil {
 		return nil, err
+	}
+	for _, s := range subjects {
+		j.allowRecorded(s, recorded)
 	}
 	const inAll = time.Minute
 	j.Each = min(j.Each, inAll/time.Duration(len(subjects)))
@@ -136,19 +142,16 @@ func (j *job) compareIn(ctx context.Context, subjects []*subject, recorded map[s
 
 func (j *job) drivers(ctx context.Context, subjects []*subject) (before, after *calls.Driver, err error) {
 	p, table := subjects[0].pkg, calls.Table{Funcs: map[string]string{}, Errors: j.errorVariables(subjects[0].pkg)}
-	types := map[string]bool{}
 	for _, s := range subjects {
 		for _, c := range s.callables() {
 			table.Funcs[c.name] = c.code
 		}
-		for _, t := range s.boxable {
-			types[t.Obj().Name()] = true
-		}
-		if s.needsRecorder {
-			types[recorderType], table.Imports = true, []string{recorderPackage}
+		for _, name := range slices.Sorted(maps.Keys(s.allowed)) {
+			if !slices.Contains(table.Types, s.allowed[name]) {
+				table.Types = append(table.Types, s.allowed[name])
+			}
 		}
 	}
-	table.Types = slices.Sorted(maps.Keys(types))
 	var group errgroup.Group
 	group.Go(func() (err error) {
 		before, err = calls.Build(ctx, j.before.g, j.before.graph, j.before.listed(p.Path), table, nil)

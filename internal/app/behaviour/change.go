@@ -99,13 +99,14 @@ type change struct {
 	// edited are the new declarations whose text has changed, and changed those, followed by all that they give another meaning.
 	edited, changed program.Nodes
 	mentions        map[program.Node]program.Nodes
+	called          map[program.Node]program.Enclosure
 	// reshaped holds the types, as reflect names them, whose new values are of no use to the old code. retyped holds
 	// the fields that have another type, as "pkg.T.field".
 	reshaped, retyped map[string]bool
 }
 
 func readChange(ctx context.Context, before, after *toolchain.Go, patterns []string) (*change, error) {
-	c := &change{mentions: map[program.Node]program.Nodes{}, reshaped: map[string]bool{}, retyped: map[string]bool{}}
+	c := &change{mentions: map[program.Node]program.Nodes{}, called: map[program.Node]program.Enclosure{}, reshaped: map[string]bool{}, retyped: map[string]bool{}}
 	var group errgroup.Group
 	group.Go(func() (err error) { c.before, err = readVersion(ctx, before, patterns); return err })
 	group.Go(func() (err error) { c.after, err = readVersion(ctx, after, patterns); return err })
@@ -147,12 +148,22 @@ func (c *change) isAffected(decl program.Node) bool {
 		return !program.Is[*ast.FuncDecl](other) && slices.Contains(c.changed, other)
 	}) {
 		return true
-	} else if isStart(decl) || program.Is[*ast.ValueSpec](decl) && len(decl.All().Calls()) > 0 {
-		if reach, _ := (program.Enclosure{}).With(decl); c.changed.Any(reach.Has) {
-			return true
-		}
+	} else if (isStart(decl) || program.Is[*ast.ValueSpec](decl)) && c.changed.Any(c.calledBy(decl).Has) {
+		return true
 	}
 	return namesOf(decl)[0].Variable().Exists() && c.changed.Any(func(other program.Node) bool { return isStart(other) && slices.Contains(c.mentioned(other), decl) })
+}
+
+// calledBy returns what a piece of initialisation may run. A function that it only puts in a table is none of that.
+func (c *change) calledBy(start program.Node) program.Enclosure {
+	reach, known := c.called[start]
+	for _, call := range start.All().Calls() {
+		if !known && !call.IsBuiltin() && !program.Is[*ast.FuncLit](call.Func().Node) {
+			reach, _ = reach.With(call.Node)
+		}
+	}
+	c.called[start] = reach
+	return reach
 }
 
 // spelling is the same for one type in both versions, whatever its parameters are called.

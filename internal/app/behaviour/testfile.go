@@ -190,13 +190,8 @@ func (w *testWriter) importOf(name string) string {
 	} else if name == "httptest" {
 		return recorderPackage
 	}
-	direct := w.pkg.Types.Imports()
-	all := slices.Clone(direct)
-	for _, p := range direct {
-		all = append(all, p.Imports()...)
-	}
-	if i := slices.IndexFunc(all, func(p *types.Package) bool { return p.Name() == name && !strings.HasPrefix(p.Path(), "internal/") }); i >= 0 {
-		return all[i].Path()
+	if p := w.imported(name); p != nil {
+		return p.Path()
 	}
 	return ""
 }

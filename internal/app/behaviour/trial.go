@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"maps"
 	"math/rand/v2"
 	"slices"
 	"time"
@@ -88,7 +89,7 @@ func (t *trial) run(ctx context.Context) (*Difference, error) {
 	t.same.RealCalls = t.same.Calls
 	began := time.Now()
 	for batch := 0; !t.job.OnlyReal && !takesNothing && batch < 2*mostCalls/batchCalls && t.same.Calls < mostCalls; batch++ {
-		if spent := time.Since(began); batch >= fewestBatches && spent > t.job.Each || batch > 1 && spent > 5*t.job.Each {
+		if spent := time.Since(began); batch >= fewestBatches && spent > t.job.Each || batch > 1 && spent > 5*t.job.Each && !t.job.isUnhurried {
 			break
 		}
 		t.isWild = batch > 0 && t.stops < 2
@@ -125,7 +126,7 @@ func (t *trial) batch() (all sequences) {
 }
 
 func (t *trial) script(all sequences, patience time.Duration, bytes uint64) honecall.Script {
-	return honecall.Script{Sequences: all, Methods: t.receiver != nil, Barred: t.barred, Patience: patience, MostBytes: bytes}
+	return honecall.Script{Sequences: all, Methods: t.receiver != nil, Allowed: slices.Sorted(maps.Keys(t.allowed)), Patience: patience, MostBytes: bytes}
 }
 
 // pair is the outcomes of the same calls on two sides.

@@ -27,12 +27,12 @@ func (c *checker) compareResults(ctx context.Context) error {
 		return fmt.Errorf("cannot compare results: %w", err)
 	}
 	if unfollowed := c.otherChanges(); len(unfollowed) > 0 {
-		c.warn("Results were compared only for changes to Go code. %s changed too, and what depends on that alone was not compared.", units.List(unfollowed, "and"))
+		c.warn("Results were compared only for changes to the Go code of this module. %s changed too, and what depends on that alone was not compared.", units.List(unfollowed, "and"))
 	}
 	return nil
 }
 
-// otherChanges returns the first few changed files that may go into the build, and are not Go.
+// otherChanges returns the first few changed files that may go into the build, and are not Go of the user's modules.
 func (c *checker) otherChanges() (names []string) {
 	const most = 3
 	embedding := map[string]bool{}
@@ -43,6 +43,9 @@ func (c *checker) otherChanges() (names []string) {
 	}
 	for _, file := range slices.Sorted(maps.Keys(c.Former.Files)) {
 		isBuilt := slices.Contains([]string{".mod", ".work", ".s", ".c", ".h", ".syso"}, filepath.Ext(file))
+		if p := c.Suite.Graph.PackageOf(filepath.ToSlash(file)); p != nil && !p.IsEditable() {
+			isBuilt = true
+		}
 		for dir := filepath.Dir(file); dir != filepath.Dir(dir) && filepath.Ext(file) != ".go"; dir = filepath.Dir(dir) {
 			isBuilt = isBuilt || embedding[dir]
 		}

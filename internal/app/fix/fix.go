@@ -2,6 +2,7 @@
 package fix
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -20,15 +21,16 @@ import (
 	"github.com/hone/hone/internal/sys/toolchain"
 )
 
-// Options say what to improve. Budget limits the whole job, and Count, if set, is the number of rounds of each comparison.
+// Options say what to improve. Budget, if set, limits the whole job, and Count, if set, is the number of rounds of each comparison.
 type Options struct {
 	experiment.Options
 	// Settings are the kinds of Offer to try.
 	Settings []string
-	// Drafts also tries edits that rest on an assumption.
-	Drafts bool
-	// Concluded is told of each attempt as it ends.
+	// WithDrafts also tries edits that rest on an assumption.
+	WithDrafts bool
+	// Concluded is told of each attempt as it ends, and Plan of what a tight budget allows.
 	Concluded func(Fix)
+	Plan      func(string)
 
 	// propose stands in for the rules, so that a test can supply a broken one.
 	propose func(*refactor.Workspace, finding.Claim) iter.Seq[refactor.Proposal]
@@ -49,15 +51,24 @@ type job struct {
 	graph     *toolchain.Graph
 	workspace *refactor.Workspace
 	// scratch takes the runs of code that exists only in an overlay.
-	scratch  *store.Store
-	deadline time.Time
+	scratch         *store.Store
+	deadline        time.Time
+	isDefaultBudget bool
+	allowance       allowance
 	// first is the survey of the code as it was. newest holds each target as it was last profiled.
-	first, latest *survey
-	newest        []*target
-	baselines     map[string]*baseline
-	attempts      map[string]*attempt
-	// all holds the attempts in order, and proved those that stand.
-	all, proved []*attempt
+	first     *survey
+	newest    []*target
+	baselines map[string]*baseline
+	testsTook time.Duration
+	// attempts holds the latest for each key. doubted are the keys of proposals that have to be measured by themselves.
+	attempts map[string]*attempt
+	doubted  map[string]bool
+	// all holds the attempts in order, and standing those that are proved or tested.
+	all, standing []*attempt
+	batches       int
+	// isDrafting is set once the proved fixes are done with. confirmed is the code that was last measured as a whole.
+	isDrafting bool
+	confirmed  map[string]string
 	// withdrawnFor is the harm for which a fix was last taken out of the whole set.
 	withdrawnFor string
 	// noRace is set once the race detector is known not to run here.
@@ -73,25 +84,27 @@ func Run(ctx context.Context, options Options) (*Result, error) {
 		return nil, err
 	}
 	defer os.RemoveAll(workDir)
+	isDefault := options.Budget == 0
+	options.Budget = cmp.Or(options.Budget, DefaultBudget)
 	j := &job{
-		Options: options, scratch: store.At(filepath.Join(workDir, "runs")), deadline: time.Now().Add(options.Budget),
-		baselines: map[string]*baseline{}, attempts: map[string]*attempt{},
+		Options: options, scratch: store.At(filepath.Join(workDir, "runs")), deadline: time.Now().Add(options.Budget), isDefaultBudget: isDefault,
+		baselines: map[string]*baseline{}, attempts: map[string]*attempt{}, doubted: map[string]bool{},
 	}
-	j.Report = Report{Fixes: []Fix{}, Rows: noRows(), Written: []string{}, Offers: []Offer{}, Warnings: []string{}}
+	j.Report = Report{Fixes: []Fix{}, Rows: noRows(), Drafts: []Fix{}, DraftRows: noRows(), Written: []string{}, Offers: []Offer{}, Warnings: []string{}}
 	if j.propose == nil {
 		j.propose = (*refactor.Workspace).Propose
 	}
-	ctx, cancel := context.WithDeadline(ctx, j.deadline)
-	defer cancel()
 	if err := j.begin(ctx, workDir); errors.Is(err, context.DeadlineExceeded) {
 		return nil, fmt.Errorf("--budget %v ended before anything could be tried; raise it, or choose fewer benchmarks with --bench", j.Budget)
 	} else if err != nil {
 		return nil, err
 	}
-	for _, stage := range []func(context.Context) error{j.improve, j.confirm, j.offer} {
+	ctx, cancel := context.WithDeadline(ctx, j.deadline)
+	defer cancel()
+	for _, stage := range j.stages() {
 		if err := stage(ctx); ctx.Err() != nil || errors.Is(err, context.DeadlineExceeded) {
 			j.Incomplete = true
-		} else if err != nil && len(j.proved) == 0 {
+		} else if err != nil && len(j.standing) == 0 {
 			return nil, err
 		} else if err != nil {
 			j.warn("hone could not go on: %v", err)
@@ -100,12 +113,31 @@ func Run(ctx context.Context, options Options) (*Result, error) {
 	if j.Incomplete && !errors.Is(ctx.Err(), context.Canceled) {
 		j.warn("--budget %v did not leave time for everything. Raise it, choose fewer benchmarks with --bench, or run hone fix again after this patch.", j.Budget)
 	}
-	j.conclude()
+	j.finish()
 	return &j.Result, nil
 }
 
+// stages puts drafts on top of the proved fixes, so that those can be taken without them. With time for one comparison, all are drafts.
+func (j *job) stages() []func(context.Context) error {
+	draft := func(ctx context.Context) error {
+		j.isDrafting = true
+		return j.improve(ctx)
+	}
+	switch {
+	case j.first == nil:
+		return nil
+	case !j.WithDrafts:
+		return []func(context.Context) error{j.improve, j.confirm, j.offer}
+	case j.allowance.isTight:
+		return []func(context.Context) error{draft, j.confirm}
+	}
+	return []func(context.Context) error{j.improve, j.confirm, draft, j.confirm, j.offer}
+}
+
 // begin reads the code, profiles it, and runs its tests.
-func (j *job) begin(ctx context.Context, workDir string) (err error) {
+func (j *job) begin(whole context.Context, workDir string) (err error) {
+	ctx, cancel := context.WithDeadline(whole, j.deadline)
+	defer cancel()
 	j.Progress("reading the code", 0)
 	if j.g, err = toolchain.Find(ctx, toolchain.Settings{Dir: j.Dir, Flags: j.BuildFlags, WorkDir: workDir}); err != nil {
 		return err
@@ -115,18 +147,25 @@ func (j *job) begin(ctx context.Context, workDir string) (err error) {
 			return err
 		}
 	}
-	if err := j.load(ctx); err != nil {
+	// The workspace keeps its context, and the deadline may yet move.
+	if err := j.load(whole); err != nil {
 		return err
 	}
-	if j.first, err = j.survey(ctx, nil); err != nil || j.first == nil {
+	first, err := j.survey(ctx, nil)
+	if err != nil {
 		return err
+	} else if j.Failures = first.failures; first.stored == nil {
+		return nil
 	}
-	j.latest, j.Run = j.first, new(j.first.stored.Ref())
+	j.first, j.newest, j.Run = first, first.targets, new(first.stored.Ref())
+	began := time.Now()
 	for _, t := range j.first.targets {
 		if _, err := j.baselineOf(ctx, t.Package); err != nil {
 			return err
 		}
 	}
+	j.testsTook = time.Since(began)
+	j.plan()
 	return nil
 }
 
@@ -153,66 +192,48 @@ func (j *job) load(ctx context.Context) (err error) {
 
 func isTestOnly(p *toolchain.Package) bool { return p.ForTest != "" && p.Path() == p.ForTest+"_test" }
 
-// improve goes through the findings, and profiles again after any gain, since one cost can hide another.
-func (j *job) improve(ctx context.Context) error {
-	for j.latest != nil {
-		before := len(j.proved)
-		for _, c := range j.candidates() {
-			if err := j.tryAll(ctx, c); err != nil {
-				return err
-			}
-		}
-		if len(j.proved) == before {
-			break
-		}
-		var changed []*target
-		for _, a := range j.proved[before:] {
-			changed = append(changed, a.targets...)
-		}
-		limited, cancel := j.beforeConfirming(ctx)
-		next, err := j.survey(limited, changed)
-		cancel()
-		if err != nil || next == nil {
-			return err
-		}
-		j.latest = next
-	}
-	return nil
-}
-
-// beforeConfirming returns a context that leaves time to measure the whole set.
-func (j *job) beforeConfirming(ctx context.Context) (context.Context, context.CancelFunc) {
-	reserve := time.Duration(0)
-	if len(j.proved) > 0 {
-		reserve = min(j.slowest*time.Duration(min(len(j.affected()), mostConfirmed))*5/4, j.Budget/3)
-	}
-	return context.WithDeadline(ctx, j.deadline.Add(-reserve))
-}
-
 func (j *job) warn(format string, args ...any) {
 	if warning := fmt.Sprintf(format, args...); !slices.Contains(j.Warnings, warning) {
 		j.Warnings = append(j.Warnings, warning)
 	}
 }
 
-func (j *job) conclude() {
+func (j *job) finish() {
+	var proved map[string]string
 	for _, a := range j.all {
-		j.Fixes = append(j.Fixes, a.Fix)
+		if a.isDraft {
+			j.Drafts = append(j.Drafts, a.Fix)
+		} else {
+			j.Fixes = append(j.Fixes, a.Fix)
+		}
+	}
+	for _, a := range j.standing {
+		if !a.isDraft {
+			proved = a.after
+		}
 	}
 	edited := j.workspace.Edited()
-	j.Patch = j.diff(nil, edited)
+	if j.Patch = j.diff(nil, proved); !maps.Equal(proved, edited) {
+		j.PatchWithDrafts = j.diff(nil, edited)
+	}
 	for _, path := range slices.Sorted(maps.Keys(edited)) {
 		j.files = append(j.files, edit.File{Path: filepath.FromSlash(path), Before: j.workspace.Original(path), After: edited[path]})
 	}
-	if len(j.proved) > 0 && j.Comparison == nil {
-		j.warn("Each fix was proved on top of those before it, but the whole set was not measured again.")
+	if j.Patch == "" {
+		j.Rows, j.Comparison = noRows(), nil
+	}
+	if j.PatchWithDrafts == "" {
+		j.DraftRows, j.DraftComparison = noRows(), nil
+	}
+	if len(edited) > 0 && !maps.Equal(j.confirmed, edited) || j.Patch != "" && j.Comparison == nil {
+		j.warn("Each fix was measured on top of those before it, but the whole set was not measured again.")
 		if j.withdrawnFor != "" {
 			j.warn("A fix was withdrawn because %s, and one of these may be the cause. Check with hone ab after the edit.", j.withdrawnFor)
 		}
 	}
 }
 
-// Write puts the proved fixes into the files, unless any has changed since it was measured.
+// Write puts the proved fixes, and the tested drafts if those were asked for, into the files, unless any has changed since it was measured.
 func (r *Result) Write() error {
 	if err := edit.Write(r.files); err != nil {
 		return err

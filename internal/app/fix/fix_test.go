@@ -19,7 +19,7 @@ func withRewrites(t *testing.T, options Options, files []string, rewrites ...[3]
 	options.Store, options.Packages, options.Bench = store.At(t.TempDir()), []string{"."}, "."
 	// Counts of allocations do not vary, so one short round settles them.
 	options.Count, options.Iterations, options.Threshold, options.Budget = 1, 100, compare.DefaultThreshold, 10*time.Minute
-	options.Progress, options.Announce, options.Concluded = func(string, time.Duration) {}, func(string) {}, func(Fix) {}
+	options.Progress, options.Announce, options.Concluded, options.Plan = func(string, time.Duration) {}, func(string) {}, func(Fix) {}, func(string) {}
 	options.propose = func(w *refactor.Workspace, claim finding.Claim) iter.Seq[refactor.Proposal] {
 		return func(yield func(refactor.Proposal) bool) {
 			for _, r := range rewrites {

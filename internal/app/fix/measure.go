@@ -78,6 +78,7 @@ func (j *job) measure(ctx context.Context, c comparison) (*measurement, error) {
 	options.Round, options.Budget, options.SameBinary = min(roundTime, longestRound/count), time.Until(deadline), c.sameBinary
 	options.Enough = func(rows []compare.Row, rounds int) bool { return j.isSettled(rows, rounds, c.onlyAllocation) }
 	options.Progress = func(stage string, _ time.Duration) { j.Progress(c.name+": "+stage, 0) }
+	options.Count = cmp.Or(options.Count, j.allowance.rounds)
 	outcome, err := experiment.Run(ctx, options)
 	// Rounds that were cut short cannot show that nothing is worse.
 	if ctx.Err() != nil || !time.Now().Before(deadline) {
@@ -97,6 +98,11 @@ func (j *job) measure(ctx context.Context, c comparison) (*measurement, error) {
 	in, err := set.Arrange(results.Layout{})
 	if err != nil {
 		return nil, err
+	}
+	if j.allowance.isTight && options.Count < in.FewestRounds()+2 {
+		in.Interleaved = false
+		j.warn("There was time for only %s, so the sides were compared as two samples, as by benchstat. That is wrong more often than hone ab is, and no edit was measured by itself.",
+			units.Count(float64(options.Count), "round"))
 	}
 	m.stored, m.rows = outcome.Stored, compare.New(in, j.Threshold).Rows
 	m.harm, m.gain = j.judge(m.rows)

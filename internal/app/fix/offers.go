@@ -34,7 +34,7 @@ const (
 
 // offer tries the settings that need no edit, on top of the proved fixes.
 func (j *job) offer(ctx context.Context) error {
-	if j.latest == nil || len(j.Failures) > 0 {
+	if j.allowance.isTight || len(j.Failures) > 0 {
 		return nil
 	}
 	if slices.Contains(j.Settings, OfferGOGC) {

@@ -1,13 +1,17 @@
 package fix
 
 import (
+	"cmp"
+
 	"github.com/hone/hone/internal/analysis/compare"
+	"github.com/hone/hone/internal/app/behaviour"
 	"github.com/hone/hone/internal/model/finding"
 )
 
-// Verdicts.
+// Verdicts. Tested is the most that a draft can be.
 const (
 	Proved   = "proved"
+	Tested   = "tested"
 	Rejected = "rejected"
 )
 
@@ -21,15 +25,23 @@ type Report struct {
 	// Rows compare all proved fixes together with the code as it was.
 	Rows []compare.Row `json:"rows"`
 	// Patch holds all proved fixes. Its paths, and those of each fix's own, are relative to PatchDir.
-	Patch    string   `json:"patch"`
-	PatchDir string   `json:"patch_dir"`
-	Written  []string `json:"written"`
-	Offers   []Offer  `json:"offers"`
-	Tests    Tests    `json:"tests"`
+	Patch    string `json:"patch"`
+	PatchDir string `json:"patch_dir"`
+	// Drafts build on the proved fixes. DraftRows, DraftComparison and PatchWithDrafts are of both together, and empty if no draft was kept.
+	Drafts          []Fix         `json:"drafts"`
+	DraftRows       []compare.Row `json:"draft_rows"`
+	DraftComparison *string       `json:"draft_comparison"`
+	PatchWithDrafts string        `json:"patch_with_drafts"`
+	Written         []string      `json:"written"`
+	Offers          []Offer       `json:"offers"`
+	Tests           Tests         `json:"tests"`
 	// Incomplete is set if the budget or an interruption left something untried.
 	Incomplete bool     `json:"incomplete"`
 	Warnings   []string `json:"warnings"`
 }
+
+// WholePatch has the drafts too, if any were kept.
+func (r *Report) WholePatch() string { return cmp.Or(r.PatchWithDrafts, r.Patch) }
 
 // Tests says what judged the fixes.
 type Tests struct {
@@ -49,9 +61,15 @@ type Fix struct {
 	Verdict  string       `json:"verdict"`
 	Reason   string       `json:"reason"`
 	// Tested tells whether the tests reach the line, and is nil if that is not known.
-	Tested *bool         `json:"tested"`
-	Patch  string        `json:"patch"`
-	Rows   []compare.Row `json:"rows"`
+	Tested *bool  `json:"tested"`
+	Patch  string `json:"patch"`
+	// Assumes is what a draft takes on trust. It is empty for one that is right if the drafts before it are.
+	Assumes []string `json:"assumes"`
+	// Batch is the same for fixes that were measured together, which share Rows and Results. It is 0 for one that was not measured.
+	Batch int           `json:"batch"`
+	Rows  []compare.Row `json:"rows"`
+	// Results is how the changed functions compare with the old ones, and nil if that was not tried.
+	Results *behaviour.Report `json:"results"`
 }
 
 // Offer is a setting that needs no edit. hone never applies one.

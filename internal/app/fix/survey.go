@@ -19,20 +19,54 @@ import (
 
 // survey is the findings of one version of the code.
 type survey struct {
-	stored  *store.Run
-	edited  map[string]string
-	targets []*target
+	// stored is nil if nothing ran.
+	stored   *store.Run
+	targets  []*target
+	failures []error
 }
 
-// target is a benchmark or the program. Its findings are one for each line.
-type target struct{ finding.Target }
+// target is a benchmark or the program, as it was with some edits. Its findings are one for each line.
+type target struct {
+	finding.Target
+	edited map[string]string
+}
 
-// survey profiles the current code: all of it at first, and later only some targets. It returns nil if nothing ran.
+func (t *target) isSame(other *target) bool {
+	return t.Package == other.Package && t.Name == other.Name && t.Procs == other.Procs
+}
+
+// distinct joins two lists, with each benchmark once.
+func distinct(some, more []*target) []*target {
+	return append(slices.Clone(some), slices.DeleteFunc(slices.Clone(more), func(t *target) bool { return slices.ContainsFunc(some, t.isSame) })...)
+}
+
+func targetsOf(batch []*attempt) (targets []*target) {
+	for _, a := range batch {
+		targets = distinct(targets, a.targets)
+	}
+	return targets
+}
+
+// profileAgain renews the targets of some fixes, and reports whether all of those still build and run.
+func (j *job) profileAgain(ctx context.Context, batch []*attempt) (bool, error) {
+	targets := targetsOf(batch)
+	s, err := j.survey(ctx, targets)
+	if errors.Is(err, context.DeadlineExceeded) || ctx.Err() != nil {
+		return false, cmp.Or(ctx.Err(), err)
+	}
+	ran := err == nil && len(s.failures) == 0 && len(distinct(s.targets, targets)) == len(s.targets)
+	if ran {
+		j.newest = distinct(s.targets, j.newest)
+	}
+	return ran, nil
+}
+
+// survey profiles the current code: all of it at first, and later only some targets.
 func (j *job) survey(ctx context.Context, only []*target) (*survey, error) {
-	s, options := &survey{edited: j.workspace.Edited()}, j.Options.Options
+	s, edited, options := &survey{}, j.workspace.Edited(), j.Options.Options
 	options.Progress = func(stage string, left time.Duration) { j.Progress("profiling: "+stage, left) }
 	if j.first != nil {
-		g, err := j.g.WithFiles(j.overlay(s.edited, s.edited))
+		g, err := j.g.WithFiles(j.overlay(edited, edited))
 		if err != nil {
 			return nil, err
 		}
@@ -47,31 +81,28 @@ func (j *job) survey(ctx context.Context, only []*target) (*survey, error) {
 		j.Progress("profiling the program", 0)
 		s.stored, err = experiment.ProfileProgram(ctx, options)
 	} else {
-		s.stored, err = j.profileBenchmarks(ctx, options.Measuring)
+		s.stored, err = j.profileBenchmarks(ctx, options.Measuring, s)
 	}
 	if err = cmp.Or(ctx.Err(), err); err != nil || s.stored == nil {
-		return nil, err
+		return s, err
 	}
 	for i := range s.stored.Targets {
 		t := &s.stored.Targets[i]
 		if status := t.Measured[run.UnitExitCode]; status != 0 && j.Load == nil {
-			j.Failures = append(j.Failures, fmt.Errorf("%s exits with status %.0f, so there is nothing to compare with; hone run shows its output", t.Name, status))
+			s.failures = append(s.failures, fmt.Errorf("%s exits with status %.0f, so there is nothing to compare with; hone run shows its output", t.Name, status))
 		} else if t.Status == run.StatusOK {
 			explained, _, err := diagnose.Target(s.stored, t)
 			if err != nil {
 				return nil, err
 			}
 			explained.Findings = finding.ByLine(explained.Findings)
-			s.targets = append(s.targets, &target{explained})
-			j.newest = append(slices.DeleteFunc(j.newest, func(old *target) bool {
-				return old.Package == t.Package && old.Name == t.Name && old.Procs == explained.Procs
-			}), s.targets[len(s.targets)-1])
+			s.targets = append(s.targets, &target{explained, edited})
 		}
 	}
 	return s, nil
 }
 
-func (j *job) profileBenchmarks(ctx context.Context, options bench.Options) (*store.Run, error) {
+func (j *job) profileBenchmarks(ctx context.Context, options bench.Options, s *survey) (*store.Run, error) {
 	// The profiles are what matters here. The times come later, from comparisons.
 	const samples = 3
 	options.Count, options.Tests = samples, ""
@@ -93,11 +124,13 @@ func (j *job) profileBenchmarks(ctx context.Context, options bench.Options) (*st
 		return nil, errors.Join(outcome.Problems...)
 	}
 	for _, problem := range outcome.Problems {
-		j.warn("%v", problem)
+		if j.first == nil {
+			j.warn("%v", problem)
+		}
 	}
 	for _, t := range targets {
 		if t.Status != run.StatusOK && t.Status != run.StatusSkipped {
-			j.Failures = append(j.Failures, &bench.FailedError{Target: t})
+			s.failures = append(s.failures, &bench.FailedError{Target: t})
 		}
 	}
 	return outcome.Stored, nil
@@ -127,24 +160,28 @@ func (t *target) share(f finding.Finding) float64 {
 type candidate struct {
 	finding.Finding
 	claim finding.Claim
+	cost  place
 	// cpu and share are the line's largest in any target, and shares has each target's.
 	cpu, share float64
 	shares     map[*target]float64
 	allocates  bool
 }
 
-// candidates returns the lines of the latest findings, costliest first, without those too cheap for a gain to be proved.
+// candidates returns the lines of the newest findings as they now stand, costliest first, without those too cheap for a gain to be proved.
 func (j *job) candidates() (all []*candidate) {
 	type key struct {
 		program.Place
 		kind    finding.Kind
 		onTrail bool
 	}
-	byPlace := map[key]*candidate{}
+	byPlace, edited := map[key]*candidate{}, j.workspace.Edited()
 	add := func(t *target, f finding.Finding, claim finding.Claim) {
+		if claim.Line = j.follow(place{t.edited, claim.Path, claim.Line}, edited); claim.Line == 0 {
+			return
+		}
 		at := key{program.Place{File: claim.Path, Line: claim.Line}, claim.Kind, claim.OnTrail}
 		if byPlace[at] == nil {
-			byPlace[at] = &candidate{Finding: f, claim: claim, shares: map[*target]float64{}}
+			byPlace[at] = &candidate{Finding: f, claim: claim, cost: place{t.edited, f.Path, f.Line}, shares: map[*target]float64{}}
 			all = append(all, byPlace[at])
 		}
 		c := byPlace[at]
@@ -159,7 +196,7 @@ func (j *job) candidates() (all []*candidate) {
 		}
 		c.share = max(c.share, c.shares[t])
 	}
-	for _, t := range j.latest.targets {
+	for _, t := range j.newest {
 		for _, f := range t.Findings {
 			for _, claim := range f.Claims {
 				if claim.Path != f.Path || claim.Line != f.Line || j.baselines[t.Package].fails {
@@ -185,11 +222,10 @@ func costliest(targets []*target, score func(*target) float64) []*target {
 }
 
 // affected returns the targets that spend anything in a file that has been edited.
-func (j *job) affected() []*target {
-	edited := j.workspace.Edited()
+func (j *job) affected(fixes []*attempt, edited map[string]string) []*target {
 	return costliest(j.first.targets, func(t *target) (total float64) {
 		for _, f := range t.Findings {
-			if edited[f.Path] != "" || slices.ContainsFunc(j.proved, func(a *attempt) bool { return a.Function == f.Function }) {
+			if edited[f.Path] != "" || slices.ContainsFunc(fixes, func(a *attempt) bool { return a.Function == f.Function }) {
 				total += t.share(f) + 1e-9
 			}
 		}

@@ -1,12 +1,12 @@
 package cli
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"io"
 	"slices"
 	"strings"
-	"time"
 
 	"github.com/spf13/cobra"
 
@@ -25,12 +25,14 @@ func (a *app) fix() *cobra.Command {
 		Long: `Profile benchmarks or a program, and try rewrites on the costliest lines.
 
 Each is built in an overlay, tested, and compared as by hone ab. It is proved if the code
-meets its rule's conditions, the tests pass, time or allocation is better, and nothing is
-worse. That does not cover every input, so read the patch. The output ends in it, and git
-apply takes the output whole. Only --write edits your files.`,
+meets its rule's conditions, the tests pass, the changed functions give the same results,
+time or allocation is better, and nothing is worse. That does not cover every input, so
+read the patch. The output ends in it, and git apply takes the output whole. Only --write
+edits your files.`,
 		Example: `  hone fix ./parser --bench Parse
   hone fix -o fixes.patch && git apply fixes.patch
   hone fix --write --budget 2m
+  hone fix --drafts
   hone fix --program ./cmd/report --args '-n 1000'`,
 	}
 	f := &benchFlags{captureFlags: addStoreFlags(cmd, formatPatch, formatSARIF)}
@@ -40,11 +42,11 @@ apply takes the output whole. Only --write edits your files.`,
 	cmd.Flag("run").Usage = "judge fixes by the tests that match `regexp` (default all)"
 	cmd.Flag("benchtime").Usage = "the `length` of a sample: a time such as 1s, or a count such as 100x"
 	options := fix.Options{Settings: []string{fix.OfferGOGC, fix.OfferPGO}}
-	options.Budget = 5 * time.Minute
 	flags := cmd.Flags()
-	write := flags.Bool("write", false, "put the proved fixes into the files")
-	flags.BoolVar(&options.Drafts, "drafts", false, "also try edits that are right only under an assumption, which each states")
-	flags.Var(seconds{&options.Budget}, "budget", "stop after this long, with what is proved by then")
+	write := flags.Bool("write", false, "put the proved fixes into the files, and with --drafts the tested drafts too")
+	flags.BoolVar(&options.WithDrafts, "drafts", false, "also try edits that are right only under an assumption, which each states")
+	flags.Var(seconds{&options.Budget}, "budget", "stop after this long, with what is proved by then (default 5m, or what one comparison needs)")
+	cmd.Flag("budget").DefValue = ""
 	flags.IntVar(&f.Count, "count", 0, "compare in exactly `N` rounds, instead of until the verdict is clear")
 	flags.IntVar(&f.limit, "limit", usualFindings, "list at most `N` rejected fixes; 0 lists all")
 	flags.Func("offers", "the settings to try besides edits: a `list` from gogc,pgo; or none (default both)", func(list string) error {
@@ -85,6 +87,10 @@ func (a *app) runFix(f *benchFlags, options fix.Options, write bool) error {
 			a.printer(a.stderr).Attempt(attempt)
 		}
 	}
+	options.Plan = func(news string) {
+		progress.Update("", 0)
+		a.printer(a.stderr).Line("%s", news)
+	}
 	// Once is enough for all of the comparisons.
 	if options.Announce = func(string) {}; len(options.Programs) > 0 {
 		a.printer(a.stderr).Line("hone will run the program many times, so whatever it changes will be changed that often. Ctrl-C stops it.")
@@ -105,7 +111,7 @@ func (a *app) runFix(f *benchFlags, options fix.Options, write bool) error {
 			json: outcome.Report,
 			text: func(p *render.Printer) { p.Fixes(&outcome.Report, f.limit, a.afterFixes(&outcome.Report, write)) },
 			other: map[string]func(io.Writer) error{formatPatch: func(w io.Writer) error {
-				_, err := io.WriteString(w, outcome.Patch)
+				_, err := io.WriteString(w, outcome.WholePatch())
 				return err
 			}, formatSARIF: func(w io.Writer) error { return render.FixesSARIF(w, &outcome.Report, a.sarifTool()) }},
 		})
@@ -126,12 +132,12 @@ func (a *app) afterFixes(r *fix.Report, write bool) string {
 	switch {
 	case r.Run == nil:
 		return ""
-	case r.Patch == "":
+	case r.WholePatch() == "":
 		return fmt.Sprintf("Saved as %s. hone why %[1]s has advice for every costly line.", *r.Run)
 	}
 	saved := "The profile is saved as " + *r.Run
-	if r.Comparison != nil {
-		saved += ", and the comparison as " + *r.Comparison
+	if comparison := cmp.Or(r.DraftComparison, r.Comparison); comparison != nil {
+		saved += ", and the comparison as " + *comparison
 	}
 	if len(r.Written) > 0 {
 		return fmt.Sprintf("%s. Wrote %s.", saved, units.List(r.Written, "and"))

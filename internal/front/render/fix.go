@@ -1,12 +1,14 @@
 package render
 
 import (
+	"fmt"
 	"io"
 	"slices"
 	"strconv"
 	"strings"
 
 	"github.com/hone/hone/internal/analysis/compare"
+	"github.com/hone/hone/internal/app/behaviour"
 	"github.com/hone/hone/internal/app/fix"
 	"github.com/hone/hone/internal/model/units"
 )
@@ -16,7 +18,7 @@ func placeOfFix(f fix.Fix) string { return f.File + ":" + strconv.Itoa(f.Line) }
 // Attempt writes one line about a fix that has just got its verdict.
 func (p *Printer) Attempt(f fix.Fix) {
 	verdict := p.dim(f.Verdict)
-	if f.Verdict == fix.Proved {
+	if f.Verdict != fix.Rejected {
 		verdict = p.good(f.Verdict + "  ")
 	}
 	p.Line("%s  %s  %s", verdict, placeOfFix(f), f.Summary)
@@ -25,19 +27,45 @@ func (p *Printer) Attempt(f fix.Fix) {
 // Fixes writes the report, and last of all the patch. git apply skips what comes before
 // that, in which no line begins as a patch's does, so the whole can be given to it.
 func (p *Printer) Fixes(r *fix.Report, limit int, next string) {
-	proved := slices.DeleteFunc(slices.Clone(r.Fixes), func(f fix.Fix) bool { return f.Verdict != fix.Proved })
-	rejected := slices.DeleteFunc(slices.Clone(r.Fixes), func(f fix.Fix) bool { return f.Verdict == fix.Proved })
-	switch {
-	case len(r.Fixes) == 0 && !r.Incomplete:
-		p.Line("%s", p.bold("Nothing to propose: no rule applies to a costly line."))
-	case len(proved) == 0:
-		p.Line("%s", p.bold("No fix was proved."))
-	default:
-		p.Line("%s %s", p.bold(strconv.Itoa(len(proved))+" proved, "+strconv.Itoa(len(rejected))+" rejected."), judgedBy(r.Tests))
+	with := func(verdict string) []fix.Fix {
+		return slices.DeleteFunc(slices.Concat(r.Fixes, r.Drafts), func(f fix.Fix) bool { return f.Verdict != verdict })
 	}
-	for i, f := range proved {
-		p.Line("\n%2d  %s  %s  %s", i+1, p.place(placeOfFix(f)), f.Summary, p.dim("("+string(f.Kind)+")"))
-		p.gains(f.Rows)
+	proved, tested, rejected := with(fix.Proved), with(fix.Tested), with(fix.Rejected)
+	switch {
+	case len(r.Fixes)+len(r.Drafts) == 0 && !r.Incomplete:
+		p.Line("%s", p.bold("Nothing to propose: no rule applies to a costly line."))
+	case len(proved)+len(tested) == 0:
+		p.Line("%s", p.bold("No fix was proved."))
+	case len(tested) > 0:
+		p.Line("%s %s", p.bold(fmt.Sprintf("%d proved, %s tested, %d rejected.", len(proved), countOf(len(tested), "draft"), len(rejected))), judgedBy(r.Tests))
+	default:
+		p.Line("%s %s", p.bold(fmt.Sprintf("%d proved, %d rejected.", len(proved), len(rejected))), judgedBy(r.Tests))
+	}
+	p.kept(proved, 0, r.Rows, "All together, measured again:")
+	if len(tested) > 0 {
+		p.Line("\n%s", p.caution("Drafts, which are right only while what they assume holds:"))
+	}
+	p.kept(tested, len(proved), r.DraftRows, "All together with the drafts, measured again:")
+	p.rejections(rejected, limit)
+	p.offers(r.Offers)
+	if next != "" {
+		p.Line("")
+		p.prose("", "", next)
+	}
+	if r.WholePatch() != "" {
+		p.Line("")
+		p.Patch(r.WholePatch())
+	}
+}
+
+// kept writes fixes that stand, with the figures of each batch after its last.
+func (p *Printer) kept(fixes []fix.Fix, earlier int, whole []compare.Row, heading string) {
+	first := 0
+	for i, f := range fixes {
+		p.Line("\n%2d  %s  %s  %s", earlier+i+1, p.place(placeOfFix(f)), f.Summary, p.dim("("+string(f.Kind)+")"))
+		for _, assumption := range f.Assumes {
+			p.prose("    ", p.caution("Assumes: "), strings.TrimSuffix(assumption, ".")+".")
+		}
 		switch {
 		case f.Tested == nil:
 			p.Line("    %s", p.caution("It is not known whether the tests reach this line."))
@@ -46,21 +74,28 @@ func (p *Printer) Fixes(r *fix.Report, limit int, next string) {
 		default:
 			p.Line("    %s", p.caution("No test reaches this line, so read the patch with care."))
 		}
+		if i+1 < len(fixes) && fixes[i+1].Batch == f.Batch {
+			continue
+		} else if i > first {
+			p.Line("\n%s", p.bold(fmt.Sprintf("%d to %d, tested and measured together:", earlier+first+1, earlier+i+1)))
+		}
+		p.compared(f.Results)
+		p.gains(f.Rows)
+		first = i + 1
 	}
-	if len(r.Rows) > 0 {
-		p.Line("\n%s", p.bold("All together, measured again:"))
-		p.gains(r.Rows)
+	isRepeat := len(fixes) > 0 && slices.EqualFunc(whole, fixes[0].Rows, func(a, b compare.Row) bool { return a.Key == b.Key && a.Value == b.Value })
+	if len(whole) > 0 && !isRepeat {
+		p.Line("\n%s", p.bold(heading))
+		p.gains(whole)
 	}
-	p.rejections(rejected, limit)
-	p.offers(r.Offers)
-	if next != "" {
-		p.Line("")
-		p.prose("", "", next)
+}
+
+func (p *Printer) compared(r *behaviour.Report) {
+	if r == nil {
+		p.Line("    %s", p.caution("The old and the new code were not run on the same inputs."))
+		return
 	}
-	if r.Patch != "" {
-		p.Line("")
-		p.Patch(r.Patch)
-	}
+	p.agreements("    ", r)
 }
 
 func judgedBy(tests fix.Tests) string {

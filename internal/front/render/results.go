@@ -51,7 +51,7 @@ func inputsOf(d behaviour.Difference) string {
 
 // agreement says how far calls that agreed go.
 func agreement(same behaviour.Same) string {
-	text := "the same in " + countOf(same.Calls, "call")
+	text := "the same as before in " + countOf(same.Calls, "call")
 	if same.Panics > 0 {
 		text += fmt.Sprintf(", of which %d panicked on both sides", same.Panics)
 	}
@@ -73,14 +73,17 @@ func (p *Printer) results(r *behaviour.Report) {
 		p.indented(d.Test)
 		p.Line("")
 	}
+	if p.agreements("", r); len(r.Same)+len(r.Skipped) > 0 {
+		p.Line("")
+	}
+}
+
+func (p *Printer) agreements(indent string, r *behaviour.Report) {
 	for _, same := range r.Same {
-		p.prose("", p.bold(symbol.Brief(same.Function)+": "), agreement(same)+".")
+		p.prose(indent, "", symbol.Brief(same.Function)+" did "+agreement(same)+".")
 	}
 	for _, skip := range r.Skipped {
-		p.prose("", p.caution(symbol.Brief(skip.Function)+" was not compared: "), skip.Reason+".")
-	}
-	if len(r.Same)+len(r.Skipped) > 0 {
-		p.Line("")
+		p.prose(indent, p.caution(symbol.Brief(skip.Function)+" was not compared: "), skip.Reason+".")
 	}
 }
 
@@ -91,7 +94,7 @@ func resultsMarkdown(text *strings.Builder, r *behaviour.Report) {
 	}
 	text.WriteString("\n")
 	for _, same := range r.Same {
-		fmt.Fprintf(text, "- %s\n", markdownText(symbol.Brief(same.Function)+": "+agreement(same)))
+		fmt.Fprintf(text, "- %s\n", markdownText(symbol.Brief(same.Function)+" did "+agreement(same)))
 	}
 	for _, skip := range r.Skipped {
 		fmt.Fprintf(text, "- %s\n", markdownText(symbol.Brief(skip.Function)+" was not compared: "+skip.Reason))

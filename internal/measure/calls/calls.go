@@ -50,27 +50,31 @@ func Reading(variable string) string { return alias + ".Reader(&" + variable + "
 
 // Table is a honecall.Table as code in the user's package. Funcs maps a name to an expression.
 type Table struct {
-	Funcs         map[string]string
-	Types, Errors []string
-	// Imports are those that Types need.
-	Imports []string
+	Funcs  map[string]string
+	Types  []Type
+	Errors []string
 }
+
+// Type names one. Path is "" for the package's own.
+type Type struct{ Path, Name string }
 
 func (t Table) source(packageName string) []byte {
 	var code bytes.Buffer
 	fmt.Fprintf(&code, "package %s\nimport %s %q\nimport _honetesting \"testing\"\n", packageName, alias, agent)
-	for _, importPath := range t.Imports {
-		fmt.Fprintf(&code, "import _hone%s %q\n", path.Base(importPath), importPath)
+	for i, named := range t.Types {
+		if named.Path != "" {
+			fmt.Fprintf(&code, "import _hone%d %q\n", i, named.Path)
+		}
 	}
 	fmt.Fprintf(&code, "func TestHoneCalls(*_honetesting.T) {\nvar _table = %s.NewTable()\n", alias)
 	for _, name := range slices.Sorted(maps.Keys(t.Funcs)) {
 		fmt.Fprintf(&code, "_table.Funcs[%q] = %s\n", name, t.Funcs[name])
 	}
-	for _, name := range t.Types {
-		if pkg, _, ok := strings.Cut(name, "."); ok && slices.ContainsFunc(t.Imports, func(importPath string) bool { return path.Base(importPath) == pkg }) {
-			name = "_hone" + name
+	for i, named := range t.Types {
+		if named.Path != "" {
+			named.Name = fmt.Sprintf("_hone%d.%s", i, named.Name)
 		}
-		fmt.Fprintf(&code, "_table.AddType((*%s)(nil))\n", name)
+		fmt.Fprintf(&code, "_table.AddType((*%s)(nil))\n", named.Name)
 	}
 	for _, name := range t.Errors {
 		fmt.Fprintf(&code, "_table.Errors[%q] = &%[1]s\n", name)

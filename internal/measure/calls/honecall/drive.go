@@ -48,8 +48,8 @@ func Drive(table Table) {
 	must(0, json.Unmarshal(must(os.ReadFile(os.Getenv(ScriptVariable))), &d.Script))
 	// The package was initialised among its own files, and has no more business there.
 	must(0, os.Chdir(filepath.Dir(os.Getenv(ScriptVariable))))
-	for _, name := range d.Barred {
-		delete(d.types, name)
+	for _, name := range d.Allowed {
+		d.types[name] = d.added[name]
 	}
 	debug.SetMaxStack(int(d.MostBytes / 2))
 	go d.watch()

@@ -149,6 +149,8 @@ func (e *encoder) boxed(v reflect.Value, depth int) Value {
 	failure, isError := v.Interface().(error)
 	if isError && e.callsMethods && (inner.Kind() != reflect.Pointer || !inner.IsNil()) {
 		return e.failure(failure, depth)
+	} else if inner.Type().String() == "http.noBody" {
+		return Value{Kind: Nil}
 	} else if isError && inner.Type().String() == "*errors.errorString" {
 		return Value{Kind: Error, Data: []byte(failure.Error()), Text: e.variableOf(failure)}
 	}

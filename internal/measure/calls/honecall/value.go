@@ -83,8 +83,8 @@ type Script struct {
 	Sequences [][]Call
 	// Methods is set if the first argument of each call is a receiver.
 	Methods bool
-	// Barred are those of the table's types that these calls must not meet.
-	Barred []string
+	// Allowed are those of the table's added types that these calls may meet.
+	Allowed []string
 	// Patience and MostBytes limit each call.
 	Patience  time.Duration
 	MostBytes uint64
@@ -112,19 +112,21 @@ type Table struct {
 	// Errors has the variables that callers compare errors with, and types all that an interface may be given.
 	Errors map[string]*error
 	types  map[string]reflect.Type
+	added  map[string]reflect.Type
 }
 
 // NewTable returns one with what any package may need from the library.
 func NewTable() Table {
-	t := Table{map[string]any{}, map[string]*error{"io.EOF": &io.EOF, "io.ErrUnexpectedEOF": &io.ErrUnexpectedEOF}, map[string]reflect.Type{}}
+	t := Table{
+		Funcs: map[string]any{}, Errors: map[string]*error{"io.EOF": &io.EOF, "io.ErrUnexpectedEOF": &io.ErrUnexpectedEOF},
+		types: map[string]reflect.Type{"interface {}": reflect.TypeFor[any](), "error": reflect.TypeFor[error]()}, added: map[string]reflect.Type{},
+	}
 	for _, value := range []any{
 		false, "", 0, int8(0), int16(0), int32(0), int64(0), uint(0), uint8(0), uint16(0), uint32(0), uint64(0), float32(0), 0.0, time.Time{}, time.Second,
 		bytes.Buffer{}, bytes.Reader{}, strings.Builder{}, strings.Reader{}, io.Discard, context.Background(),
 	} {
 		t.types[reflect.TypeOf(value).String()] = reflect.TypeOf(value)
 	}
-	t.AddType(new(any))
-	t.AddType(new(error))
 	return t
 }
 
@@ -136,7 +138,7 @@ func Reader(address any) any {
 
 // AddType takes a pointer to a type.
 func (t Table) AddType(pointer any) {
-	t.types[reflect.TypeOf(pointer).Elem().String()] = reflect.TypeOf(pointer).Elem()
+	t.added[reflect.TypeOf(pointer).Elem().String()] = reflect.TypeOf(pointer).Elem()
 }
 
 // The variables that name the files of a script and of its outcomes, and the folder for recorded calls.
