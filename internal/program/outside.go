@@ -122,7 +122,7 @@ func (e *Enclosure) follow(decl Node) {
 
 func (e *Enclosure) mention(name Node) {
 	switch object := name.Object().(type) {
-	case *types.TypeName:
+	case *types.TypeName, *types.Const:
 		e.meet(object.Type(), name, true)
 	case *types.Var:
 		if e.meet(object.Type(), name, true); object.Kind() == types.PackageVar {

@@ -103,6 +103,7 @@ func wantTestsToTell(t *testing.T, dir string, old *toolchain.Go, r *Report) {
 }
 
 func TestEditsAreToldApartAndNothingOutsideIsTouched(t *testing.T) {
+	testenv.Slow(t, "this waits for a call that never ends")
 	traces := t.TempDir()
 	t.Setenv("TRACES", traces)
 	dir, old, report := compareFixture(t, "edits", false)
@@ -121,6 +122,7 @@ func TestRewritesWithoutTheirConditionsAreCaught(t *testing.T) {
 }
 
 func TestOnlyRealInputsLeaveOutWhatNoTestCalls(t *testing.T) {
+	testenv.Slow(t, "this builds a package three times")
 	t.Parallel()
 	_, _, report := compareFixture(t, "edits", true)
 	var different []string

@@ -50,7 +50,7 @@ func newDiffer(retyped map[string]bool, literal func(value) string, outcomes ...
 func ending(o honecall.Outcome) string {
 	switch {
 	case o.Stopped != "":
-		return "that " + o.Stopped
+		return "no return: " + o.Stopped
 	case o.Panic != nil:
 		return "a panic: " + *o.Panic
 	}
@@ -114,6 +114,12 @@ func (d *differ) values(at string, a, b value, isPrivate bool) *gap {
 		return &gap{"the type of " + at, cmp.Or(a.Type, "unexported"), cmp.Or(b.Type, "unexported"), `fmt.Sprintf("%T", ` + at + ") == " + strconv.Quote(cmp.Or(a.Type, b.Type)), fmt.Sprint(a.Type != "")}
 	case a.Kind == honecall.Float && a.Text != b.Text:
 		return differs(fmt.Sprintf("strconv.FormatFloat(float64(%s), 'g', -1, %d)", at, a.Bits), strconv.Quote(a.Text))
+	case !bytes.Equal(a.Data, b.Data) && a.Kind == honecall.Stream:
+		holder := at
+		if inner, isPointer := strings.CutPrefix(at, "(*"); isPointer {
+			holder = strings.TrimSuffix(inner, ")")
+		}
+		return &gap{"the content of " + holder, quoted(a.Data), quoted(b.Data), textOf(at, a), quoted(a.Data)}
 	case !bytes.Equal(a.Data, b.Data):
 		return differs(textOf(at, a), strconv.Quote(string(a.Data)))
 	case a.Kind == honecall.Error && a.Text != b.Text:

@@ -28,10 +28,13 @@ type testWriter struct {
 	taken     map[string]bool
 }
 
+// testImports are the packages that literals and probes may name.
+var testImports = []string{"bytes", "context", "errors", "fmt", "io", "math", "reflect", "runtime", "strconv", "strings", "testing", "time"}
+
 var placeholder = regexp.MustCompile(`\$(r\d+\.\d+|\d+)`)
 
 func (t *trial) describe(f *finding) *Difference {
-	w := &testWriter{subject: t.subject, finding: f, variables: map[string]string{}, taken: map[string]bool{"t": true, "value": true}}
+	w := &testWriter{subject: t.subject, finding: f, variables: map[string]string{}, taken: map[string]bool{"t": true, "value": true, "start": true, "end": true}}
 	for n, sequence := range f.sequences {
 		receiver := ""
 		for i, call := range sequence {
@@ -74,7 +77,8 @@ func (w *testWriter) fresh(stem string) string {
 		stem = "x"
 	}
 	name := stem
-	for n := 2; w.taken[name] || w.pkg.Types.Scope().Lookup(name) != nil || types.Universe.Lookup(name) != nil || w.importOf(name) != ""; n++ {
+	isNamed := func(p *types.Package) bool { return p.Name() == name }
+	for n := 2; w.taken[name] || w.pkg.Types.Scope().Lookup(name) != nil || types.Universe.Lookup(name) != nil || slices.Contains(testImports, name) || slices.ContainsFunc(w.pkg.Types.Imports(), isNamed); n++ {
 		name = fmt.Sprint(stem, n)
 	}
 	w.taken[name] = true
@@ -155,6 +159,10 @@ func (w *testWriter) body() string {
 	case old.Panic != nil:
 		last = fmt.Sprintf("defer func() {\nif value := fmt.Sprint(recover()); value != %q {\nt.Errorf(\"it panicked with %%q\", value)\n}\n}()\n%s", *old.Panic, last)
 	}
+	if strings.HasPrefix(w.finding.after.Stopped, honecall.OverMemory) {
+		last = fmt.Sprintf("var start, end runtime.MemStats\nruntime.ReadMemStats(&start)\ndefer func() {\nif runtime.ReadMemStats(&end); end.TotalAlloc-start.TotalAlloc > %d<<20 {\n"+
+			"t.Error(\"it allocates too much\")\n}\n}()\n%s", newBytes>>20-1, last)
+	}
 	body := strings.Join(append(slices.Clip(before), last), "\n")
 	if w.probe != "" {
 		body += fmt.Sprintf("\nif value := %s; value != %s {\nt.Errorf(\"got %%#v, want %%s\", value, %q)\n}", w.named(w.probe), w.want, clipped(w.want))
@@ -185,8 +193,10 @@ func (w *testWriter) file() string {
 
 // importOf returns the path of a package that the test may name, or "".
 func (w *testWriter) importOf(name string) string {
-	if slices.Contains(strings.Fields("bytes context errors fmt io math reflect runtime strconv strings testing time"), name) {
+	if slices.Contains(testImports, name) {
 		return name
+	} else if w.taken[name] {
+		return ""
 	} else if name == "httptest" {
 		return recorderPackage
 	}

@@ -153,7 +153,7 @@ func (t *trial) runBoth(ctx context.Context, all sequences, patience time.Durati
 	for _, outcome := range p.before {
 		slowest = max(slowest, outcome.Took)
 	}
-	if p.after, err = second.Run(ctx, t.script(p.sequences, newPatience+20*slowest, newBytes)); errors.Is(err, calls.ErrDoesNotStart) {
+	if p.after, err = second.Run(ctx, t.script(p.sequences, (newPatience+20*slowest).Round(time.Second), newBytes)); errors.Is(err, calls.ErrDoesNotStart) {
 		p.after, err = []honecall.Outcome{{Stopped: err.Error()}}, nil
 	}
 	return p, err

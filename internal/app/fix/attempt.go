@@ -24,7 +24,7 @@ type attempt struct {
 	// share is what the line cost at the time. gainless is set if the fix did no harm, and no good.
 	share    float64
 	gainless bool
-	// isDraft is set if it is one, or builds on one.
+	// isDraft is set if it is one, builds on one, or was measured with one.
 	isDraft bool
 }
 
@@ -79,7 +79,7 @@ func (j *job) nextProposal(c *candidate, claim finding.Claim, batch []*attempt, 
 }
 
 func (j *job) newAttempt(c *candidate, claim finding.Claim, proposal refactor.Proposal) *attempt {
-	a := &attempt{proposal: proposal, path: claim.Path, line: claim.Line, before: j.workspace.Edited(), cost: c.cost, share: c.share, isDraft: j.isDrafting, Fix: Fix{
+	a := &attempt{proposal: proposal, path: claim.Path, line: claim.Line, before: j.workspace.Edited(), cost: c.cost, share: c.share, isDraft: proposal.IsDraft, Fix: Fix{
 		Kind: claim.Kind, File: c.File, Function: c.Function, Rule: proposal.Rule, Summary: proposal.Summary, Verdict: Rejected, Reason: proposal.Refusal,
 		Rows: noRows(), Assumes: append([]string{}, proposal.Assumes...),
 	}}

@@ -104,6 +104,10 @@ func nameOf(batch []*attempt) string {
 
 // prove tests and measures a batch. If that fails, it rejects the fix that is to blame, or has each tried by itself.
 func (j *job) prove(ctx context.Context, batch []*attempt) (isKept bool, err error) {
+	isDraft := slices.ContainsFunc(slices.Concat(j.standing, batch), func(a *attempt) bool { return a.isDraft })
+	for _, a := range batch {
+		a.isDraft = isDraft
+	}
 	if culprit, err := j.vet(ctx, batch); err != nil || culprit != nil {
 		if culprit != nil {
 			j.settle(culprit)
@@ -132,7 +136,7 @@ func (j *job) prove(ctx context.Context, batch []*attempt) (isKept bool, err err
 		return false, err
 	}
 	if isKept = m.harm == "" && m.gain != ""; isKept && isWhole {
-		j.noteWhole(m, after)
+		j.noteWhole(m, batch[len(batch)-1])
 	} else if isWhole && m.stored != nil {
 		err = j.Store.Remove(m.stored.Number)
 	}
@@ -163,8 +167,8 @@ func (j *job) conclude(batch []*attempt, m *measurement, isKept bool) {
 }
 
 // noteWhole keeps the measurement of all that stands against the code as it was.
-func (j *job) noteWhole(m *measurement, edited map[string]string) {
-	if j.confirmed = edited; j.isDrafting {
+func (j *job) noteWhole(m *measurement, last *attempt) {
+	if j.confirmed = last.after; last.isDraft {
 		j.DraftRows, j.DraftComparison = m.rows, new(m.stored.Ref())
 	} else {
 		j.Rows, j.Comparison = m.rows, new(m.stored.Ref())
@@ -173,7 +177,7 @@ func (j *job) noteWhole(m *measurement, edited map[string]string) {
 
 // confirm measures the whole set against the code as it was. While that does harm, it withdraws the latest fix.
 func (j *job) confirm(ctx context.Context) error {
-	for len(j.standing) > 0 && j.standing[len(j.standing)-1].isDraft == j.isDrafting {
+	for len(j.standing) > 0 {
 		last := j.standing[len(j.standing)-1]
 		targets := j.affected(j.standing, last.after)
 		if len(targets) > mostConfirmed {
@@ -193,7 +197,7 @@ func (j *job) confirm(ctx context.Context) error {
 				return err
 			}
 			if harm = m.harm; harm == "" {
-				j.noteWhole(m, last.after)
+				j.noteWhole(m, last)
 				return nil
 			}
 		}

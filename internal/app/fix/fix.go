@@ -117,7 +117,7 @@ func Run(ctx context.Context, options Options) (*Result, error) {
 	return &j.Result, nil
 }
 
-// stages puts drafts on top of the proved fixes, so that those can be taken without them. With time for one comparison, all are drafts.
+// stages puts drafts on top of the proved fixes, so that those can be taken without them. With time for one comparison, both go into it.
 func (j *job) stages() []func(context.Context) error {
 	draft := func(ctx context.Context) error {
 		j.isDrafting = true

@@ -94,7 +94,7 @@ func (j *job) test(ctx context.Context, packages []string, edited map[string]str
 		b.passedWith = append(b.passedWith, edited)
 	}
 	if len(packages) > 0 && !j.haveTests(packages) {
-		j.warn("There are no tests in %s, so only the rules' own conditions vouch for a fix there.", units.List(packages, "or"))
+		j.warn("There are no tests in %s, so only the rules' own conditions and the comparison of results vouch for a fix there.", units.List(packages, "or"))
 	}
 	return "", nil
 }

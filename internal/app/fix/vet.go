@@ -68,7 +68,7 @@ func (j *job) compareResults(ctx context.Context, batch []*attempt) (*behaviour.
 	after, packages := batch[len(batch)-1].after, j.packagesOf(batch...)
 	tests := j.baselines[packages[0]].suite
 	options := behaviour.Options{
-		Tests: suite.Suite{Packages: packages, Pattern: tests.Pattern, Args: tests.Args, Timeout: tests.Timeout}, Seed: 1, OnlyReal: j.isDrafting, Each: time.Second,
+		Tests: suite.Suite{Packages: packages, Pattern: tests.Pattern, Args: tests.Args, Timeout: tests.Timeout}, Seed: 1, OnlyReal: batch[0].isDraft, Each: time.Second,
 		Progress: func(stage string, _ time.Duration) { j.Progress(nameOf(batch)+": "+stage, 0) },
 	}
 	if slices.Contains(packages, toolchain.LooseFiles) {

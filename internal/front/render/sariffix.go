@@ -1,6 +1,7 @@
 package render
 
 import (
+	"cmp"
 	"crypto/sha256"
 	"fmt"
 	"io"
@@ -34,6 +35,12 @@ func FixesSARIF(w io.Writer, r *fix.Report, tool SARIFTool) error {
 			offer = fmt.Sprintf("Apply all %d proved fixes, which were measured together", len(proved))
 		}
 		add(f, "warning", fmt.Sprintf("Proved: %s; %s.", f.Summary, f.Reason), offer, r.Patch)
+	}
+	for _, f := range r.Drafts {
+		if f.Verdict == fix.Tested {
+			message := fmt.Sprintf("Draft: %s; %s. It assumes: %s.", f.Summary, f.Reason, cmp.Or(strings.Join(f.Assumes, "; "), "what the drafts before it do"))
+			add(f, "note", message, "Apply all proved fixes and tested drafts", r.PatchWithDrafts)
+		}
 	}
 	return tool.write(w, results, r.Warnings, !r.Incomplete)
 }

@@ -72,10 +72,13 @@ func (d *driver) watch() {
 	}
 }
 
+// OverMemory begins the reason for stopping a call that took too much.
+const OverMemory = "it took over"
+
 func (d *driver) checkMemory() {
 	heap := []metrics.Sample{{Name: "/memory/classes/heap/objects:bytes"}}
 	if metrics.Read(heap); heap[0].Value.Uint64() > d.MostBytes {
-		d.stop(fmt.Sprintf("it took over %d MiB", d.MostBytes>>20))
+		d.stop(fmt.Sprintf("%s %d MiB", OverMemory, d.MostBytes>>20))
 	}
 }
 
