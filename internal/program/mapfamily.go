@@ -58,6 +58,10 @@ type MapFamily struct {
 	Spellings Nodes
 	Holders   []Variable
 	Uses      []MapUse
+	// Name is that of their type, if it is declared. Its declaration then has the only spelling.
+	Name Node
+
+	areElements bool
 }
 
 // MapFamily asks whether every use of the maps that an expression may be is in sight, so that another type could take their place.
@@ -71,7 +75,7 @@ func (n Node) LocalMapFamily() (MapFamily, Answer) {
 		isShared := func(result Node) bool {
 			return result != use && !IsPlain(result.Type()) && !IsError(result.Type()) && !IsMap(result.Type()) && !IsSlice(result.Type())
 		}
-		if fn.HasDefer() || !v.IsFixed() || v.Owner() != fn || use.Parent().Values().Any(isShared) || len(v.UsesIn(use.Parent())) > 1 ||
+		if f.Name.Exists() || fn.HasDefer() || !v.IsFixed() || v.Owner() != fn || use.Parent().Values().Any(isShared) || len(v.UsesIn(use.Parent())) > 1 ||
 			slices.ContainsFunc(f.Holders, func(holder Variable) bool { return !holder.IsLocal() }) {
 			return use.unsure("something else may refer to %s after it is returned", use)
 		}
@@ -80,8 +84,8 @@ func (n Node) LocalMapFamily() (MapFamily, Answer) {
 }
 
 func (n Node) mapFamily(handsOver bool) (f MapFamily, known Answer) {
-	if _, isUnnamed := firstType(n).(*types.Map); !isUnnamed {
-		return f, n.unsure("%s is of a named type", n)
+	if t := named(firstType(n)); t != nil && (t.TypeArgs() != nil || t.Obj().Pkg() != n.file.Package().Types) {
+		return f, n.unsure("the type of %s is generic, or another package's", n)
 	}
 	l := linkMaps(n.file.Package(), firstType(n), handsOver)
 	family := l.find(l.slotOf(n))
@@ -93,19 +97,21 @@ func (n Node) mapFamily(handsOver bool) (f MapFamily, known Answer) {
 		if l.find(note.slot) != family {
 			continue
 		}
+		f.areElements = f.areElements || note.isElement
 		if known = known.And(note.obstacle); note.spelling.Exists() {
 			f.Spellings = append(f.Spellings, note.spelling)
 		} else if note.use.Exists() {
 			f.Uses = append(f.Uses, note.use)
 		}
 	}
-	for _, slot := range append(slices.Collect(maps.Keys(l.leader)), family) {
-		if v, ok := slot.(*types.Var); ok && v.Name() != "" && l.find(slot) == family {
+	for v := range l.variables {
+		if v.Name() != "" && l.find(v) == family {
 			f.Holders = append(f.Holders, Variable{v, l.pkg})
 		}
 	}
 	slices.SortFunc(f.Holders, func(a, b Variable) int { return cmp.Compare(a.Pos(), b.Pos()) })
-	if len(f.Spellings) == 0 || f.Doing(MapMake).Any(func(made Node) bool {
+	f.Name = f.Spellings.At(0).Parent().Child(edge.TypeSpec_Name)
+	if !Is[*ast.MapType](f.Spellings.At(0)) || !l.isNamed() && f.Doing(MapMake).Any(func(made Node) bool {
 		written := cmp.Or(made.Call().Arg(0), made.Child(edge.CompositeLit_Type))
 		return written.Exists() && !Is[*ast.MapType](written)
 	}) {
@@ -148,7 +154,7 @@ func (f MapFamily) Keys() (keys Nodes) {
 
 // AreMany reports whether the maps are the elements of a collection, or fields of those.
 func (f MapFamily) AreMany() bool {
-	return f.Spellings.Any(func(n Node) bool { return n.IsIn(edge.ArrayType_Elt, edge.MapType_Value) }) ||
+	return f.areElements ||
 		slices.ContainsFunc(f.Holders, func(v Variable) bool {
 			return v.IsField() && slices.ContainsFunc(slices.Collect(maps.Values(v.pkg.Info.Defs)), func(other types.Object) bool {
 				return other != nil && (IsSlice(other.Type()) || IsMap(other.Type())) && (v.isFieldOf(Elem(other.Type())) || IsPointer(Elem(other.Type())) && v.isFieldOf(Elem(Elem(other.Type()))))

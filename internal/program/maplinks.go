@@ -1,6 +1,7 @@
 package program
 
 import (
+	"cmp"
 	"go/ast"
 	"go/token"
 	"go/types"
@@ -17,22 +18,26 @@ type mapLinks struct {
 	// handsOver is set if the return of a local variable joins nothing.
 	handsOver bool
 	leader    map[any]any
+	variables map[*types.Var]bool
 	notes     []mapNote
 }
 
 // mapNote is one thing that is known of a slot: a use, a place where its type is written, or what stands in the way.
 type mapNote struct {
-	slot     any
-	use      MapUse
-	spelling Node
-	obstacle Answer
+	slot      any
+	use       MapUse
+	spelling  Node
+	isElement bool
+	obstacle  Answer
 }
 
 func linkMaps(p *Package, table types.Type, handsOver bool) *mapLinks {
-	l := &mapLinks{pkg: p, table: table, handsOver: handsOver, leader: map[any]any{}}
+	l := &mapLinks{pkg: p, table: table, handsOver: handsOver, leader: map[any]any{}, variables: map[*types.Var]bool{}}
 	for _, n := range p.Roots().each() {
 		switch {
-		case Is[*ast.MapType](n) && types.Identical(n.Type(), table):
+		case n.IsIn(edge.TypeSpec_Type) && types.Identical(n.Parent().Child(edge.TypeSpec_Name).Type(), table) && l.isNamed():
+			l.notes = append(l.notes, mapNote{slot: n, spelling: n, obstacle: n.Parent().Child(edge.TypeSpec_Name).isInternal()})
+		case n.value().IsType() && types.Identical(n.Type(), table) && (Is[*ast.MapType](n) || l.isNamed()):
 			l.spelled(n)
 		case !Is[ast.Expr](n) || Is[*ast.ParenExpr](n) || n.IsIn(edge.SelectorExpr_Sel) || n.value().IsType() || n.value().IsBuiltin():
 		case n.IsNil():
@@ -61,10 +66,16 @@ func (l *mapLinks) holds(t types.Type) bool {
 	case *types.Map, *types.Slice, *types.Array, *types.Pointer:
 		return types.Identical(t, l.table) || l.holds(Elem(t))
 	}
-	return false
+	return types.Identical(t, l.table)
 }
 
+// isNamed reports whether the type is a declared one. All of its maps are then one family.
+func (l *mapLinks) isNamed() bool { return named(l.table) != nil }
+
 func (l *mapLinks) find(slot any) any {
+	if l.isNamed() {
+		return l.table
+	}
 	for l.leader[slot] != nil {
 		slot = l.leader[slot]
 	}
@@ -74,8 +85,7 @@ func (l *mapLinks) find(slot any) any {
 // join makes one family of two slots. Where one is not known, the other cannot change.
 func (l *mapLinks) join(at Node, a, b any) {
 	if a == nil || b == nil {
-		l.require(a, at.unsure("hone cannot follow %s", at))
-		l.require(b, at.unsure("hone cannot follow %s", at))
+		l.require(cmp.Or(a, b), at.unsure("hone cannot follow %s", at))
 	} else if a, b = l.find(a), l.find(b); a != b {
 		l.leader[a] = b
 	}
@@ -89,6 +99,7 @@ func (l *mapLinks) slotOfVar(v *types.Var) any {
 	if v == nil || v.Pkg() != l.pkg.Types || !l.holds(v.Origin().Type()) {
 		return nil
 	}
+	l.variables[v.Origin()] = true
 	return v.Origin()
 }
 
@@ -166,6 +177,8 @@ func (l *mapLinks) value(n Node) {
 		note(MapLookup)
 	case n.IsIn(edge.IndexExpr_X):
 		note(MapRead)
+	case parent.IsMethod() && parent.IsIn(edge.CallExpr_Fun):
+		note(MapPass)
 	case n.IsIn(edge.RangeStmt_X):
 		note(MapRange)
 	case call.Is("len", "delete", "clear") && n == call.Arg(0).Unparen():
@@ -244,7 +257,13 @@ func (l *mapLinks) spelled(spelling Node) {
 	for _, slot := range slices.DeleteFunc(slots, func(slot any) bool { return slot == nil }) {
 		l.join(spelling, spelling, slot)
 	}
-	l.notes = append(l.notes, mapNote{slot: spelling, spelling: spelling, obstacle: owner.mayChangeSignature()})
+	note := mapNote{slot: spelling, isElement: spelling.IsIn(edge.ArrayType_Elt, edge.MapType_Value), obstacle: owner.mayChangeSignature()}
+	if !l.isNamed() {
+		note.spelling = spelling
+	} else if Is[*ast.TypeSpec](owner) {
+		note.obstacle = owner.unsure("another type is made from %s", spelling)
+	}
+	l.notes = append(l.notes, note)
 }
 
 // mayChangeSignature asks whether all that depends on the type of a parameter or a result is in sight.

@@ -23,9 +23,14 @@ func (r Nested) Text(n program.Node) string {
 	} else if !n.Exists() {
 		return ""
 	}
+	return r.Inside(n)
+}
+
+// Inside is Text without the replacement of the node itself.
+func (r Nested) Inside(n program.Node) string {
 	var text strings.Builder
 	from := n.Pos()
-	for _, inner := range r.outermost(n.All()) {
+	for _, inner := range r.outermost(n.All()[1:]) {
 		text.WriteString(n.File().Between(from, inner.Pos()) + r.Text(inner))
 		from = inner.End()
 	}
@@ -34,7 +39,7 @@ func (r Nested) Text(n program.Node) string {
 
 // Operand is Text, as it can stand before a dot or beside an operator.
 func (r Nested) Operand(n program.Node) string {
-	if n.Operand() != n.Text() {
+	if n.Operand() != n.Text() && r[n] == nil {
 		return "(" + r.Text(n) + ")"
 	}
 	return r.Text(n)

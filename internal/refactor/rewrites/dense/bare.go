@@ -31,7 +31,7 @@ func (d *draft) asSlices() error {
 				lengths = append(lengths, length)
 			}
 			d.text[made] = func() string {
-				return fmt.Sprintf("make(%s, %s)", d.text.Text(spellingOf(made)), length) + d.fill(made, func(table string, key program.Node, value string) string {
+				return fmt.Sprintf("make(%s, %s)", d.text.Text(spellingOf(made)), length) + d.fill(f, made, func(table string, key program.Node, value string) string {
 					if f.IsSet() {
 						value = "true"
 					}

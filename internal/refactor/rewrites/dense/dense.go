@@ -156,6 +156,14 @@ func (d *draft) valueText(spelling program.Node) string {
 	return d.text.Text(spelling.Child(edge.MapType_Value))
 }
 
+// spellingIn is where the types of a new map's keys and values are written.
+func spellingIn(f program.MapFamily, made program.Node) program.Node {
+	if f.Name.Exists() {
+		return f.Spellings[0]
+	}
+	return spellingOf(made)
+}
+
 func spellingOf(made program.Node) program.Node {
 	return cmp.Or(made.Call().Arg(0), made.Child(edge.CompositeLit_Type))
 }
@@ -179,12 +187,12 @@ func isFillable(made program.Node) error {
 }
 
 // fill returns the statements that put in the entries of a literal.
-func (d *draft) fill(made program.Node, assign func(table string, key program.Node, value string) string) (statements string) {
+func (d *draft) fill(f program.MapFamily, made program.Node, assign func(table string, key program.Node, value string) string) (statements string) {
 	for _, entry := range made.Children(edge.CompositeLit_Elts) {
 		value := entry.Child(edge.KeyValueExpr_Value)
 		text := d.text.Text(value)
 		if program.Is[*ast.CompositeLit](value) && !value.Child(edge.CompositeLit_Type).Exists() {
-			text = d.valueText(spellingOf(made)) + text
+			text = d.valueText(spellingIn(f, made)) + text
 		}
 		statements += "\n" + assign(made.Assignee().Text(), entry.Child(edge.KeyValueExpr_Key), text)
 	}

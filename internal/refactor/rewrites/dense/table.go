@@ -15,6 +15,9 @@ import (
 	"github.com/hone/hone/internal/program"
 )
 
+// inner is the field that has the table, in a declared type.
+const inner = "entries"
+
 // asTables puts a pointer to a table in each map's place. That is shared and may be nil just as a map, so the code around it stays as it is.
 func (d *draft) asTables() error {
 	d.Subject = d.families[0].Spellings[0].Child(edge.MapType_Key)
@@ -36,7 +39,13 @@ func (d *draft) asTables() error {
 			}
 		}
 		for _, spelling := range f.Spellings {
-			d.text[spelling] = func() string { return "*" + t.name + "[" + d.valueText(spelling) + "]" }
+			d.text[spelling] = func() string {
+				if f.Name.Exists() {
+					// A pointer type can have no methods.
+					return fmt.Sprintf("struct{ %s *%s[%s] }", inner, t.name, d.valueText(spelling))
+				}
+				return fmt.Sprintf("*%s[%s]", t.name, d.valueText(spelling))
+			}
 		}
 		if read, call := f.OpenOrder(); read.Exists() {
 			d.Assume("%s is the same before and after %s", read, call)
@@ -57,9 +66,14 @@ func (d *draft) replaceUse(t *table, f program.MapFamily, use program.MapUse) er
 			return fmt.Sprintf("%s.%s(%s)", d.text.Operand(use.Node), method, d.text.Text(use.Key()))
 		}
 	}
+	if f.Name.Exists() && use.Does == program.MapNil {
+		d.text[use.Node] = func() string { return f.Name.Text() + "{}" }
+	} else if f.Name.Exists() && use.Does&(program.MapMake|program.MapPass|program.MapCopy) == 0 {
+		d.follow(use.Node, "."+inner)
+	}
 	switch use.Does {
 	case program.MapMake:
-		return d.replaceMake(t, use.Node)
+		return d.replaceMake(t, f, use.Node)
 	case program.MapRead:
 		d.text[whole] = call("get")
 	case program.MapLookup:
@@ -70,29 +84,32 @@ func (d *draft) replaceUse(t *table, f program.MapFamily, use program.MapUse) er
 		d.text[whole.Parent()] = func() string { return d.assignment(whole.Parent()) }
 		return isAssignable(whole)
 	case program.MapHandover:
-		d.follow(use.Node, func() string { return ".toMap()" })
+		d.follow(use.Node, ".toMap()")
 	case program.MapRange:
 		return d.replaceRange(t, f, whole)
 	}
 	return nil
 }
 
-// follow adds to the text of a map, which has no replacement of its own if it is a variable, a field or a call.
-func (d *draft) follow(table program.Node, suffix func() string) {
+// follow adds a selector to the text of a map.
+func (d *draft) follow(table program.Node, selector string) {
+	earlier := d.text[table]
 	d.text[table] = func() string {
-		own := d.text[table]
-		delete(d.text, table)
-		defer func() { d.text[table] = own }()
-		return d.text.Operand(table) + suffix()
+		if earlier != nil {
+			return earlier() + selector
+		} else if table.Operand() != table.Text() {
+			return "(" + d.text.Inside(table) + ")" + selector
+		}
+		return d.text.Inside(table) + selector
 	}
 }
 
-func (d *draft) replaceMake(t *table, made program.Node) error {
+func (d *draft) replaceMake(t *table, f program.MapFamily, made program.Node) error {
 	size := made.Call().Arg(1)
 	length := d.lengthAt(made)
 	t.isSized = t.isSized || length != "" || size.Exists() && !size.IsZero()
 	d.text[made] = func() string {
-		value := d.valueText(spellingOf(made))
+		value := d.valueText(spellingIn(f, made))
 		text := fmt.Sprintf("new(%s[%s])", t.name, value)
 		if size.Exists() && (length == "" || !size.IsInert()) {
 			length = d.text.Text(size)
@@ -103,8 +120,12 @@ func (d *draft) replaceMake(t *table, made program.Node) error {
 		if t.isSized {
 			text = fmt.Sprintf("%s[%s](%s)", t.constructor, value, cmp.Or(length, "0"))
 		}
-		return text + d.fill(made, func(table string, key program.Node, value string) string {
-			return fmt.Sprintf("%s.set(%s, %s)", table, d.text.Text(key), value)
+		field := ""
+		if f.Name.Exists() {
+			text, field = f.Name.Text()+"{"+text+"}", "."+inner
+		}
+		return text + d.fill(f, made, func(table string, key program.Node, value string) string {
+			return fmt.Sprintf("%s%s.set(%s, %s)", table, field, d.text.Text(key), value)
 		})
 	}
 	if made.IsIn(edge.RangeStmt_X) {
@@ -116,7 +137,7 @@ func (d *draft) replaceMake(t *table, made program.Node) error {
 // replaceRange goes over a list of the keys where the language has no iterators.
 func (d *draft) replaceRange(t *table, f program.MapFamily, loop program.Node) error {
 	if t.iterates {
-		d.follow(loop.X(), func() string { return ".all" })
+		d.follow(loop.X(), ".all")
 		return nil
 	}
 	key, value, body := loop.Child(edge.RangeStmt_Key), loop.Child(edge.RangeStmt_Value), loop.Child(edge.RangeStmt_Body)
@@ -125,18 +146,19 @@ func (d *draft) replaceRange(t *table, f program.MapFamily, loop program.Node) e
 	} else if key.Exists() && program.As[*ast.RangeStmt](loop).Tok != token.DEFINE || value.Exists() && (!loop.X().IsInert() || loop.X().HasName(key.Text()) || !loop.Loop().Keeps(loop.X())) {
 		return errors.New("this range needs iterators, which came with go 1.23")
 	}
-	name, first := key.Text(), ""
+	name, first := key.Text(), func() string { return "" }
 	if value.Exists() && !value.IsBlank() {
 		if t.needs |= program.MapRead; key.IsBlank() {
 			name = d.LocalAt(loop, "key")
 		}
-		first = fmt.Sprintf("\n%s := %s.get(%s)", value.Text(), loop.X().Operand(), name)
+		key := name
+		first = func() string { return fmt.Sprintf("\n%s := %s.get(%s)", value.Text(), d.text.Operand(loop.X()), key) }
 	}
 	if name != "" && name != "_" {
 		name = "_, " + name + " :="
 	}
 	d.text[loop] = func() string {
-		return fmt.Sprintf("for %s range %s.keyList() {%s%s", strings.TrimSuffix(name, "_"), d.text.Operand(loop.X()), first, d.text.Text(body)[1:])
+		return fmt.Sprintf("for %s range %s.keyList() {%s%s", strings.TrimSuffix(name, "_"), d.text.Operand(loop.X()), first(), d.text.Text(body)[1:])
 	}
 	return nil
 }

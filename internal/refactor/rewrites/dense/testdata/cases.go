@@ -161,6 +161,32 @@ func Small(numbers []uint8) (most int) {
 	return most
 }
 
+type weights map[*node]int
+
+func (w weights) set(n *node, weight int) {
+	w[n] = weight // fix
+}
+
+func (w *weights) total() (sum int) {
+	for _, weight := range *w {
+		sum += weight
+	}
+	return sum + len(*w)
+}
+
+func Weighed(numbers []int) int {
+	var w weights
+	for i, n := range nodes(numbers) {
+		if w == nil {
+			w = make(weights)
+		}
+		w.set(n, i)
+	}
+	sum := w.total()
+	w = nil
+	return sum + w.total()
+}
+
 func Given(counts map[int]int) int {
 	return counts[1] // refuse: other packages can use Given
 }

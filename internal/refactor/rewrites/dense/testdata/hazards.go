@@ -63,12 +63,12 @@ func Swapped(numbers []int) int {
 	return at[0] + len(at)
 }
 
-type tally map[int]int
+type Tally map[int]int
 
-func OfANamedType(numbers []int) int {
-	t := tally{}
+func OfAnExportedType(numbers []int) int {
+	t := Tally{}
 	for i := range numbers {
-		t[i]++ // refuse: named type
+		t[i]++ // refuse: other packages can use Tally
 	}
 	return len(t)
 }
