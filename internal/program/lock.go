@@ -263,7 +263,7 @@ func (v Variable) IsNeverBoxed() Answer {
 		})
 	}
 	for _, boxed := range v.pkg.ssa().boxes() {
-		if hasField(boxed.X.Type()) && (boxed.Type().Underlying().(*types.Interface).Empty() || method(boxed.Type(), "Lock") != nil) {
+		if hasField(boxed.X.Type()) && !v.pkg.model.isForPool(boxed) && (boxed.Type().Underlying().(*types.Interface).Empty() || method(boxed.Type(), "Lock") != nil) {
 			return v.pkg.model.nodeOf(boxed).unsure("what gets it as an interface could see that the struct has changed")
 		}
 	}

@@ -84,7 +84,9 @@ func (n Node) LocalMapFamily() (MapFamily, Answer) {
 }
 
 func (n Node) mapFamily(handsOver bool) (f MapFamily, known Answer) {
-	if t := named(firstType(n)); t != nil && (t.TypeArgs() != nil || t.Obj().Pkg() != n.file.Package().Types) {
+	if !IsMap(firstType(n)) || n.file.Package().Err != nil {
+		return f, n.unsure("hone does not have the types of this code")
+	} else if t := named(firstType(n)); t != nil && (t.TypeArgs() != nil || t.Obj().Pkg() != n.file.Package().Types) {
 		return f, n.unsure("the type of %s is generic, or another package's", n)
 	}
 	l := linkMaps(n.file.Package(), firstType(n), handsOver)

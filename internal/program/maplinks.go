@@ -39,7 +39,7 @@ func linkMaps(p *Package, table types.Type, handsOver bool) *mapLinks {
 			l.notes = append(l.notes, mapNote{slot: n, spelling: n, obstacle: n.Parent().Child(edge.TypeSpec_Name).isInternal()})
 		case n.value().IsType() && types.Identical(n.Type(), table) && (Is[*ast.MapType](n) || l.isNamed()):
 			l.spelled(n)
-		case !Is[ast.Expr](n) || Is[*ast.ParenExpr](n) || n.IsIn(edge.SelectorExpr_Sel) || n.value().IsType() || n.value().IsBuiltin():
+		case !Is[ast.Expr](n) || Is[*ast.ParenExpr](n) || n.IsIn(edge.SelectorExpr_Sel, edge.TypeSpec_Name) || n.value().IsType() || n.value().IsBuiltin():
 		case n.IsNil():
 			if to, t := l.destination(n); to != nil && l.holds(t) {
 				l.notes = append(l.notes, mapNote{slot: to, use: MapUse{n, MapNil}, obstacle: yes})
@@ -117,6 +117,8 @@ func (l *mapLinks) slotOf(n Node) any {
 		return l.slotOfVar(n.Variable().Var)
 	case n.IsMade() || call.Is("new"):
 		return n
+	case Is[*ast.TypeAssertExpr](n):
+		return poolOf(n.Child(edge.TypeAssertExpr_X).Call(), "Get")
 	case call.Is("append"):
 		return l.slotOf(call.Arg(0))
 	case call.Exists() && !call.IsBuiltin():
@@ -139,6 +141,8 @@ func (l *mapLinks) destination(n Node) (any, types.Type) {
 		return l.slotOf(n.Assignee()), n.Assignee().Type()
 	case n.IsIn(edge.ReturnStmt_Results):
 		to = n.Func().Signature().Results().At(n.Index())
+	case poolOf(call, "Put") != nil:
+		return poolOf(call, "Put"), n.Type()
 	case call.Is("append") && !call.IsSpread():
 		return l.slotOf(call.Arg(0)), Elem(call.Type())
 	case n.IsIn(edge.CallExpr_Args) && call.Exists() && !call.IsBuiltin() && signatureOf(call.Fun()) != nil:
@@ -247,7 +251,9 @@ func (l *mapLinks) spelled(spelling Node) {
 	}
 	owner := whole.Parent()
 	slots := []any{owner}
-	if Is[*ast.Field](owner) || Is[*ast.ValueSpec](owner) {
+	if Is[*ast.TypeAssertExpr](owner) {
+		slots = []any{l.slotOf(owner)}
+	} else if Is[*ast.Field](owner) || Is[*ast.ValueSpec](owner) {
 		unnamed, _ := l.pkg.Info.Implicits[owner.Syntax()].(*types.Var)
 		slots = []any{l.slotOfVar(unnamed)}
 		for _, name := range owner.Children(edge.Field_Names, edge.ValueSpec_Names) {

@@ -47,6 +47,18 @@ var questions = map[string]func(program.Node) string{
 	"spread": func(n program.Node) string {
 		return map[program.Spread]string{program.Serial: "serial", program.Bounded: "bounded", program.Unseen: "unseen", program.Sparse: "sparse"}[n.Spread()]
 	},
+	"family": func(n program.Node) string {
+		family, known := n.MapFamily()
+		return fmt.Sprint(len(family.Spellings), " written, ", truth(known))
+	},
+	"unshared": func(n program.Node) string {
+		family, _ := n.MapFamily()
+		return truth(family.IsUnshared())
+	},
+	"only grows": func(n program.Node) string {
+		appends, grows := n.Variable().OnlyGrows(program.Nodes{n.Top()})
+		return fmt.Sprint(len(appends), " appends, ", truth(grows))
+	},
 	"counter": func(n program.Node) string {
 		_, only := n.All().Calls()[0].Counter()
 		return truth(only)

@@ -89,12 +89,13 @@ func isScattered(key program.Node) bool {
 	return key.IsNil() || value < 0 || program.IsInteger(key.Type()) && key.Spread() == program.Sparse
 }
 
-// gather adds the other maps that the function indexes with the same variables, since one assumption covers them all.
+// gather adds the other maps that the function indexes with the same variables, or with pointers of the same type, since one assumption covers them all.
 func (d *draft) gather(use program.Node, first program.MapFamily) {
 	d.families = []program.MapFamily{first}
 	seen := first.Doing(program.MapRead | program.MapLookup | program.MapWrite)
 	for _, other := range use.Top().All().Where(program.Node.IsMapUse) {
-		if slices.Contains(seen, other.X()) || !types.Identical(keyType(other.X()), keyType(use.X())) || !first.Keys().Any(other.Y().IsSame) || other.Y().IsConstant() {
+		sharesKeys := d.field != "" || first.Keys().Any(other.Y().IsSame) && !other.Y().IsConstant()
+		if slices.Contains(seen, other.X()) || !types.Identical(keyType(other.X()), keyType(use.X())) || !sharesKeys {
 			continue
 		}
 		f, err := familyOf(other.X())
