@@ -42,10 +42,7 @@ func (d *draft) asSlices() error {
 		d.indexSlices(f)
 	}
 	d.Subject = d.families[0].Spellings[0]
-	d.Propose("make %s a slice", d.names())
-	if len(d.families) > 1 || len(d.families[0].Doing(program.MapMake)) > 1 {
-		d.Propose("make slices of %s", d.names())
-	}
+	d.Propose("keep %s in a slice", d.names())
 	d.assumeKeys("and stay below " + units.List(lengths, "or"))
 	d.Explain(d.families[0].Doing(program.MapMake)[0], "This assumes")
 	d.ReplaceNested(d.text)
