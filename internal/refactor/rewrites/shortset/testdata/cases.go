@@ -1,6 +1,9 @@
 package cases
 
-import "slices"
+import (
+	"slices"
+	"sync"
+)
 
 func Neighbours(numbers []int) (total int) {
 	sets := make([]map[int]bool, len(numbers)+1)
@@ -148,4 +151,34 @@ func Counted(numbers []int) int {
 		counts[n%4]++ // leave
 	}
 	return len(counts)
+}
+
+var listPool sync.Pool
+
+func getList(n int) *[]map[uint16]bool {
+	if kept, ok := listPool.Get().(*[]map[uint16]bool); ok && n <= cap(*kept) {
+		*kept = (*kept)[:n]
+		return kept
+	}
+	made := make([]map[uint16]bool, n)
+	return &made
+}
+
+func putList(used *[]map[uint16]bool) {
+	items := *used
+	clear(items)
+	listPool.Put(used)
+}
+
+// Pooled is as the rewrite pool leaves it.
+func Pooled(numbers []int) (total int) {
+	pooled := getList(len(numbers))
+	defer putList(pooled)
+	sets := (*pooled)[:len(*pooled):len(*pooled)]
+	for i, n := range numbers {
+		sets[i] = make(map[uint16]bool)
+		sets[i/2][uint16(n%4)] = true // fix
+		total += len(sets[i/2])
+	}
+	return total
 }
