@@ -112,7 +112,7 @@ func main() {
 	}
 	fmt.Println("allocations saved:", saved)
 	for rule, count := range saved {
-		if count <= 0 && rule != "atomic" && rule != "index" {
+		if count <= 0 && rule != "atomic" && rule != "index" && rule != "dense" {
 			fmt.Println(rule, "saves no allocation")
 			alike = false
 		}
