@@ -23,7 +23,9 @@ type hints struct {
 func hintsOf(file string, content []byte) (h hints) {
 	isGo := strings.HasSuffix(file, ".go")
 	for line := range bytes.Lines(content) {
-		line = bytes.TrimSpace(line)
+		if line = bytes.TrimSpace(line); !bytes.HasPrefix(line, []byte("//")) {
+			h.runsTests = h.runsTests || bytes.Contains(line, []byte("-test.run")) || bytes.Contains(line, []byte("-test.bench"))
+		}
 		if patterns, ok := bytes.CutPrefix(line, []byte("//go:embed")); ok && bytes.ContainsAny(patterns, "\"`") {
 			h.embeds = append(h.embeds, "*")
 		} else if ok {
@@ -32,7 +34,6 @@ func hintsOf(file string, content []byte) (h hints) {
 			h.names = append(h.names, strings.FieldsFunc(string(line), func(r rune) bool { return r != '_' && !unicode.IsLetter(r) && !unicode.IsDigit(r) })...)
 		}
 	}
-	h.runsTests = bytes.Contains(content, []byte(`-test.run`)) || bytes.Contains(content, []byte(`-test.bench`))
 	return h
 }
 

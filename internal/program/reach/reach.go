@@ -168,7 +168,7 @@ func (c *Change) mayBeInput(file string) bool {
 	switch {
 	case slices.Contains(folders, "testdata"), slices.Contains(buildInputs, ending):
 		return true
-	case ending == ".go", ending == ".md", slices.Contains(folders, ".github"):
+	case ending == ".go", ending == ".md", strings.Contains(filepath.ToSlash("/"+c.shorten(file)), "/.git"):
 		return false
 	}
 	// A stray new file, such as a report, is there for both sides.

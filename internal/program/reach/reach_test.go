@@ -82,7 +82,7 @@ func (l list[T]) Len() int { return 116 }
 func Length[T interface{ Len() int }](t T) int { return t.Len() }
 `,
 	"m.s", "#define CALLBACK CALL ·fromAssembly(SB)\n",
-	"page.md", "117", "README.md", "118", "testdata/notes.md", "119", "input.csv", "120",
+	"page.md", "117", "README.md", "118", "testdata/notes.md", "119", "input.csv", "120", ".gitignore", "124",
 	"lib/lib.go", "package lib\nfunc Outer() int { return nested() }\nfunc nested() int { return 121 }\nfunc Dotted() int { return 122 }\n",
 	"one/one.go", "package one\n", "two/two.go", "package two\n",
 	"apart/apart.go", "package apart\nconst C = 123\n",
@@ -155,6 +155,7 @@ func TestWhatAChangeReaches(t *testing.T) {
 		{"a method of a type argument", "m.go", "116", "0", "Generic"},
 		{"the language's version", "lib/lib.go", "package lib", "//go:build go1.21\n\npackage lib", "Deep Dotted"},
 		{"prose", "README.md", "118", "0", ""},
+		{"git's own files", ".gitignore", "124", "0", ""},
 
 		{"a constant", "m.go", "100", "0", "all: the constant or type example.com/m.limit"},
 		{"a layout", "m.go", "a, b int32", "b, a int32", "all: the constant or type example.com/m.layout"},
@@ -198,5 +199,11 @@ func TestWhatAChangeReaches(t *testing.T) {
 				}
 			}
 		})
+	}
+}
+
+func TestATestThatStartsItsOwnBinaryIsSeen(t *testing.T) {
+	if !hintsOf("a.go", []byte(`exec.Command(os.Args[0], "-test.run=TestHelper")`)).runsTests || hintsOf("a.go", []byte("\t// Try -test.bench=.")).runsTests {
+		t.Error("only code can start it")
 	}
 }
