@@ -1,6 +1,7 @@
 package e2e
 
 import (
+	"encoding/json"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -11,6 +12,7 @@ import (
 
 	"github.com/hone/hone/internal/analysis/compare"
 	"github.com/hone/hone/internal/app/check"
+	"github.com/hone/hone/internal/model/run"
 	"github.com/hone/hone/internal/testenv"
 )
 
@@ -61,6 +63,41 @@ func TestABSkipsOnlyWhatAChangeCannotReach(t *testing.T) {
 	ab("Edited 2→2 same; Left/sub 1→1 same; ", "--env=GOGC=400")
 	u.write("m.go", strings.Replace(twoFunctions, "times = 1", "times = 3", 1))
 	ab("Edited 1→1 same; Left/sub 1→3 worse; ")
+}
+
+func TestStretchesAreTimedOnlyWhereTheyStandForTheBenchmark(t *testing.T) {
+	testenv.Slow(t, "it measures many rounds")
+	eachToolchain(t, func(t *testing.T, env ...string) {
+		t.Parallel()
+		u := inRepository(t, "m_test.go", `package m
+import "testing"
+var sum int
+func work() { for i := range 100 { sum += i } }
+func BenchmarkLoop(b *testing.B) {
+	count := 0
+	for b.Loop() { work(); count++ }
+	if count != b.N { b.Fatal(count, b.N) }
+}
+func BenchmarkN(b *testing.B) { for range b.N { work() } }
+func BenchmarkParallel(b *testing.B) { b.RunParallel(func(pb *testing.PB) { for pb.Next() {} }) }
+func BenchmarkReports(b *testing.B) { for range b.N { work() }; b.ReportMetric(5, "ns/op") }`).with(env...)
+		u.hone("ab", "--count=8", "--explain=false")
+		var stored run.Run
+		if err := json.Unmarshal([]byte(in(t, u.store).read("runs/1/manifest.json")), &stored); err != nil {
+			t.Fatal(err)
+		}
+		timed := map[string]bool{}
+		for _, target := range stored.Targets {
+			for _, sample := range target.Samples {
+				if q := sample.Quiet; q != nil && q.Fastest > q.Own/5 && q.Fastest < q.Own*5 {
+					timed[target.Name] = true
+				}
+			}
+		}
+		if len(timed) != 2 || !timed["BenchmarkLoop"] || !timed["BenchmarkN"] {
+			t.Errorf("stretches were timed for %v", timed)
+		}
+	})
 }
 
 // actionStep runs the action's one step as a runner would, with the defaults and variables that action.yml gives it.

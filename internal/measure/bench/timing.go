@@ -78,7 +78,7 @@ func (m *meter) calibrate(first *event) (err error) {
 		}
 		m.last = one
 	}
-	overhead := one.Wall - one.Elapsed
+	overhead := m.unqueued(one.Wall-one.Elapsed, one)
 	goal := m.options.SampleTime
 	if goal == 0 {
 		// Costly setup, or a large heap to collect before each call, makes few long samples the better buy.
@@ -105,6 +105,15 @@ func (m *meter) calibrate(first *event) (err error) {
 	return nil
 }
 
+// unqueued takes the waits for a core out of a part of a round, so that a neighbour does not choose the length of
+// paired samples. They may have been in another part, so a quarter always stays.
+func (m *meter) unqueued(part time.Duration, e *event) time.Duration {
+	if m.shortest == 0 {
+		return part
+	}
+	return max(part-e.queued, part/4)
+}
+
 func (m *meter) withinTimeout(goal time.Duration) time.Duration {
 	if m.options.Timeout > 0 {
 		return min(goal, m.options.Timeout/8)
@@ -120,7 +129,7 @@ func (m *meter) growTo(goal time.Duration, e *event, overhead time.Duration) (er
 		growth = 10_000
 	}
 	for m.n < mostIteration {
-		spent := max(e.Elapsed, (e.Wall-overhead)/4, 1)
+		spent := max(m.unqueued(e.Elapsed, e), min(e.CPU, e.Elapsed), (m.unqueued(e.Wall, e)-overhead)/4, 1)
 		if spent >= goal*3/4 {
 			break
 		}
