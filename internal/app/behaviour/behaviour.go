@@ -47,14 +47,16 @@ type job struct {
 	Report
 	*change
 	// marks are the changed statements, and reached those that a compared call ran.
-	marks   program.Nodes
-	reached map[int]bool
-	root    string
+	marks     program.Nodes
+	reached   map[int]bool
+	root      string
+	functions map[*program.Package][]callable
 }
 
 // Compare changes no file. The new code must build.
 func Compare(ctx context.Context, options Options) (*Report, error) {
-	j := &job{Options: options, Report: Report{Same: []Same{}, Different: []Difference{}, Skipped: []Skip{}}, reached: map[int]bool{}}
+	j := &job{Options: options, reached: map[int]bool{}, functions: map[*program.Package][]callable{}}
+	j.Report = Report{Same: []Same{}, Different: []Difference{}, Skipped: []Skip{}}
 	j.root = filepath.ToSlash(cmp.Or(source.ModuleRoot(j.Tests.Go.Dir), j.Tests.Go.Dir))
 	j.Progress("finding the functions that changed", 0)
 	var err error

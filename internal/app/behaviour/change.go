@@ -117,7 +117,7 @@ func readChange(ctx context.Context, before, after *toolchain.Go, patterns []str
 		old := c.former(decl)
 		return !old.Exists() || wording(old) != wording(decl)
 	})
-	c.changed = slices.Clone(c.edited)
+	c.changed = c.edited.Where(func(decl program.Node) bool { return !c.onlyGainsPrivateFields(decl) })
 	for count := 0; count < len(c.changed); {
 		count = len(c.changed)
 		c.changed = append(c.changed, c.after.all.Where(func(decl program.Node) bool { return !slices.Contains(c.changed, decl) && c.isAffected(decl) })...)
@@ -126,6 +126,28 @@ func readChange(ctx context.Context, before, after *toolchain.Go, patterns []str
 		c.noteShape(decl)
 	}
 	return c, nil
+}
+
+// onlyGainsPrivateFields reports whether a declaration is of a struct that is the same to all code which has not changed.
+func (c *change) onlyGainsPrivateFields(decl program.Node) bool {
+	if !program.Is[*ast.TypeSpec](decl) || !program.Is[*ast.TypeSpec](c.former(decl)) {
+		return false
+	}
+	now, isStruct := namesOf(decl)[0].Type().Underlying().(*types.Struct)
+	old, wasStruct := namesOf(c.former(decl))[0].Type().Underlying().(*types.Struct)
+	if !isStruct || !wasStruct {
+		return false
+	}
+	kept := 0
+	for i := range now.NumFields() {
+		field := now.Field(i)
+		if kept < old.NumFields() && old.Field(kept).Name() == field.Name() && spelling(old.Field(kept).Type()) == spelling(field.Type()) && old.Tag(kept) == now.Tag(i) {
+			kept++
+		} else if field.Exported() || field.Embedded() {
+			return false
+		}
+	}
+	return kept == old.NumFields()
 }
 
 // former returns the old version of a declaration, if there is one.

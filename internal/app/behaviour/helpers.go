@@ -31,16 +31,25 @@ func (j *job) admit(s *subject, decl program.Node) bool {
 	return err == nil
 }
 
-// addHelpers takes the exported ones first, as those are what users have.
-func (j *job) addHelpers(s *subject) {
-	const mostPeers, mostConstructors = 12, 8
-	var others []callable
-	for _, decl := range s.pkg.Declarations().Where(func(decl program.Node) bool { return program.Is[*ast.FuncDecl](decl) && decl != s.decl }) {
+// functionsOf gives the exported ones first, as those are what users have.
+func (j *job) functionsOf(p *program.Package) []callable {
+	if all, known := j.functions[p]; known {
+		return all
+	}
+	var all []callable
+	for _, decl := range p.Declarations().Where(program.Is[*ast.FuncDecl]) {
 		if c, err := j.callableOf(namesOf(decl)[0]); err == nil && !isStart(decl) && !namesOf(decl)[0].IsBlank() {
-			others = append(others, c)
+			all = append(all, c)
 		}
 	}
-	slices.SortStableFunc(others, func(a, b callable) int { return cmp.Compare(a.privacy(), b.privacy()) })
+	slices.SortStableFunc(all, func(a, b callable) int { return cmp.Compare(a.privacy(), b.privacy()) })
+	j.functions[p] = all
+	return all
+}
+
+func (j *job) addHelpers(s *subject) {
+	const mostPeers, mostConstructors = 12, 8
+	others := slices.DeleteFunc(slices.Clone(j.functionsOf(s.pkg)), func(c callable) bool { return c.decl == s.decl })
 	for _, c := range others {
 		isPeer := s.receiver != nil && c.receiver != nil && types.Identical(s.receiver, c.receiver) && (c.privacy() == 0 || !isExportedType(s.receiver))
 		if isPeer && len(s.peers) < mostPeers && j.admit(s, c.decl) {

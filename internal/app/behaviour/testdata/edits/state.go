@@ -36,6 +36,17 @@ func (q *Queue) Pop() (n int) {
 	return n
 }
 
+// old: type Sum struct{ Total int }
+type Sum struct{ Total, calls int }
+
+// want same
+func (s *Sum) Add(n int) {
+	// old: s.Total += n
+	s.Total, s.calls = s.Total+n, s.calls+1
+}
+
+func (s *Sum) Reset() { s.Total = 0 }
+
 type Sorter struct{ scratch []int }
 
 // want same: unexported fields differ
