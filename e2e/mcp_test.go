@@ -161,6 +161,7 @@ func main() { fmt.Printf("%q\n", os.Args[1:]) }`)...)
 		{"bench", `{"output": "greet.go"}`, "additional properties"},
 		{"bench", `{"dir": ".."}`, "where hone mcp was started"},
 		{"bench", `{"dir": "away"}`, "where hone mcp was started"},
+		{"test", `{"packages": ["-exec=./tool.sh"]}`, "by its folder"},
 		{"fix", `{"write": true}`, "additional properties"},
 		{"fix", `{"packages": ["--write"]}`, "by its folder"},
 		{"run", `{"package": "cmd/gofmt", "args": ["-w", "."]}`, "by its folder"},

@@ -53,7 +53,7 @@ func Main(args []string, stdin io.Reader, stdout, stderr io.Writer) int {
 	if err == nil {
 		a.dir, err = os.Getwd()
 	}
-	root := a.root()
+	root := a.rootFor(args)
 	if args = normalize(root, args); err == nil {
 		root.SetArgs(args)
 		err = root.Execute()
@@ -100,7 +100,22 @@ type group struct {
 	commands []*cobra.Command
 }
 
-func (a *app) root() *cobra.Command {
+// rootFor has only the command that is named, since making all of them takes two milliseconds. One that is missing here still works.
+func (a *app) rootFor(args []string) *cobra.Command {
+	quick := map[string]func() *cobra.Command{
+		"why": a.why, "top": a.top, "list": a.list, "peek": a.peek, "traces": a.traces, "tags": a.tags, "disasm": a.disasm, "graph": a.graph, "flame": a.flame,
+		"export": a.export, "pprof": a.pprof, "compare": a.compare, "runs": a.runs, "version": a.version, "web": a.web, "push": a.push,
+		"bench": a.bench, "run": a.run, "attach": a.attach, "test": a.test, "load": a.load, "ab": a.ab, "check": a.check, "fix": a.fix,
+	}
+	if len(args) == 0 || quick[args[0]] == nil {
+		return a.root()
+	}
+	root := a.bareRoot()
+	root.AddCommand(quick[args[0]]())
+	return root
+}
+
+func (a *app) bareRoot() *cobra.Command {
 	root := &cobra.Command{
 		Use:   "hone",
 		Short: "Find where Go code spends time and memory, why, and what to change",
@@ -126,6 +141,11 @@ hone -C DIR COMMAND works in another folder.`,
 	root.SetFlagErrorFunc(func(cmd *cobra.Command, err error) error {
 		return fmt.Errorf("%w; %s --help lists the flags", err, cmd.CommandPath())
 	})
+	return root
+}
+
+func (a *app) root() *cobra.Command {
+	root := a.bareRoot()
 	groups := []group{{"Measure:", []*cobra.Command{a.bench(), a.run(), a.attach(), a.test(), a.load()}}}
 	groups = append(groups, a.viewGroups()...)
 	groups = append(groups, group{"Prove:", []*cobra.Command{a.compare(), a.ab(), a.check(), a.fix()}})
