@@ -113,7 +113,7 @@ func afterVerdict(verdict string) string {
 	case compare.Worse:
 		return "A row is worse. Undo the edit, or mend what explanations name and call ab again."
 	case compare.Same:
-		return "The edit made no difference. Undo it, and call why for another finding."
+		return "Nothing differs. If the edit is already committed, compare with the revision before it. If no benchmark reaches it, choose others. Otherwise undo it, and call why for another finding."
 	}
 	return "Some rows are undecided; only one whose own verdict is better is a proved gain. Call ab with a narrower bench or more budget_seconds."
 }
