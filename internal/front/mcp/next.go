@@ -15,15 +15,16 @@ import (
 // outcome is the few fields of any command's JSON that decide what to call next.
 // The advice quotes none of them but a run's number and a key, so no text of a profile or of the source can pass for hone's.
 type outcome struct {
-	Error      *render.Trouble
-	Run        string
-	Targets    []target
-	OK         bool
-	Verdict    string
-	Patch      string
-	Results    *behaviour.Report
-	Comparison *struct{ Verdict string }
-	status     int
+	Error           *render.Trouble
+	Run             string
+	Targets         []target
+	OK              bool
+	Verdict         string
+	Patch           string
+	PatchWithDrafts string `json:"patch_with_drafts"`
+	Results         *behaviour.Report
+	Comparison      *struct{ Verdict string }
+	status          int
 }
 
 type target struct {
@@ -79,7 +80,11 @@ func (a whyArgs) next(o outcome) string {
 }
 
 func (fixArgs) next(o outcome) string {
-	if o.Patch != "" {
+	if o.PatchWithDrafts != "" {
+		return "Check in the code what each tested draft assumes. If all of that holds, apply patch_with_drafts yourself, as with git apply in patch_dir; otherwise only patch. Then call check with same_results."
+	} else if o.status != 0 {
+		return "Something failed: see stderr. Mend that, and call again."
+	} else if o.Patch != "" {
 		return "Read the patch, and apply it yourself, as with git apply in patch_dir. Then call check with same_results."
 	}
 	return "No fix was proved. Call why for the findings. " + afterEdit

@@ -181,6 +181,7 @@ type checkArgs struct {
 	Against string `json:"against,omitempty" jsonschema:"the git revision from before the edit (default HEAD with same_results)"`
 	Run     string `json:"run,omitempty" jsonschema:"regexp for the tests (default all)"`
 	Short   bool   `json:"short,omitempty" jsonschema:"go test's -short"`
+	All     bool   `json:"all,omitempty" jsonschema:"also measure the benchmarks that the edit cannot reach"`
 	Budget  int    `json:"budget_seconds,omitempty" jsonschema:"stop comparing benchmarks after this long"`
 }
 
@@ -192,6 +193,7 @@ func (a checkArgs) write(c *commandLine) {
 	c.revision("against", a.Against)
 	c.text("run", a.Run)
 	c.toggle("short", a.Short)
+	c.toggle("all", a.All)
 	c.number("budget", a.Budget)
 }
 
@@ -199,6 +201,7 @@ type abArgs struct {
 	subject
 	Rev  string `json:"rev,omitempty" jsonschema:"the git revision from before the edit (default HEAD)"`
 	Base string `json:"base,omitempty" jsonschema:"in place of rev, a run that bench stored before the edit, such as @7; it needs no commit"`
+	All  bool   `json:"all,omitempty" jsonschema:"also measure the benchmarks that the edit cannot reach"`
 }
 
 func (a abArgs) write(c *commandLine) {
@@ -208,4 +211,5 @@ func (a abArgs) write(c *commandLine) {
 		c.refuse("base takes a stored run, such as @7; a git revision goes in rev")
 	}
 	c.text("base", a.Base)
+	c.toggle("all", a.All)
 }

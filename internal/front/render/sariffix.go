@@ -14,6 +14,7 @@ import (
 )
 
 // FixesSARIF writes the proved fixes as SARIF 2.1.0. Each builds on those before it, so each result offers them all as one change.
+// A tested draft is a note, and offers the drafts too.
 func FixesSARIF(w io.Writer, r *fix.Report, tool SARIFTool) error {
 	var results []object
 	twins := map[string]int{}
@@ -22,7 +23,7 @@ func FixesSARIF(w io.Writer, r *fix.Report, tool SARIFTool) error {
 		twins[name]++
 		key := fmt.Sprintf("%.6x", sha256.Sum256(fmt.Append(nil, name, twins[name])))
 		result := sarifResult(f.Kind, level, message, key, tool.location(tool.name(f.File, ""), f.Line, f.Function, ""))
-		result["properties"] = object{"verdict": f.Verdict, "rule": f.Rule, "rows": f.Rows}
+		result["properties"] = object{"verdict": f.Verdict, "rule": f.Rule, "assumes": f.Assumes, "rows": f.Rows}
 		if changes := tool.changes(r.PatchDir, patch); changes != nil && len(r.Written) == 0 {
 			result["fixes"] = []object{{"description": sarifMessage(offer), "artifactChanges": changes}}
 		}
@@ -41,6 +42,16 @@ func FixesSARIF(w io.Writer, r *fix.Report, tool SARIFTool) error {
 			message := fmt.Sprintf("Draft: %s; %s. It assumes: %s.", f.Summary, f.Reason, cmp.Or(strings.Join(f.Assumes, "; "), "what the drafts before it do"))
 			add(f, "note", message, "Apply all proved fixes and tested drafts", r.PatchWithDrafts)
 		}
+	}
+	for _, f := range r.Drafts {
+		if f.Verdict != fix.Tested {
+			continue
+		}
+		message := fmt.Sprintf("A draft, tested but not proved: %s; %s.", f.Summary, f.Reason)
+		if len(f.Assumes) > 0 {
+			message += " It assumes that " + strings.Join(f.Assumes, ", and that ") + "."
+		}
+		add(f, "note", message, "Apply all tested drafts, with any proved fixes; first check what each assumes", r.PatchWithDrafts)
 	}
 	return tool.write(w, results, r.Warnings, !r.Incomplete)
 }

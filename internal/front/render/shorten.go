@@ -66,26 +66,37 @@ func (l *Left) check(r check.Report) *check.Report {
 		r.Failures[i].Output = clipBytes(failure.Output, 1000)
 	}
 	r.Files, r.HotUntested, r.Regressions = first(l, "files", r.Files, 0), first(l, "hot_untested", r.HotUntested, 5), l.rows("regressions", r.Regressions, 3)
-	if r.Results != nil {
-		r.Results = &behaviour.Report{
-			Same: first(l, "same", r.Results.Same, 8), Different: first(l, "different", r.Results.Different, 3), Skipped: first(l, "skipped", r.Results.Skipped, 8),
-		}
-	}
+	r.Results = l.results(r.Results, 8, 3)
 	if r.Warnings = fewWords(r.Warnings); r.Comparison != nil {
 		r.Comparison = l.comparison(*r.Comparison)
 	}
 	return &r
 }
 
-// fixes keeps the patch and the rows of all proved fixes together, and not those of each.
-func (l *Left) fixes(r fix.Report) fix.Report {
-	proved := slices.DeleteFunc(slices.Clone(r.Fixes), func(f fix.Fix) bool { return f.Verdict != fix.Proved })
-	rejected := slices.DeleteFunc(slices.Clone(r.Fixes), func(f fix.Fix) bool { return f.Verdict == fix.Proved })
-	r.Fixes = append(proved, first(l, "fixes", rejected, 5)...)
-	for i, f := range r.Fixes {
-		r.Fixes[i].Patch, r.Fixes[i].Reason, r.Fixes[i].Rows = "", clipBytes(f.Reason, 400), l.rows("rows", f.Rows, 0)
+func (l *Left) results(r *behaviour.Report, most, mostDifferent int) *behaviour.Report {
+	if r == nil {
+		return nil
 	}
-	r.Rows, r.Offers, r.Warnings = l.rows("rows", r.Rows, 6), slices.Clone(r.Offers), fewWords(r.Warnings)
+	return &behaviour.Report{
+		Same: first(l, "same", r.Same, most), Different: first(l, "different", r.Different, mostDifferent), Skipped: first(l, "skipped", r.Skipped, most),
+	}
+}
+
+// attempts keeps all that were kept, and a few of the rejected. Their patches and rows are in those of all together.
+func (l *Left) attempts(name string, all []fix.Fix) []fix.Fix {
+	kept := slices.DeleteFunc(slices.Clone(all), func(f fix.Fix) bool { return f.Verdict == fix.Rejected })
+	rejected := slices.DeleteFunc(slices.Clone(all), func(f fix.Fix) bool { return f.Verdict != fix.Rejected })
+	kept = append(kept, first(l, name, rejected, 3)...)
+	for i := range kept {
+		f := &kept[i]
+		f.Patch, f.Reason, f.Rows, f.Results = "", clipBytes(f.Reason, 400), l.rows("rows", f.Rows, 0), l.results(f.Results, 1, 0)
+	}
+	return kept
+}
+
+func (l *Left) fixes(r fix.Report) fix.Report {
+	r.Fixes, r.Drafts = l.attempts("fixes", r.Fixes), l.attempts("drafts", r.Drafts)
+	r.Rows, r.DraftRows, r.Offers, r.Warnings = l.rows("rows", r.Rows, 4), l.rows("draft_rows", r.DraftRows, 4), slices.Clone(r.Offers), fewWords(r.Warnings)
 	for i, offer := range r.Offers {
 		r.Offers[i].Rows = l.rows("rows", offer.Rows, 0)
 	}
