@@ -85,7 +85,7 @@ func (s *session) add(story Story, claim Claim) {
 
 func claimOf(c Claimed, joined Claim) finding.Claim {
 	chain := c.Claim.Chain
-	claim := finding.Claim{Kind: joined.Kind, Path: c.File, Line: c.Line, Largest: c.Largest(), Escapes: chain.Depth > 0, Remedy: joined.Remedy}
+	claim := finding.Claim{Kind: joined.Kind, Path: c.File, Line: c.Line, Largest: c.Largest(), Escapes: chain.Depth > 0, Remedy: joined.Remedy, Callee: joined.At.Call().Name}
 	for _, step := range chain.Steps {
 		claim.Trail = append(claim.Trail, finding.Evidence{File: step.File, Line: step.Line})
 	}

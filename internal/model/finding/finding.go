@@ -136,6 +136,8 @@ type Claim struct {
 	OnTrail bool
 	// Remedy is what the advice puts in the code's place, where a kind has several.
 	Remedy Remedy
+	// Callee is the function that the advice is about, if that stands at a call. The claim's own line may be inside it.
+	Callee string
 }
 
 // Remedy is a change of data structure that a draft can make.

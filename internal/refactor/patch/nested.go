@@ -87,7 +87,8 @@ func (p *Patch) Explain(n program.Node, sentence string) {
 		before, _ := beside(outer, outer.Pos(), outer.Pos())
 		return outer == n.Top() || strings.TrimSpace(before) == "" && (outer.IsListed() || outer.Parent().Parent().Child(edge.StructType_Fields).Exists())
 	})
-	p.Insert(home, home.Pos(), p.Comment(sentence)+"\n")
+	// It has to come before any other edit at the same place.
+	p.Edits = slices.Insert(p.Edits, 0, Edit{home, home.Pos(), home.Pos(), p.Comment(sentence) + "\n"})
 }
 
 // Insert puts text at a position of the file that a node is in.

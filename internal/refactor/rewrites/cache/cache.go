@@ -33,9 +33,12 @@ type draft struct {
 }
 
 func apply(p *patch.Patch, n program.Node) error {
-	call := n.Call()
+	if p.Claim.Remedy != finding.Cache && p.Claim.Remedy != finding.Table {
+		return nil
+	}
+	call := callAt(p, n)
 	fn := call.Target()
-	if p.Claim.Remedy != finding.Cache && p.Claim.Remedy != finding.Table || call.Node != n || !fn.IsOwn() || fn.File().Package() != n.File().Package() || !fn.Body().Exists() {
+	if !fn.IsOwn() || fn.File().Package() != n.File().Package() || !fn.Body().Exists() {
 		return nil
 	}
 	d := draft{Patch: p, fn: fn, name: call.Callee.Name(), params: fn.Params()}
@@ -59,6 +62,23 @@ func apply(p *patch.Patch, n program.Node) error {
 	}
 	d.cache()
 	return nil
+}
+
+// callAt returns a call of the function that repeats its work. A profile puts that work on lines inside it, or further down.
+func callAt(p *patch.Patch, n program.Node) program.Call {
+	if p.Claim.Callee == "" && n.Call().Node == n {
+		return n.Call()
+	} else if p.Claim.Callee == "" || !program.Is[*ast.FuncDecl](n) {
+		return program.Call{}
+	}
+	for _, root := range n.File().Package().Roots() {
+		for _, call := range root.All().Calls() {
+			if call.Is(p.Claim.Callee) {
+				return call
+			}
+		}
+	}
+	return program.Call{}
 }
 
 // isFront reports whether the function looks its result up already, or is called only by such a one or to fill a table.

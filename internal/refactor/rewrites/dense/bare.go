@@ -44,7 +44,7 @@ func (d *draft) asSlices() error {
 	d.Subject = d.families[0].Spellings[0]
 	d.Propose("keep %s in a slice", d.names())
 	d.assumeKeys("and stay below " + units.List(lengths, "or"))
-	d.Explain(d.families[0].Doing(program.MapMake)[0], "This assumes")
+	d.Explain(d.dropUnused(), "This assumes")
 	d.ReplaceNested(d.text)
 	return nil
 }

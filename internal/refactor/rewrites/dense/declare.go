@@ -20,8 +20,9 @@ type table struct {
 	isSized, iterates bool
 }
 
-// declare adds the type to the package. If an earlier draft has left the same one, it adds only the methods that are missing.
-func (d *draft) declare(t *table) {
+// declare adds the type to the package. If an earlier draft has left the same one, it adds only the methods that are missing,
+// and the comment goes to the anchor.
+func (d *draft) declare(t *table, anchor program.Node) {
 	stem := patch.Uncapitalized(typeName(t.key.Type()))
 	t.name, t.constructor = stem+"Table", "new"+patch.Capitalized(stem)+"Table"
 	existing := map[string]bool{}
@@ -37,7 +38,7 @@ func (d *draft) declare(t *table) {
 		return existing[strings.Join(strings.Fields(decl), "")]
 	}
 	if decls := t.declarations(); exists(decls[0]) {
-		d.Explain(d.families[0].Spellings[0], "This assumes")
+		d.Explain(anchor, "This assumes")
 		if missing := slices.DeleteFunc(decls, exists); len(missing) > 0 {
 			d.append(missing)
 		}

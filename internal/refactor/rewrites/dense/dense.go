@@ -5,6 +5,7 @@ import (
 	"cmp"
 	"errors"
 	"go/ast"
+	"go/token"
 	"go/types"
 	"slices"
 
@@ -167,6 +168,25 @@ func spellingIn(f program.MapFamily, made program.Node) program.Node {
 
 func spellingOf(made program.Node) program.Node {
 	return cmp.Or(made.Call().Arg(0), made.Child(edge.CompositeLit_Type))
+}
+
+// dropUnused leaves out a new map that is replaced by another before any use, as presize leaves it. A slice would cost its whole length.
+// It returns the first map that is still made.
+func (d *draft) dropUnused() (first program.Node) {
+	for _, f := range d.families {
+		for _, made := range f.Doing(program.MapMake) {
+			v := made.Assignee().Variable()
+			declared, again := v.Declaration(), v.Uses().At(0).Parent()
+			if declared.Value == made && declared.IsAlone && made.IsInert() && !made.Child(edge.CompositeLit_Elts).Exists() && !made.Func().HasGoto() &&
+				again.Op() == token.ASSIGN && again.Parent() == declared.Statement.Parent() && len(again.Targets()) == 1 && again.Values()[0].IsMade() && len(v.UsesIn(again)) == 1 {
+				d.text[declared.Statement] = func() string { return "" }
+				d.text[again] = func() string { return v.Name() + " := " + d.text.Text(again.Values()[0]) }
+			} else {
+				first = cmp.Or(first, made)
+			}
+		}
+	}
+	return first
 }
 
 // isFillable checks that the entries of a literal can become statements after it.

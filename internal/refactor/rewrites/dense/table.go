@@ -54,7 +54,7 @@ func (d *draft) asTables() error {
 	if !t.key.MeansTheSameAt(d.PackageLevel()) || !t.key.IsPortable().IsYes() {
 		return errors.New("the type of its keys has no name where the table would be declared")
 	}
-	d.declare(t)
+	d.declare(t, cmp.Or(d.dropUnused(), d.Subject))
 	d.ReplaceNested(d.text)
 	return nil
 }

@@ -68,6 +68,8 @@ func number(n *node, numbers map[*node]int, next int) int {
 func Numbered(numbers []int) (order []int) {
 	all := nodes(numbers)
 	numbered := map[*node]int{}
+	order = []int{}
+	numbered = make(map[*node]int, len(all))
 	number(all[0], numbered, 1)
 	for _, n := range all {
 		order = append(order, numbered[n])
