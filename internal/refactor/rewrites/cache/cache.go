@@ -68,7 +68,7 @@ func apply(p *patch.Patch, n program.Node) error {
 func callAt(p *patch.Patch, n program.Node) program.Call {
 	if p.Claim.Callee == "" && n.Call().Node == n {
 		return n.Call()
-	} else if p.Claim.Callee == "" || !program.Is[*ast.FuncDecl](n) {
+	} else if p.Claim.Callee == "" || !n.IsIn(edge.FuncDecl_Body) {
 		return program.Call{}
 	}
 	for _, root := range n.File().Package().Roots() {

@@ -44,12 +44,13 @@ func apply(p *patch.Patch, n program.Node) error {
 		return nil
 	}
 	first, err := familyOf(use.X())
-	if !isBare && err != nil {
-		p.Subject = cmp.Or(use.X().Base().Definition(), n)
-		p.Propose("keep %s in a slice", use.X())
+	if err != nil {
+		// Only a rule that has proposed something refuses, and once is enough.
+		if !isBare {
+			p.Subject = cmp.Or(use.X().Base().Definition(), n)
+			p.Propose("keep %s in a slice", use.X())
+		}
 		return err
-	} else if err != nil {
-		return nil
 	}
 	d.gather(use, first)
 	if isBare {
