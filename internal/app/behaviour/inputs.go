@@ -157,6 +157,8 @@ func (m *maker) make(t types.Type, depth int) (v value, err error) {
 	const deepest = 5
 	if made, ok := m.constructed(t, depth); ok {
 		return made, nil
+	} else if m.reshaped[bareName(nameOf(t))] && program.IsStruct(t) && !m.constructs(t) {
+		return value{Kind: honecall.Struct, Type: nameOf(t)}, nil
 	} else if m.reshaped[bareName(nameOf(t))] {
 		return v, fmt.Errorf("%s has changed, and no constructor gives one", nameOf(t))
 	} else if sample, ok := m.ofLibrary(t); ok {

@@ -54,7 +54,7 @@ func (m *maker) structure(t types.Type, depth int) (value, error) {
 	v := value{Kind: honecall.Struct, Type: nameOf(t)}
 	named, isNamed := types.Unalias(t).(*types.Named)
 	isOwn := !isNamed || named.Obj().Pkg() == m.pkg.Types
-	if isSealed(t) && (!isOwn || slices.ContainsFunc(m.constructors, func(c callable) bool { return types.Identical(c.made(), t) })) {
+	if isSealed(t) && (!isOwn || m.constructs(t)) {
 		return v, fmt.Errorf("no test passes a %s that hone can copy, and it cannot make one", v.Type)
 	}
 	isRecord := !isNamed || named.NumMethods() == 0 || !isExportedType(named) && program.IsPlain(t)

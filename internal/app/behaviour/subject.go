@@ -2,7 +2,7 @@ package behaviour
 
 import (
 	"errors"
-	"go/ast"
+	"fmt"
 	"go/token"
 	"go/types"
 	"slices"
@@ -30,7 +30,7 @@ func (s *subject) callables() []callable {
 }
 
 // errAltered is a function that is compared through its callers, with no word of itself.
-var errAltered = errors.New("it is new or has another signature, and no function names it")
+var errAltered = errors.New("it is new or has another signature, and nothing names it")
 
 // subjects returns the changed functions that can be called, and in place of the others their nearest callers.
 func (j *job) subjects() (all []*subject) {
@@ -46,9 +46,7 @@ func (j *job) subjects() (all []*subject) {
 				all = append(all, s)
 				continue
 			}
-			callers := j.after.all.Where(func(other program.Node) bool {
-				return program.Is[*ast.FuncDecl](other) && slices.Contains(j.mentioned(other), decl)
-			})
+			callers := j.after.all.Where(func(other program.Node) bool { return slices.Contains(j.mentioned(other), decl) })
 			if _, isFinal := errors.AsType[skipped](err); isFinal || len(callers) == 0 {
 				j.skip(fullName(name), decl, err.Error())
 				continue
@@ -90,5 +88,14 @@ func (j *job) subjectOf(name program.Node) (*subject, error) {
 		}
 	}
 	j.addHelpers(s)
-	return s, nil
+	program.EachPart(c.signature.Params(), func(part types.Type) {
+		if j.reshaped[bareName(nameOf(part))] && !isExportedType(part) && !s.constructs(part) {
+			err = fmt.Errorf("%s has changed, and no constructor gives one", nameOf(part))
+		}
+	})
+	return s, err
+}
+
+func (s *subject) constructs(t types.Type) bool {
+	return slices.ContainsFunc(s.constructors, func(c callable) bool { return types.Identical(c.made(), t) })
 }
