@@ -39,32 +39,20 @@ func (e *experiment) prepareBenchmarks() error {
 	}
 	trials, cases := map[trialKey]*trial{}, map[trialKey]*bench.Case{}
 	var order []trialKey
-	unreached, alike := e.findUnreached(subjects), []*trial{}
+	unreached := e.findUnreached(subjects)
 	for _, v := range e.variants {
 		for _, subject := range subjects[v] {
 			if err := subject.TestsPass(); err != nil {
 				e.Failures = append(e.Failures, fmt.Errorf("in %s, %w", v.label, err))
+				delete(unreached, place{v.arch, packageOf(subject)})
 				continue
 			}
-			// Of benchmarks that are alike in all variants, only the last one's run.
-			functions := unreached[place{v.arch, packageOf(subject)}]
-			skip := functions
-			if v.label == e.variants[len(e.variants)-1].label {
-				skip = nil
-			}
-			found, failed, err := subject.Discover(skip)
+			found, failed, err := subject.Discover(unreached[place{v.arch, packageOf(subject)}])
 			if err != nil {
 				return err
 			}
-			for _, target := range failed {
-				e.addTarget(v, target)
-				e.Failures = append(e.Failures, fmt.Errorf("in %s, %w", v.label, &bench.FailedError{Target: target}))
-			}
+			e.addFailed(v, failed)
 			for _, c := range found {
-				if function, _, _ := strings.Cut(c.Name, "/"); functions[function] {
-					alike = append(alike, e.addUnreached(v, subject, c))
-					continue
-				}
 				target := subject.Target(c)
 				key := trialKey{v.arch, target.Package, c.Name, c.Procs}
 				if trials[key] == nil {
@@ -98,12 +86,10 @@ func (e *experiment) prepareBenchmarks() error {
 			lone = append(lone, t)
 		}
 	}
-	for _, t := range alike {
-		if err := e.sampleOnce(t); err != nil {
-			return err
-		}
+	if err := e.addUnreached(subjects, unreached); err != nil {
+		return err
 	}
-	if e.trials = append(e.trials, alike...); len(e.trials) == 0 && len(e.Failures) == 0 {
+	if len(e.trials) == 0 && len(e.Failures) == 0 {
 		return fmt.Errorf("%s and %s have %w that matches --bench %q", e.variants[0].label, e.variants[1].label, ErrNothingInCommon, e.Bench)
 	}
 	// A benchmark with nothing to be compared with is still listed.
@@ -113,6 +99,13 @@ func (e *experiment) prepareBenchmarks() error {
 		}
 	}
 	return nil
+}
+
+func (e *experiment) addFailed(v *variant, failed []run.Target) {
+	for _, target := range failed {
+		e.addTarget(v, target)
+		e.Failures = append(e.Failures, fmt.Errorf("in %s, %w", v.label, &bench.FailedError{Target: target}))
+	}
 }
 
 // onlyCodeVaries reports whether the variants share their toolchain, flags and environment.

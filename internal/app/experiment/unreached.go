@@ -6,7 +6,6 @@ import (
 	"slices"
 
 	"github.com/hone/hone/internal/measure/bench"
-	"github.com/hone/hone/internal/model/run"
 	"github.com/hone/hone/internal/model/units"
 	"github.com/hone/hone/internal/program/reach"
 )
@@ -62,24 +61,29 @@ func (e *experiment) findUnreached(subjects map[*variant][]*bench.Subject) map[p
 	return unreached
 }
 
-// addUnreached returns a trial whose last arm, that of v, is sampled for all.
-func (e *experiment) addUnreached(v *variant, subject *bench.Subject, c bench.Case) *trial {
-	t, target := &trial{over: true}, subject.Target(c)
-	target.Unreached, c.Stretch = true, 0
-	for _, other := range e.variantsFor(v.arch) {
-		t.arms = append(t.arms, &arm{variant: other, target: e.addTarget(other, target)})
+// addUnreached samples them in the last variant, for all. Their trials are over before they begin.
+func (e *experiment) addUnreached(subjects map[*variant][]*bench.Subject, unreached map[place]map[string]bool) error {
+	for _, v := range e.variants {
+		peers := e.variantsFor(v.arch)
+		for _, subject := range subjects[v] {
+			functions := unreached[place{v.arch, packageOf(subject)}]
+			if v != peers[len(peers)-1] || len(functions) == 0 {
+				continue
+			}
+			sampled, failed, err := subject.Glance(functions)
+			if err != nil {
+				return err
+			}
+			e.addFailed(v, failed)
+			for _, target := range sampled {
+				t := &trial{over: true}
+				target.Unreached, target.Samples[0].Order = true, e.taken
+				for _, peer := range peers {
+					t.arms = append(t.arms, &arm{variant: peer, target: e.addTarget(peer, target)})
+				}
+				e.trials, e.taken = append(e.trials, t), e.taken+1
+			}
+		}
 	}
-	t.arms[len(t.arms)-1].sample = func() (run.Sample, error) { return subject.Sample(c) }
-	return t
-}
-
-func (e *experiment) sampleOnce(t *trial) error {
-	last := t.arms[len(t.arms)-1]
-	targets := e.recording.Run.Targets
-	e.Progress("sampling "+targets[last.target].Name, 0)
-	err := e.takeRound(&trial{arms: []*arm{last}}, 0, 0)
-	for _, a := range t.arms {
-		targets[a.target].Samples = slices.Clone(targets[last.target].Samples)
-	}
-	return err
+	return nil
 }

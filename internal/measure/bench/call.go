@@ -159,7 +159,7 @@ func (c *ownProcesses) rebase(e *event, entry uint64) {
 // reach takes a fresh process to the benchmark, and warms it up for rounds of n.
 func (c *ownProcesses) reach(n int64, use func(*inProcess) error) error {
 	used := false
-	failed, err := c.job.visit(c.suite, c.binary, run.ExactPattern(c.name), c.procs, nil, func(in *inProcess) error {
+	failed, err := c.job.visit(c.suite, c.binary, run.ExactPattern(c.name), c.procs, func(in *inProcess) error {
 		if in.ready.Name != c.name {
 			return nil
 		}
@@ -191,17 +191,19 @@ func (e *FailedError) Error() string {
 }
 
 // visit walks the benchmarks that match, at one CPU count or with 0 at each, and returns those that failed.
-func (j *job) visit(s *suite, binary Binary, pattern string, procs int, skip map[string]bool, use func(*inProcess) error) (failed []run.Target, err error) {
-	w := &walker{
-		binary: binary, pkg: s.pkg.Path(), pattern: pattern, timeout: j.Timeout, procs: procs, skip: skip, measure: use,
-		entered: func(string, bool) {},
-		unmeasured: func(name, status, output string) {
-			if status != run.StatusSkipped {
-				target := s.target(name, status)
-				target.Output = output
-				failed = append(failed, target)
-			}
-		},
+func (j *job) visit(s *suite, binary Binary, pattern string, procs int, use func(*inProcess) error) (failed []run.Target, err error) {
+	return j.follow(s, &walker{binary: binary, pattern: pattern, procs: procs, measure: use})
+}
+
+// follow completes a walker, runs it, and returns the benchmarks that failed.
+func (j *job) follow(s *suite, w *walker) (failed []run.Target, err error) {
+	w.pkg, w.timeout, w.entered = s.pkg.Path(), j.Timeout, func(string, bool) {}
+	w.unmeasured = func(name, status, output string) {
+		if status != run.StatusSkipped {
+			target := s.target(name, status)
+			target.Output = output
+			failed = append(failed, target)
+		}
 	}
 	err = w.walk(j.ctx)
 	return failed, err

@@ -45,7 +45,7 @@ func (j *job) countEach(s *suite, targets []*run.Target) error {
 	if err := j.compiler.BuildWith(j.ctx, g, s.pkg, true, binary.Path); err != nil {
 		return err
 	}
-	failed, err := j.visit(s, binary, j.Bench, 0, nil, func(in *inProcess) error {
+	failed, err := j.visit(s, binary, j.Bench, 0, func(in *inProcess) error {
 		i := slices.IndexFunc(targets, func(t *run.Target) bool { return t.Name == in.ready.Name && t.Procs == in.procs })
 		if i < 0 {
 			return nil

@@ -37,7 +37,7 @@ func (j *job) dumpTwice(s *suite, t *run.Target) (moments []capture.Moment, err 
 	binary, path := s.binary, filepath.Join(dir, "dump-")
 	binary.Env, binary.Echo = append(slices.Clone(binary.Env), "HONE_DUMP="+path), nil
 	n, roles := t.Samples[0].Iterations, []string{run.RoleStart, run.RoleEnd}
-	_, err = j.visit(s, binary, run.ExactPattern(t.Name), t.Procs, nil, func(in *inProcess) error {
+	_, err = j.visit(s, binary, run.ExactPattern(t.Name), t.Procs, func(in *inProcess) error {
 		if in.ready.Name != t.Name {
 			return nil
 		} else if in.ready.Loops && j.Iterations > 0 {

@@ -100,7 +100,7 @@ func (s *Subject) TestsPass() error {
 // Discover lists the cases, each with the iteration count that suits this variant, and the benchmarks that fail.
 // It leaves out the benchmark functions in skip.
 func (s *Subject) Discover(skip map[string]bool) (cases []Case, failed []run.Target, err error) {
-	failed, err = s.job.visit(s.suite, s.suite.binary, s.job.Bench, 0, skip, func(c *inProcess) error {
+	measure := func(c *inProcess) error {
 		s.job.Progress("calibrating "+c.ready.Name, 0)
 		m := s.job.newMeter(c)
 		m.shortest = pairedSample
@@ -119,8 +119,34 @@ func (s *Subject) Discover(skip map[string]bool) (cases []Case, failed []run.Tar
 			cases = append(cases, Case{c.ready.Name, c.procs, m.n, c.ready.Loops, c.accumulates(), m.stretch()})
 		}
 		return err
-	})
+	}
+	failed, err = s.job.follow(s.suite, &walker{binary: s.suite.binary, pattern: s.job.Bench, skip: skip, measure: measure})
 	return cases, failed, err
+}
+
+// Glance takes one short sample of each case of some benchmark functions, all in one process.
+func (s *Subject) Glance(functions map[string]bool) (sampled, failed []run.Target, err error) {
+	others := map[string]bool{}
+	for _, name := range s.suite.benchmarks {
+		others[name] = !functions[name]
+	}
+	measure := func(c *inProcess) error {
+		s.job.Progress("sampling "+c.ready.Name, 0)
+		m := s.job.newMeter(c)
+		m.shortest = pairedSample
+		if err := m.calibrate(c.ready); err != nil {
+			return err
+		}
+		e, err := c.lastRound(order{verb: "time", n: m.n})
+		if err == nil {
+			target := s.Target(Case{Name: c.ready.Name, Procs: c.procs, Loops: c.ready.Loops})
+			target.Samples = []run.Sample{newSample(e, m.n, 0)}
+			sampled = append(sampled, target)
+		}
+		return err
+	}
+	failed, err = s.job.follow(s.suite, &walker{binary: s.suite.binary, pattern: s.job.Bench, skip: others, together: true, measure: measure})
+	return sampled, failed, err
 }
 
 // timeOnce returns a meter that has taken one sample of a case.

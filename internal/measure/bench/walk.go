@@ -25,6 +25,8 @@ type walker struct {
 	procs int
 	// skip names benchmarks that are not to run.
 	skip map[string]bool
+	// together runs all in one process, as go test does.
+	together bool
 
 	// measure is called for each benchmark that has no sub-benchmarks, at each CPU count.
 	measure func(*inProcess) error
@@ -69,7 +71,7 @@ func (w *walker) walk(ctx context.Context) error {
 func (w *walker) drive(ctx context.Context, p *process) (more bool, err error) {
 	var open []string
 	began, failuresBefore := time.Now(), len(w.failed)
-	var used, shared bool
+	used, shared := false, w.together
 	for err == nil {
 		var e *event
 		if e, err = p.next(); err != nil {
