@@ -148,7 +148,7 @@ func (a *app) root() *cobra.Command {
 	root := a.bareRoot()
 	groups := []group{{"Measure:", []*cobra.Command{a.bench(), a.run(), a.attach(), a.test(), a.load()}}}
 	groups = append(groups, a.viewGroups()...)
-	groups = append(groups, group{"Prove:", []*cobra.Command{a.compare(), a.ab(), a.check(), a.fix()}})
+	groups = append(groups, group{"Prove:", []*cobra.Command{a.compare(), a.ab(), a.check(), a.bisect(), a.fix()}})
 	groups = append(groups, group{"Keep:", []*cobra.Command{a.runs()}})
 	root.AddCommand(a.version())
 	for _, group := range groups {

@@ -32,7 +32,9 @@ type Options struct {
 	BuildFlags []string
 	Store      *store.Store
 	// Name, if not empty, is given to the run.
-	Name     string
+	Name string
+	// Step, if not empty, marks the run as a step of a longer job, which can then go on from it.
+	Step     string
 	Version  string
 	Progress Progress
 	Evidence
@@ -77,7 +79,7 @@ func Begin(ctx context.Context, kind string, options Options) (*Recording, error
 		return nil, err
 	}
 	r := &run.Run{
-		Kind: kind, Created: time.Now().UTC().Truncate(time.Second), Hone: options.Version, Machine: proc.Machine(),
+		Kind: kind, Step: options.Step, Created: time.Now().UTC().Truncate(time.Second), Hone: options.Version, Machine: proc.Machine(),
 		Variants: []run.Variant{newVariant()},
 	}
 	return &Recording{

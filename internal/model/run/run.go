@@ -29,6 +29,8 @@ type Run struct {
 	Kind    string    `json:"kind"`
 	Created time.Time `json:"created"`
 	Hone    string    `json:"hone"`
+	// Step is a digest of what the run was asked, if it is one of the comparisons of hone bisect.
+	Step string `json:"step,omitempty"`
 	// Incomplete marks a run that was interrupted.
 	Incomplete bool `json:"incomplete,omitempty"`
 	// Imported marks a run from elsewhere, whose binaries are not to be trusted.
