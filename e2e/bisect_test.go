@@ -69,6 +69,7 @@ func TestBisectFindsACommitOnAMergedBranch(t *testing.T) {
 	culprit := u.commitFiles(constant("first", 8))
 	u.commitFiles("side.txt", "1")
 	u.git("checkout", "-q", "-")
+	u.commitFiles("notes.txt", "1")
 	broken := u.commitFiles("broken.go", "package m\n\nvar _ = missing\n")
 	u.commitFiles("broken.go", "package m\n")
 	u.git("merge", "-q", "--no-ff", "-m", "merge", "side")
@@ -97,7 +98,7 @@ func TestBisectFindsACommitOnAMergedBranch(t *testing.T) {
 	}
 
 	resumed := u.hone("bisect", "--good", "good", aboveNoise, "--json", "--save", "found").says("from @1", "not committed are left out")
-	report := decode[bisect.Report](resumed)
+	report := decode[bisect.Report](resumed.is("bisect"))
 	if report.Commit == nil || *report.Commit != culprit || len(report.Skipped) != 1 || report.Skipped[0].Commit != broken || !strings.Contains(report.Skipped[0].Reason, "undefined: missing") {
 		t.Fatalf("the culprit is %s, and %s is broken:\n%s\n%s", culprit, broken, resumed.stdout, resumed.stderr)
 	}

@@ -78,7 +78,7 @@ func (l *lab) noteSetting() error {
 	}
 	machine := proc.Machine()
 	l.setting = fmt.Sprintln(head.Commit, inputs, marks.Inputs, l.Dir, l.BuildFlags, l.Emulators, g.Vars["GOVERSION"], g.Vars["GOARCH"], g.RecordedEnv(),
-		machine.CPU, machine.Cores, l.Threshold, l.Budget, l.Tests, l.Iterations, l.SampleTime, l.StockRuntime)
+		machine.CPU, machine.Cores, l.Threshold, l.Budget, l.Tests, l.Iterations, l.SampleTime, l.StockRuntime, l.SkipUnreached)
 	return nil
 }
 
@@ -98,6 +98,10 @@ func (l *lab) optionsFor(q question) experiment.Options {
 		if o.Bench = strings.Join(slices.Compact(slices.Sorted(slices.Values(names))), "|"); !slices.Contains(packages, toolchain.LooseFiles) {
 			o.Packages = slices.Compact(slices.Sorted(slices.Values(packages)))
 		}
+	}
+	// What the first comparison announces stands for all.
+	if q.keys != nil || q.effort > 0 {
+		o.Announce = func(string) {}
 	}
 	onlyCounts := q.keys != nil && !slices.ContainsFunc(q.keys, func(key compare.Key) bool { return !isCounted(key.Unit) })
 	if o.SameBinary = onlyCounts || q.whole >= beyondLayout; q.effort == 0 && (onlyCounts || q.whole >= beyondNoise) {
@@ -168,6 +172,12 @@ func blamed(q question, err error) string {
 func (l *lab) unmeasured(q question, err error) answer {
 	a := answer{broken: blamed(q, err)}
 	a.reason = strings.TrimPrefix(err.Error(), "in "+short(a.broken)+", ")
+	if errors.Is(err, experiment.ErrNothingInCommon) {
+		a.reason = "it has no such benchmark, or the working tree's does not compile there"
+		if q.keys == nil {
+			a.reason = fmt.Sprintf("no benchmark in %s that matches --bench %q builds at both revisions", strings.Join(l.Packages, " "), l.Bench)
+		}
+	}
 	if q.keys != nil {
 		l.Tell(Step{From: q.from, To: q.to, Left: q.left, Skipped: &Skipped{cmp.Or(a.broken, q.to), a.reason}})
 	}

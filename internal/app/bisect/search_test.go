@@ -61,7 +61,7 @@ func (w *world) measure(q question) (answer, error) {
 			return answer{broken: commit, reason: "it does not build"}, nil
 		}
 	}
-	m := &compare.Measurement{Key: compare.Key{Name: "Work", Unit: run.UnitTime}, Sides: map[string]*compare.Series{q.from: {}, q.to: {}}}
+	m := &compare.Measurement{Key: compare.Key{Name: "Work", Unit: run.UnitTime}, Sides: map[string]*compare.Series{}}
 	in := &compare.Input{Labels: []string{q.from, q.to}, Interleaved: true, Measurements: []*compare.Measurement{m}}
 	times := []float64{w.time(q.from), w.time(q.to)}
 	for round := 1; ; round++ {
@@ -71,7 +71,7 @@ func (w *world) measure(q question) (answer, error) {
 			if w.random.IntN(10) == 0 {
 				value *= 1 + 10*w.noise*w.random.Float64()
 			}
-			m.Sides[label].Values, m.Sides[label].Blocks = append(m.Sides[label].Values, value), append(m.Sides[label].Blocks, round)
+			m.Add(label, value, round, nil)
 		}
 		if round%(roundsBetweenLooks<<q.effort) != 0 {
 			continue

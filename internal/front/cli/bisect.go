@@ -3,7 +3,6 @@ package cli
 import (
 	"errors"
 	"fmt"
-	"slices"
 
 	"github.com/spf13/cobra"
 
@@ -36,6 +35,7 @@ same command goes on from the stored runs.`,
 	flags.BoolVar(&options.Fresh, "fresh", false, "measure again what an earlier search has stored")
 	flags.Var(seconds{&options.Budget}, "budget", "give each comparison this long at first; an unclear one gets 3 and then 9 times as long (default as in hone ab)")
 	cmd.Flag("budget").DefValue = ""
+	all := addAllFlag(cmd)
 	flags.BoolVar(&options.Explain, "explain", true, "profile what changed, to say why")
 	flags.StringArrayVar(&options.Programs, "program", nil, "measure this whole `program`: a package or files")
 	flags.StringArrayVar(&options.Emulators, "exec", nil, "run binaries through this `COMMAND`")
@@ -51,6 +51,7 @@ same command goes on from the stored runs.`,
 		if err := program.settle(a, f, cmd, args); err != nil {
 			return err
 		}
+		options.SkipUnreached = !*all
 		return a.runBisect(f, options)
 	}
 	return cmd
@@ -72,13 +73,9 @@ func (a *app) runBisect(f *benchFlags, options bisect.Options) error {
 	defer stop()
 	f.Options.Options = f.options
 	options.Measuring = f.Options
-	var announced []string
 	options.Announce = func(news string) {
-		if !slices.Contains(announced, news) {
-			announced = append(announced, news)
-			progress.Update("", 0)
-			a.printer(a.stderr).Line("%s", news)
-		}
+		progress.Update("", 0)
+		a.printer(a.stderr).Line("%s", news)
 	}
 	options.Tell = func(step bisect.Step) {
 		progress.Update("", 0)

@@ -15,6 +15,7 @@ import (
 
 	"github.com/hone/hone/internal/analysis/compare"
 	"github.com/hone/hone/internal/analysis/view"
+	"github.com/hone/hone/internal/app/bisect"
 	"github.com/hone/hone/internal/app/check"
 	"github.com/hone/hone/internal/app/fix"
 	"github.com/hone/hone/internal/data/input"
@@ -26,23 +27,24 @@ import (
 // documents gives the types that each command's JSON is joined from. e2e checks real outputs against the schema that they make.
 var documents = map[string][]any{
 	"bench run attach test why": {finding.Report{}, changes{}},
-	"brief":                {render.Brief{}, changes{}},
-	"explain":              {finding.Lesson{}},
-	"error":                {render.Failure{}},
-	"load":                 {loadResult{}},
-	"top":                  {input.Origin{}, view.Top{}},
-	"list":                 {input.Origin{}, view.Listing{}},
-	"peek graph":           {input.Origin{}, view.Graph{}},
-	"traces":               {input.Origin{}, view.Traces{}},
-	"tags":                 {input.Origin{}, view.Tags{}},
-	"disasm":               {input.Origin{}, view.Assembly{}},
-	"flame":                {input.Origin{}, view.Flame{}},
-	"compare ab":           {compare.Comparison{}, render.Left{}},
-	"check":                {check.Report{}, render.Left{}},
-	"fix":                  {fix.Report{}, render.Left{}},
-	"runs":                 {render.Runs{}},
-	"push":                 {pushResult{}, pyroscope.Pushed{}},
-	"version":              {about{}},
+	"brief":                     {render.Brief{}, changes{}},
+	"explain":                   {finding.Lesson{}},
+	"error":                     {render.Failure{}},
+	"load":                      {loadResult{}},
+	"top":                       {input.Origin{}, view.Top{}},
+	"list":                      {input.Origin{}, view.Listing{}},
+	"peek graph":                {input.Origin{}, view.Graph{}},
+	"traces":                    {input.Origin{}, view.Traces{}},
+	"tags":                      {input.Origin{}, view.Tags{}},
+	"disasm":                    {input.Origin{}, view.Assembly{}},
+	"flame":                     {input.Origin{}, view.Flame{}},
+	"compare ab":                {compare.Comparison{}, render.Left{}},
+	"check":                     {check.Report{}, render.Left{}},
+	"bisect":                    {bisect.Report{}},
+	"fix":                       {fix.Report{}, render.Left{}},
+	"runs":                      {render.Runs{}},
+	"push":                      {pushResult{}, pyroscope.Pushed{}},
+	"version":                   {about{}},
 }
 
 type schema = map[string]any
