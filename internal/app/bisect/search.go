@@ -105,6 +105,8 @@ func (s *search) isSkipped(commit string) bool {
 
 // judge compares the ends of a span. It returns the rows that are worse, and whether more rounds might have shown others to be.
 func (s *search) judge(within span, explains bool) (c *compare.Comparison, worseRows []compare.Row, isOpen bool, err error) {
+	// A single commit that is worse would be compared again, for its explanation.
+	explains = explains || slices.Contains(s.parents[within.to], within.from)
 	c, rows, err := s.ask(question{from: within.from, to: within.to, keys: s.keys, explains: explains}, within.to, func(rows []compare.Row) bool {
 		return len(worse(rows)) == 0 && anyLooksWorse(rows, s.threshold)
 	})
