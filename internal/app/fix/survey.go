@@ -106,6 +106,8 @@ func (j *job) profileBenchmarks(ctx context.Context, options bench.Options, s *s
 	// The profiles are what matters here. The times come later, from comparisons.
 	const samples = 3
 	options.Count, options.Tests = samples, ""
+	// Counting compiles the code once more. Most drafts start from counts, and few proved rules need them afresh.
+	options.Probes = j.first == nil || j.WithDrafts
 	// With many benchmarks, those that were profiled in half of the time have to do.
 	deadline, _ := ctx.Deadline()
 	half, cancel := context.WithTimeout(ctx, time.Until(deadline)/2)
