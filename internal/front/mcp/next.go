@@ -22,6 +22,7 @@ type outcome struct {
 	Verdict         string
 	Patch           string
 	PatchWithDrafts string `json:"patch_with_drafts"`
+	Incomplete      bool
 	Results         *behaviour.Report
 	Comparison      *struct{ Verdict string }
 	status          int
@@ -86,6 +87,9 @@ func (fixArgs) next(o outcome) string {
 		return "Something failed: see stderr. Mend that, and call again."
 	} else if o.Patch != "" {
 		return "Read the patch, and apply it yourself, as with git apply in patch_dir. Then call check with same_results."
+	}
+	if o.Incomplete {
+		return "No fix was proved before the budget ended. Call fix with more budget_seconds or a narrower bench, or why for the findings."
 	}
 	return "No fix was proved. Call why for the findings. " + afterEdit
 }

@@ -47,7 +47,7 @@ func Serve(ctx context.Context, in io.Reader, out io.Writer, options Options) (e
 	s.Server = sdk.NewServer(&sdk.Implementation{Name: "hone", Version: options.Version}, &sdk.ServerOptions{Instructions: instructions})
 	s.addTools()
 	err = s.Run(ctx, &sdk.IOTransport{Reader: io.NopCloser(in), Writer: keptOpen{out}})
-	if ctx.Err() != nil || errors.Is(err, io.EOF) {
+	if errors.Is(err, context.Canceled) || errors.Is(err, io.EOF) {
 		return nil
 	}
 	return err
