@@ -20,6 +20,7 @@ import (
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
 
 	"github.com/hone/hone/internal/analysis/compare"
+	"github.com/hone/hone/internal/app/bisect"
 	"github.com/hone/hone/internal/app/check"
 	"github.com/hone/hone/internal/app/fix"
 	"github.com/hone/hone/internal/front/render"
@@ -136,6 +137,16 @@ func TestAnAgentGetsAPatchAndNoEdit(t *testing.T) {
 	}
 }
 
+func TestAnAgentFindsTheCommit(t *testing.T) {
+	testenv.Slow(t, "this measures several commits")
+	t.Parallel()
+	u := inBisected(t)
+	culprit := u.commitFiles(constant("first", 8))
+	if found := decode[bisect.Report](u.agent().call("bisect", "bisect", with{"good": "good", "budget_seconds": 3}, "candidates")); !slices.Equal(found.Candidates, []string{culprit}) {
+		t.Errorf("found %v, want %s", found.Candidates, culprit)
+	}
+}
+
 func TestNoArgumentOfAToolBecomesAFlagOrAnAddress(t *testing.T) {
 	t.Parallel()
 	var requests atomic.Int64
@@ -170,6 +181,7 @@ func main() { fmt.Printf("%q\n", os.Args[1:]) }`)...)
 		{"ab", `{"program": "./tool.sh"}`, "not a Go package"},
 		{"ab", `{"args": ["-test.cpuprofile=greet.go"]}`, "need --program"},
 		{"ab", `{"rev": "--output=greet.go"}`, "not a revision"},
+		{"bisect", `{"good": "--output=greet.go"}`, "not a revision"},
 		{"check", `{"against": "--output=greet.go"}`, "not a revision"},
 		{"why", `{"source": "URL/debug/pprof/heap"}`, "a stored run such as"},
 		{"why", `{"source": "pyroscope+URL?service=m"}`, "a stored run such as"},

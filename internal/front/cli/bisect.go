@@ -25,6 +25,7 @@ same command goes on from the stored runs.`,
 	}
 	f, options := &benchFlags{captureFlags: addStoreFlags(cmd)}, bisect.Options{}
 	cmd.Flag("save").Usage = "give the comparison of the commit found a `name`, for use as @NAME"
+	f.output.addBriefJSON(cmd)
 	addBuildFlags(cmd, &f.options.BuildFlags)
 	f.addTestFlags(cmd)
 	cmd.Flag("benchtime").Usage = "the `length` of a sample: a time such as 1s, or a count such as 100x (default 10ms to 30ms)"

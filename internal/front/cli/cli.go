@@ -105,7 +105,7 @@ func (a *app) rootFor(args []string) *cobra.Command {
 	quick := map[string]func() *cobra.Command{
 		"why": a.why, "top": a.top, "list": a.list, "peek": a.peek, "traces": a.traces, "tags": a.tags, "disasm": a.disasm, "graph": a.graph, "flame": a.flame,
 		"export": a.export, "pprof": a.pprof, "compare": a.compare, "runs": a.runs, "version": a.version, "web": a.web, "push": a.push,
-		"bench": a.bench, "run": a.run, "attach": a.attach, "test": a.test, "load": a.load, "ab": a.ab, "check": a.check, "fix": a.fix,
+		"bench": a.bench, "run": a.run, "attach": a.attach, "test": a.test, "load": a.load, "ab": a.ab, "check": a.check, "bisect": a.bisect, "fix": a.fix,
 	}
 	if len(args) == 0 || quick[args[0]] == nil {
 		return a.root()

@@ -40,7 +40,7 @@ var documents = map[string][]any{
 	"flame":                     {input.Origin{}, view.Flame{}},
 	"compare ab":                {compare.Comparison{}, render.Left{}},
 	"check":                     {check.Report{}, render.Left{}},
-	"bisect":                    {bisect.Report{}},
+	"bisect":                    {bisect.Report{}, render.Left{}},
 	"fix":                       {fix.Report{}, render.Left{}},
 	"runs":                      {render.Runs{}},
 	"push":                      {pushResult{}, pyroscope.Pushed{}},

@@ -23,6 +23,7 @@ type outcome struct {
 	Patch           string
 	PatchWithDrafts string `json:"patch_with_drafts"`
 	Incomplete      bool
+	Candidates      []string
 	Results         *behaviour.Report
 	Comparison      *struct{ Verdict string }
 	status          int
@@ -113,6 +114,13 @@ func (abArgs) next(o outcome) string {
 		return "Something failed: see stderr. Mend that, and call again."
 	}
 	return afterVerdict(o.Verdict)
+}
+
+func (bisectArgs) next(o outcome) string {
+	if len(o.Candidates) == 0 {
+		return "No commit was found. Read rows and warnings, and try an earlier good or more budget_seconds."
+	}
+	return "Read the diff of each of candidates, at the lines that explanations name. " + afterEdit
 }
 
 func afterVerdict(verdict string) string {

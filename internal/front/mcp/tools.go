@@ -14,6 +14,7 @@ func (s *server) addTools() {
 	add[fixArgs](s, "fix", runs, "Try hone's own rewrites on the costliest lines, and get a patch of those that pass the tests and measure better. It changes no file, and can take minutes.")
 	add[checkArgs](s, "check", runs, "After an edit: run the tests, with the race detector. With same_results, also test that the changed functions behave as before, and fail on a slower benchmark; bench narrows those.")
 	add[abArgs](s, "ab", runs, "After an edit: measure the working tree against a git revision, interleaved, and get a verdict: better, worse, same or inconclusive.")
+	add[bisectArgs](s, "bisect", runs, "Find the commit that made benchmarks or a program slower, and why. It never touches the checkout, and takes minutes.")
 	if s.AllowAttach {
 		add[attachArgs](s, "attach", runs, "Profile a running server through /debug/pprof, and get the top findings.")
 	}
@@ -53,7 +54,7 @@ type subject struct {
 	Program string   `json:"program,omitempty" jsonschema:"the folder of a main package, to measure in place of benchmarks"`
 	Args    []string `json:"args,omitempty" jsonschema:"the program's arguments"`
 	Load    string   `json:"load,omitempty" jsonschema:"the program is a server: send load to this URL; only if the user allowed that"`
-	Budget  int      `json:"budget_seconds,omitempty" jsonschema:"stop after this long"`
+	Budget  int      `json:"budget_seconds,omitempty" jsonschema:"stop after this long; for bisect, each comparison"`
 }
 
 func (a subject) write(c *commandLine) {
@@ -212,4 +213,16 @@ func (a abArgs) write(c *commandLine) {
 	}
 	c.text("base", a.Base)
 	c.toggle("all", a.All)
+}
+
+type bisectArgs struct {
+	subject
+	Good string `json:"good" jsonschema:"a git revision from before the slowdown"`
+	Bad  string `json:"bad,omitempty" jsonschema:"a git revision that has it (default HEAD)"`
+}
+
+func (a bisectArgs) write(c *commandLine) {
+	a.subject.write(c)
+	c.revision("good", a.Good)
+	c.revision("bad", a.Bad)
 }

@@ -5,8 +5,10 @@ import (
 
 	"github.com/hone/hone/internal/analysis/compare"
 	"github.com/hone/hone/internal/app/behaviour"
+	"github.com/hone/hone/internal/app/bisect"
 	"github.com/hone/hone/internal/app/check"
 	"github.com/hone/hone/internal/app/fix"
+	"github.com/hone/hone/internal/sys/git"
 )
 
 // Left counts what --brief cut from each list of a result, by the list's name.
@@ -22,6 +24,8 @@ func Shorten(result any) (any, *Left) {
 		return l.comparison(*r), l
 	case *check.Report:
 		return l.check(*r), l
+	case *bisect.Report:
+		return l.bisection(*r), l
 	case fix.Report:
 		return l.fixes(r), l
 	}
@@ -53,11 +57,43 @@ func (l *Left) rows(name string, rows []compare.Row, most int) []compare.Row {
 
 func (l *Left) comparison(c compare.Comparison) *compare.Comparison {
 	c.Rows, c.Geomeans, c.Warnings = l.rows("rows", c.Rows, 12), l.rows("geomeans", c.Geomeans, 0), fewWords(c.Warnings)
-	c.Explanations = first(l, "explanations", c.Explanations, 3)
-	for i, e := range c.Explanations {
-		c.Explanations[i].Reasons = first(l, "reasons", e.Reasons, 3)
-	}
+	c.Explanations = l.explanations(c.Explanations, 3)
 	return &c
+}
+
+func (l *Left) explanations(all []compare.Explanation, most int) []compare.Explanation {
+	kept := first(l, "explanations", all, most)
+	for i, e := range kept {
+		kept[i].Reasons = first(l, "reasons", e.Reasons, 3)
+	}
+	return kept
+}
+
+// bisection keeps only the labels and the verdict of each comparison, since the report's own rows repeat theirs.
+func (l *Left) bisection(r bisect.Report) *bisect.Report {
+	bare := func(c *compare.Comparison) *compare.Comparison {
+		if c == nil {
+			return nil
+		}
+		short := *c
+		short.Rows, short.Geomeans, short.Explanations = l.rows("rows", c.Rows, 0), l.rows("geomeans", c.Geomeans, 0), l.explanations(c.Explanations, 0)
+		return &short
+	}
+	r.Rows, r.Explanations, r.Ends, r.Warnings = l.rows("rows", r.Rows, 6), l.explanations(r.Explanations, 3), bare(r.Ends), fewWords(r.Warnings)
+	r.Candidates, r.Skipped, r.Slowdowns = first(l, "candidates", r.Candidates, 10), first(l, "skipped", r.Skipped, 3), slices.Clone(r.Slowdowns)
+	for i, s := range r.Slowdowns {
+		r.Slowdowns[i].Candidates, r.Slowdowns[i].Comparison = first(l, "candidates", s.Candidates, 10), bare(s.Comparison)
+	}
+	described := map[string]git.Description{}
+	for commit, description := range r.Commits {
+		if slices.Contains(r.Candidates, commit) {
+			described[commit] = description
+		} else {
+			l.Left["commits"]++
+		}
+	}
+	r.Commits = described
+	return &r
 }
 
 func (l *Left) check(r check.Report) *check.Report {
