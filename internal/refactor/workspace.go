@@ -170,7 +170,9 @@ func (w *Workspace) try(rule patch.Rule, p *patch.Patch, n program.Node) (Propos
 		Key: fmt.Sprint(rule.Name, p.Claim.Path, identity(p.Subject)),
 	}
 	if refusal == nil {
-		proposal.Files, refusal = w.realize(p, n)
+		if err := w.trial.model.Guard(func() { proposal.Files, refusal = w.realize(p, n) }); err != nil {
+			refusal = fmt.Errorf("its edits failed, which is a fault in hone: %w", err)
+		}
 	}
 	if refusal != nil {
 		proposal.Files, proposal.Refusal = nil, refusal.Error()

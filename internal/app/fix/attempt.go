@@ -62,7 +62,9 @@ func (j *job) nextProposal(c *candidate, claim finding.Claim, batch []*attempt, 
 		earlier := j.attempts[proposal.Key]
 		isOwnCode := edit.Follow(j.workspace.Current(claim.Path), j.workspace.Original(claim.Path), claim.Line) == 0
 		switch {
-		case proposal.IsDraft && !j.isDrafting, proposal.OnlyAllocation && !c.allocates, proposal.Refusal != "" && (earlier != nil || isOwnCode):
+		case proposal.OnlyAllocation && !c.allocates, proposal.Refusal != "" && (earlier != nil || isOwnCode):
+		case proposal.IsDraft && !j.isDrafting:
+			j.HasUntriedDrafts = j.HasUntriedDrafts || proposal.Refusal == "" && !j.WithDrafts
 		case slices.ContainsFunc(batch, func(a *attempt) bool { return a.proposal.Key == proposal.Key }):
 		case proposal.Refusal == "" && j.doubted[proposal.Key] != alone:
 			// The rules after it are the more intrusive, and wait for its verdict.

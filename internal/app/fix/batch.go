@@ -115,7 +115,7 @@ func (j *job) prove(ctx context.Context, batch []*attempt) (isKept bool, err err
 		return false, err
 	}
 	after := batch[len(batch)-1].after
-	c := comparison{name: nameOf(batch), store: j.scratch, onlyAllocation: true, sides: []experiment.Side{
+	c := comparison{name: nameOf(batch), store: j.scratch, onlyAllocation: true, mayTrade: isDraft, sides: []experiment.Side{
 		{Label: "before", Files: j.overlay(batch[0].before, after)}, {Label: "after", Files: j.overlay(after, after)},
 	}}
 	for _, a := range batch {
@@ -190,7 +190,7 @@ func (j *job) confirm(ctx context.Context) error {
 		}
 		if harm == "" {
 			m, err := j.measure(ctx, comparison{
-				name: "all fixes together", store: j.Store, targets: targets,
+				name: "all fixes together", store: j.Store, targets: targets, mayTrade: last.isDraft,
 				sides: []experiment.Side{{Label: "before", Files: j.overlay(nil, last.after)}, {Label: "fixed", Files: j.overlay(last.after, last.after)}},
 			})
 			if err != nil {

@@ -254,13 +254,20 @@ func TestAFixNeedsAGainAndNoHarm(t *testing.T) {
 		"Parse may have got slower: ns/op +15%":           {row("ns/op", compare.Inconclusive, 0.15), fewer},
 		"":                                                {row("ns/op", compare.Inconclusive, -0.1), row("items/s", compare.Better, 0.1)},
 	} {
-		if harm, gain := j.judge(rows); harm != want && (harm != "" || gain != want) || want == "" && gain != "" {
+		if harm, gain := j.judge(rows, false); harm != want && (harm != "" || gain != want) || want == "" && gain != "" {
 			t.Errorf("got harm %q and gain %q, want %q", harm, gain, want)
 		}
 	}
+	more := row("B/op", compare.Worse, 0.3)
+	if harm, gain := j.judge([]compare.Row{row("ns/op", compare.Better, -0.9), more}, true); harm != "" || !strings.HasSuffix(gain, "at the price of B/op +30%") {
+		t.Errorf("a draft that buys time has harm %q and gain %q", harm, gain)
+	}
+	if harm, _ := j.judge([]compare.Row{row("ns/op", compare.Same, 0), more, fewer}, true); harm == "" {
+		t.Error("a draft may allocate more and be no quicker")
+	}
 	early := row("ns/op", compare.Inconclusive, 0)
 	early.ChangeLow = nil
-	if j.isSettled([]compare.Row{early, fewer}, 3, true) {
+	if j.isSettled([]compare.Row{early, fewer}, 3, comparison{onlyAllocation: true}) {
 		t.Error("fewer allocations end a comparison before a slowdown could have shown")
 	}
 }

@@ -36,6 +36,8 @@ type comparison struct {
 	// onlyAllocation is set if the change can save time only by saving allocation.
 	onlyAllocation bool
 	sameBinary     bool
+	// mayTrade lets time be bought with allocation, as an index or a cache does.
+	mayTrade bool
 }
 
 // measurement is its outcome. harm and gain are in words, and empty if there is none.
@@ -76,7 +78,7 @@ func (j *job) measure(ctx context.Context, c comparison) (*measurement, error) {
 	options.Sides, options.Store, options.Name, options.Tests = c.sides, c.store, "", ""
 	count := time.Duration(max(len(c.targets), 1))
 	options.Round, options.Budget, options.SameBinary = min(roundTime, longestRound/count), time.Until(deadline), c.sameBinary
-	options.Enough = func(rows []compare.Row, rounds int) bool { return j.isSettled(rows, rounds, c.onlyAllocation) }
+	options.Enough = func(rows []compare.Row, rounds int) bool { return j.isSettled(rows, rounds, c) }
 	options.Progress = func(stage string, _ time.Duration) { j.Progress(c.name+": "+stage, 0) }
 	options.Count = cmp.Or(options.Count, j.allowance.rounds)
 	outcome, err := experiment.Run(ctx, options)
@@ -105,7 +107,7 @@ func (j *job) measure(ctx context.Context, c comparison) (*measurement, error) {
 			units.Count(float64(options.Count), "round"))
 	}
 	m.stored, m.rows = outcome.Stored, compare.New(in, j.Threshold).Rows
-	m.harm, m.gain = j.judge(m.rows)
+	m.harm, m.gain = j.judge(m.rows, c.mayTrade)
 	if m.outputsDiffer = outcome.OutputsDiffer; m.outputsDiffer {
 		m.harm = "the program's output changed"
 	} else if outcome.OutputVaries {
@@ -123,7 +125,7 @@ func isTime(row compare.Row) bool {
 }
 
 // isSettled reports whether more rounds of one target could change the outcome. The first row is its time.
-func (j *job) isSettled(rows []compare.Row, rounds int, onlyAllocation bool) bool {
+func (j *job) isSettled(rows []compare.Row, rounds int, c comparison) bool {
 	if len(rows) == 0 || rounds >= mostRounds {
 		return true
 	}
@@ -132,7 +134,7 @@ func (j *job) isSettled(rows []compare.Row, rounds int, onlyAllocation bool) boo
 	}
 	allocatesAlike := has(compare.Same, isAllocation) && !slices.ContainsFunc(rows, func(row compare.Row) bool { return isAllocation(row) && row.Verdict != compare.Same })
 	switch elapsed := rows[0]; {
-	case has(compare.Worse, isAllocation), onlyAllocation && allocatesAlike, elapsed.Verdict != compare.Inconclusive:
+	case has(compare.Worse, isAllocation) && !c.mayTrade, c.onlyAllocation && allocatesAlike, elapsed.Verdict != compare.Inconclusive:
 		return true
 	case elapsed.ChangeLow == nil:
 		// Until there is an interval, a slowdown could not have shown.
@@ -154,13 +156,18 @@ func slowdown(row compare.Row) float64 {
 }
 
 // judge words the worst harm and the gains of the target that gains most.
-func (j *job) judge(rows []compare.Row) (harm, gain string) {
+func (j *job) judge(rows []compare.Row, mayTrade bool) (harm, gain string) {
 	// A time that is merely inconclusive can still look bad enough to keep a patch back.
 	const doubtful = 3
-	var gains []string
+	var gains, prices []string
 	gainer := ""
 	for _, row := range rows {
+		isQuicker := slices.ContainsFunc(rows, func(other compare.Row) bool {
+			return other.Name == row.Name && isTime(other) && other.Verdict == compare.Better
+		})
 		switch {
+		case row.Verdict == compare.Worse && mayTrade && isQuicker && (isAllocation(row) || row.Unit == run.UnitPeakMemory):
+			prices = append(prices, movement(row))
 		case row.Verdict == compare.Worse:
 			return fmt.Sprintf("%s got worse: %s", row.Name, movement(row)), ""
 		case isTime(row) && row.ChangeLow != nil && slowdown(row) > doubtful*j.Threshold:
@@ -173,7 +180,10 @@ func (j *job) judge(rows []compare.Row) (harm, gain string) {
 	if gains == nil {
 		return harm, ""
 	}
-	return harm, fmt.Sprintf("%s got better: %s", gainer, units.List(gains, "and"))
+	if gain = fmt.Sprintf("%s got better: %s", gainer, units.List(gains, "and")); prices != nil {
+		gain += ", at the price of " + units.List(prices, "and")
+	}
+	return harm, gain
 }
 
 func movement(row compare.Row) string {

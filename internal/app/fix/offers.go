@@ -155,7 +155,7 @@ func (j *job) measureOffers(ctx context.Context, offers []Offer, sides []experim
 				offer.BasePeakBytes, offer.PeakBytes = row.Base, row.Value
 			}
 			return row.Unit == run.UnitPeakMemory
-		}))
+		}), false)
 		if m.stored == nil || m.outputsDiffer {
 			harm = m.harm
 		} else if len(j.Programs) == 0 {

@@ -32,9 +32,11 @@ type Report struct {
 	DraftRows       []compare.Row `json:"draft_rows"`
 	DraftComparison *string       `json:"draft_comparison"`
 	PatchWithDrafts string        `json:"patch_with_drafts"`
-	Written         []string      `json:"written"`
-	Offers          []Offer       `json:"offers"`
-	Tests           Tests         `json:"tests"`
+	// HasUntriedDrafts is set if drafts were not asked for, and one applies.
+	HasUntriedDrafts bool     `json:"has_untried_drafts"`
+	Written          []string `json:"written"`
+	Offers           []Offer  `json:"offers"`
+	Tests            Tests    `json:"tests"`
 	// Incomplete is set if the budget or an interruption left something untried.
 	Incomplete bool     `json:"incomplete"`
 	Warnings   []string `json:"warnings"`
