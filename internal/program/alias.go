@@ -38,7 +38,15 @@ func (c Copy) MayBeAPointer() Answer {
 	})
 	if v.Uses().Any(Node.IsAddressed) {
 		// Making the copy is no change.
-		answer = answer.And(v.AddressFlow().where(func(use Use) bool { return use.Event != Changed || use.At != c.To }).IsOnlyRead())
+		flow := v.AddressFlow().where(func(use Use) bool { return use.Event != Changed || use.At != c.To })
+		answer = answer.And(flow.IsOnlyRead())
+		if holder := flow.Aliases().First(func(name Node) bool { return name.Top() == c.To.Top() && name.Variable() != v }); holder.Exists() {
+			answer = answer.And(holder.no("a pointer to %s may last in %s", c.To, holder))
+		}
+	}
+	// SSA keeps an array that is only used whole out of memory, so no footprint has it.
+	if write := c.From.Variable().UsesIn(loop.Body()).First(func(use Node) bool { return use.IsWritten() && use.widest() == use }); write.Exists() && IsArray(c.From.Type()) {
+		return write.no("%s is replaced", write)
 	}
 	if v.Owner().HasGoto() {
 		return c.To.no("the function uses goto")

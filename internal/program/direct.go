@@ -17,6 +17,8 @@ func (n Node) MayCallDirectly(name string) Answer {
 	switch {
 	case fn == nil || !IsPointer(fn.Signature().Recv().Type()):
 		return n.unsure("%s is not a method of the pointer itself", name)
+	case isStandard(fn) && name == "WriteTo" && (fn.Pkg().Path() == "os" || fn.Pkg().Path() == "net") && !n.file.Package().Since("go1.22"):
+		return n.unsure("%s may be newer than the go line of go.mod", name)
 	case isStandard(fn):
 		return n.IsPortable()
 	}

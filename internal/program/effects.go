@@ -2,6 +2,7 @@ package program
 
 import (
 	"go/ast"
+	"go/constant"
 	"go/token"
 	"go/types"
 	"slices"
@@ -78,7 +79,7 @@ func (s *summary) of(instruction ssa.Instruction) Answer {
 		return s.ofBody(i.Fn.(*ssa.Function))
 	}
 	switch {
-	case s.effect == Panics && mayPanic(instruction) && (s.depth == 0 || !isCheckedAlready(instruction)):
+	case s.effect == Panics && mayPanic(instruction) && (s.depth == 0 || !s.model.isCheckedAlready(instruction)):
 		return at().unsure("it may panic")
 	case (s.effect == Writes || s.effect == Waits) && usesChannel(instruction):
 		return at().no("it uses a channel")
@@ -203,9 +204,9 @@ func mayPanic(instruction ssa.Instruction) bool {
 	case *ssa.Panic, *ssa.Index, *ssa.Send, *ssa.SliceToArrayPointer, *ssa.MakeChan:
 		return true
 	case *ssa.IndexAddr:
-		return !isThere(i.X) || !isConstant(i.Index)
+		return !isThere(i.X) || !isInBounds(i.X, 1, i.Index)
 	case *ssa.Slice:
-		return !isThere(i.X) || !isConstant(i.Low) || !isConstant(i.High)
+		return !isThere(i.X) || !isInBounds(i.X, 0, i.Low, i.High, i.Max)
 	case *ssa.MakeSlice:
 		return !isConstant(i.Len) || !isConstant(i.Cap)
 	case *ssa.FieldAddr:
@@ -221,9 +222,31 @@ func mayPanic(instruction ssa.Instruction) bool {
 	case *ssa.TypeAssert:
 		return !i.CommaOk
 	case *ssa.BinOp:
-		return slices.Contains([]token.Token{token.QUO, token.REM, token.SHL, token.SHR}, i.Op) && IsInteger(i.Y.Type()) && !isConstant(i.Y) || anyPart(i.X.Type(), false, IsInterface) && !isConstant(i.Y)
+		y, isKnown := i.Y.(*ssa.Const)
+		switch isNumber := isKnown && y.Value != nil; {
+		case (i.Op == token.QUO || i.Op == token.REM) && IsInteger(i.Y.Type()):
+			return !isNumber || constant.Sign(y.Value) == 0
+		case i.Op == token.SHL || i.Op == token.SHR:
+			return !isNumber || constant.Sign(y.Value) < 0
+		}
+		return anyPart(i.X.Type(), false, IsInterface) && !isKnown
 	}
 	return false
+}
+
+// isInBounds reports whether indices are constants in order, with some room after the last. SSA also makes a
+// constant of a variable that keeps its first value, which the compiler has not checked.
+func isInBounds(array ssa.Value, room int64, indices ...ssa.Value) bool {
+	t, isArray := Elem(array.Type()).Underlying().(*types.Array)
+	last := int64(0)
+	for _, index := range indices {
+		if c, ok := index.(*ssa.Const); ok && c.Int64() >= last {
+			last = c.Int64()
+		} else if index != nil {
+			return false
+		}
+	}
+	return isArray && last <= t.Len()-room
 }
 
 // IsSettled reports whether an expression has no effects, and a value that no call can change.

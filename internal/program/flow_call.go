@@ -82,7 +82,9 @@ func isLibraryHash(v ssa.Value) bool {
 func (w *walk) builtin(h holder, call *ssa.Call, operand int) {
 	name, isReference := builtinOf(&call.Call), h.route.isReference()
 	switch {
-	case name == "len", name == "print", name == "println", name == "delete" && operand > 0:
+	case name == "len", name == "print", name == "println":
+	case name == "delete" && operand > 0:
+		w.key(h, call)
 	case name == "cap":
 		w.note(h, call, Measured, "this depends on its capacity")
 	case name == "append" && operand == 0:
@@ -123,7 +125,7 @@ func (w *walk) extend(h holder, call *ssa.Call) {
 func (w *walk) lend(h holder, call *ssa.Call, target callee, operand int, traits library.Traits) {
 	name, signature := w.model.nodeOf(call).Call().Fun(), target.object.Origin().Signature()
 	// The parameter's own type says that it is written to, or read from, which uses it up.
-	isStream := IsInterface(h.value.Type()) && (method(h.value.Type(), "Write") != nil || method(h.value.Type(), "Read") != nil)
+	isStream := IsInterface(h.value.Type()) && slices.ContainsFunc([]string{"Write", "Read", "ReadRune"}, func(name string) bool { return method(h.value.Type(), name) != nil })
 	argument := operand - len(target.operands) + signature.Params().Len()
 	isBesideCode := w.model.nodeOf(call).Call().Args().Any(func(other Node) bool { return other.Index() != argument && mayTakeBytes(other.Type()) })
 	isCallback := func(other ssa.Value) bool { return other != h.value && IsFunc(other.Type()) }

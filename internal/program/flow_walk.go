@@ -132,6 +132,9 @@ func (w *walk) visit(h holder, instruction ssa.Instruction) {
 	case *ssa.UnOp:
 		w.step(h, use, pointee)
 	case *ssa.Lookup, *ssa.Next:
+		if lookup, ok := use.(*ssa.Lookup); ok && lookup.Index == h.value {
+			w.key(h, use)
+		}
 		// What is put in a map is not followed further, so only a deep reference leads out of one.
 		if h.route == deep {
 			w.move(h, use.(ssa.Value), deep)
@@ -184,6 +187,13 @@ func (w *walk) visit(h holder, instruction ssa.Instruction) {
 		w.call(h, use)
 	default:
 		w.note(h, use, Lost, "a defer, a panic or a select holds it")
+	}
+}
+
+// key notes that a map compares a value with its keys.
+func (w *walk) key(h holder, at ssa.Instruction) {
+	if !IsPlain(h.value.Type()) {
+		w.note(h, at, Compared, "it is compared with the keys of a map")
 	}
 }
 

@@ -17,7 +17,8 @@ type footprint struct {
 	model         *Model
 	reads, writes []cell
 	// steady is whether equal memory gives an equal result, and ends whether the code cannot go on for ever.
-	steady, ends Answer
+	// brief is whether no loop of a callee counts up to a number that may be huge.
+	steady, ends, brief Answer
 	// running holds the callees that have been entered, and is true until they are left.
 	running map[*ssa.Function]bool
 	depth   int
@@ -30,7 +31,7 @@ const mostCallees = 64
 
 // footprintOf leaves out the code of some nodes in the region.
 func footprintOf(region Nodes, except ...Node) *footprint {
-	f := &footprint{steady: yes, ends: yes, running: map[*ssa.Function]bool{}}
+	f := &footprint{steady: yes, ends: yes, brief: yes, running: map[*ssa.Function]bool{}}
 	for _, n := range region.Where(Node.Exists) {
 		steps, known := n.steps(except)
 		if f.model = n.file.model; !known {
@@ -183,7 +184,8 @@ func (f *footprint) enter(fn *ssa.Function, call Call) {
 		f.running[fn] = true
 		f.depth++
 		if fn.Syntax() != nil {
-			f.ends = f.ends.And(Each(f.model.nodeAt(fn.Pos()).Around().First(func(n Node) bool { return n.Syntax() == fn.Syntax() }).All(), Node.comesToAnEnd))
+			code := f.model.nodeAt(fn.Pos()).Around().First(func(n Node) bool { return n.Syntax() == fn.Syntax() }).All()
+			f.ends, f.brief = f.ends.And(Each(code, Node.comesToAnEnd)), f.brief.And(Each(code, Node.isBrief))
 		}
 		for _, block := range fn.Blocks {
 			for _, instruction := range block.Instrs {
@@ -203,6 +205,16 @@ func (n Node) comesToAnEnd() Answer {
 		}
 	} else if n.Op() == token.GOTO {
 		return n.unsure("it uses goto")
+	}
+	return yes
+}
+
+// isBrief looks at one node too.
+func (n Node) isBrief() Answer {
+	if loop := n.Loop(); loop.Exists() {
+		if count, known := loop.Passes(); !known.IsYes() || !count.IsAffordable(1) {
+			return n.unsure("the loop may take very long")
+		}
 	}
 	return yes
 }

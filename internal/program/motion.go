@@ -27,7 +27,7 @@ func (n Node) ends(staysBehind bool, given Nodes) Answer {
 	steps, _ := n.steps(given)
 	s := &summary{model: n.file.model, effect: Panics, region: n, seen: map[*ssa.Function]bool{}}
 	return footprintOf(Nodes{n}, given...).ends.And(Each(steps, func(step ssa.Instruction) Answer {
-		if staysBehind && isCheckedAlready(step) {
+		if staysBehind && s.model.isCheckedAlready(step) {
 			return yes
 		}
 		return s.of(step)
@@ -35,12 +35,13 @@ func (n Node) ends(staysBehind bool, given Nodes) Answer {
 }
 
 // IsHarmless asks whether a pure expression could be evaluated where nothing asked for it. It must always give a value,
-// and read no memory that another goroutine could be writing.
+// in a time that its operands' size bounds, and read no memory that another goroutine could be writing.
 func (n Node) IsHarmless() Answer {
-	if slices.ContainsFunc(footprintOf(Nodes{n}).reads, anything().overlaps) {
+	f := footprintOf(Nodes{n})
+	if slices.ContainsFunc(f.reads, anything().overlaps) {
 		return n.unsure("%s reads memory that other code can reach", n)
 	}
-	return n.ends(false, nil)
+	return n.ends(false, nil).And(f.brief)
 }
 
 // MayWaitFor asks whether a pure expression could be evaluated after some code, or not at all. The given operands keep their place.
@@ -90,6 +91,15 @@ func (n Node) IsAlwaysEvaluatedIn(outer Node) bool {
 	})
 }
 
+// IsForLengthOnly reports whether a node is a part of an array of which only the length is needed. Go evaluates that only if it holds a call.
+func (n Node) IsForLengthOnly() bool {
+	return n.Around().Any(func(whole Node) bool {
+		value := whole.Parent().Child(edge.RangeStmt_Value)
+		isMeasured := whole.IsIn(edge.RangeStmt_X) && (!value.Exists() || value.IsBlank()) || whole.Parent().Call().Is("len", "cap")
+		return isMeasured && (IsArray(whole.Type()) || IsPointer(whole.Type()))
+	})
+}
+
 // MayGoFirst asks whether an expression could be evaluated just before its statement, which it returns, and nothing be different.
 // Of two operands that would both panic, the other may then be the first.
 func (n Node) MayGoFirst() (statement Node, same Answer) {
@@ -119,7 +129,8 @@ func (n Node) MayGoFirst() (statement Node, same Answer) {
 			isEarlier, conflict := other.Pos() < n.Pos(), other.no("%s, in the same statement, may have to come first", other)
 			switch {
 			case other.IsIn(edge.AssignStmt_Lhs, edge.ValueSpec_Names) && Is[*ast.Ident](other):
-			case !other.IsInert() && (isEarlier || !n.IsUnchangedBy(other).IsYes()),
+			// Only calls are made from left to right. Anything else may wait for them, and so may its panic.
+			case !other.IsInert() && (isEarlier || !n.IsUnchangedBy(other).IsYes() || n.Call().Callee == nil && !n.ends(true, nil).IsYes()),
 				!isInert && (!other.IsUnchangedBy(n).IsYes() || isEarlier && !other.IsIn(edge.AssignStmt_Lhs) && !other.ends(true, nil).IsYes()),
 				!isInert && other.IsIn(edge.AssignStmt_Lhs) && len(other.All().Calls()) > 0:
 				return conflict
@@ -151,13 +162,13 @@ func (n Node) CodeSince(earlier Node) (between Nodes, ok bool) {
 }
 
 // isCheckedAlready reports whether an instruction that could panic cannot, since the code has got as far as it.
-func isCheckedAlready(instruction ssa.Instruction) bool {
+func (m *Model) isCheckedAlready(instruction ssa.Instruction) bool {
 	switch i := instruction.(type) {
 	case *ssa.FieldAddr:
 		return i.X.Referrers() != nil && slices.ContainsFunc(*i.X.Referrers(), func(use ssa.Instruction) bool {
 			_, isField := use.(*ssa.FieldAddr)
 			return isField && use != instruction && use.Block().Dominates(i.Block()) &&
-				(use.Block() != i.Block() || slices.Index(i.Block().Instrs, use) < slices.Index(i.Block().Instrs, instruction))
+				(use.Block() != i.Block() || slices.Index(i.Block().Instrs, use) < slices.Index(i.Block().Instrs, instruction)) && !m.nodeOf(use).IsForLengthOnly()
 		})
 	case *ssa.IndexAddr:
 		// The index of a range loop, on the slice that it ranges over.
@@ -174,28 +185,34 @@ func isCheckedAlready(instruction ssa.Instruction) bool {
 	return false
 }
 
-// MayBeMeasuredAt asks whether the length of what a loop ranges over could be taken in an earlier statement of the loop's block, and be the same.
-func (n Node) MayBeMeasuredAt(earlier Node) Answer {
+// MayBeMeasuredAt asks whether the length of what a loop ranges over could be taken in an earlier statement of the loop's block,
+// which makes a map, and be the same.
+func (n Node) MayBeMeasuredAt(earlier, table Node) Answer {
 	loop := n.Around().First(func(outer Node) bool { return outer.Parent() == earlier.Parent() })
 	between, ok := loop.CodeSince(earlier)
 	if !ok || !n.MeansTheSameAt(earlier) || len(n.All().Where(Is[*ast.CallExpr])) > 0 {
 		return n.no("%s is not known there", n)
 	}
-	same := n.IsUnchangedBy(append(between, earlier)...)
+	between = append(between, earlier)
+	same := n.IsUnchangedBy(between...)
 	if n.IsHarmless().IsYes() && !IsMap(n.Type()) {
 		return same
 	}
-	// A test in between may guard against nil, and a call may take a lock.
-	same = same.And(Each(append(between, earlier).each(), func(other Node) Answer {
-		if other.Call().Exists() && !other.IsInert() || Is[*ast.ReturnStmt](other) || Is[*ast.BranchStmt](other) || other.Call().Is("panic") || len(Nodes{other}.Exchanges()) > 0 {
+	isTotal := n.ends(false, nil).IsYes()
+	return same.And(Each(between.each(), func(other Node) Answer {
+		// A test in between may guard against nil, and a call may do that or take a lock.
+		if call := other.Call(); call.Exists() && (!other.IsInert() || !isTotal && !call.IsBuiltin() && !other.Avoids(Panics).IsYes()) ||
+			Is[*ast.ReturnStmt](other) || Is[*ast.BranchStmt](other) || call.Is("panic") || len(Nodes{other}.Exchanges()) > 0 {
 			return other.unsure("this may be what makes it safe to read %s", n)
 		}
-		return yes
-	}))
-	// If it panics, nothing that can be seen must have come first, unless that follows the same pointer.
-	return same.And(Each(append(between, earlier).each().Where(func(other Node) bool { return other.IsIn(edge.AssignStmt_Lhs, edge.IncDecStmt_X) }), func(target Node) Answer {
-		isNew := target.Root().Exists() && earlier.Contains(target.Root().Definition()) && !n.Func().HasDefer()
-		if isNew || n.ends(false, nil).IsYes() || n.IsField() && Is[*ast.Ident](n.X()) && !n.IsPromoted() && target.Root() == n.X().Variable() && !Is[*ast.Ident](target) {
+		if isTotal || !other.IsIn(edge.AssignStmt_Lhs, edge.IncDecStmt_X) {
+			return yes
+		}
+		// If it panics, nothing that can be seen must have come first, unless that follows the same pointer.
+		root := other.Root()
+		isInRoot := Is[*ast.Ident](other) || other.IsMapUse() && other.X().IsSame(table) || other.IsField() && Is[*ast.Ident](other.X()) && !other.IsPromoted()
+		if isInRoot && root.Exists() && earlier.Contains(root.Definition()) && !n.Func().HasDefer() ||
+			n.IsField() && Is[*ast.Ident](n.X()) && !n.IsPromoted() && root == n.X().Variable() && !Is[*ast.Ident](other) {
 			return yes
 		}
 		return n.unsure("%s may panic", n)

@@ -2,6 +2,7 @@ package program
 
 import (
 	"go/types"
+	"reflect"
 	"slices"
 
 	"golang.org/x/tools/go/ssa"
@@ -182,7 +183,7 @@ func (c cell) mayLieIn(outer cell) bool {
 		for IsArray(a) && IsArray(b) {
 			a, b = Elem(a), Elem(b)
 		}
-		return types.IdenticalIgnoreTags(a.Underlying(), b.Underlying())
+		return mayBeIdentical(a.Underlying(), b.Underlying())
 	}
 	for i, t := range c.types {
 		own := c.steps[min(i, len(c.steps)):]
@@ -201,4 +202,28 @@ func (c cell) mayLieIn(outer cell) bool {
 		}
 		return part != outer.types[0] && isAlike(part, last)
 	})
+}
+
+// mayBeIdentical compares types that may come from the code of two packages. Each has its own objects for the types that it imports,
+// so names are what counts. Tags do not, nor does what is in a function, an interface or a channel.
+func mayBeIdentical(a, b types.Type) bool {
+	a, b = types.Unalias(a), types.Unalias(b)
+	if reflect.TypeOf(a) != reflect.TypeOf(b) {
+		return false
+	}
+	switch a := a.(type) {
+	case *types.Basic:
+		return types.Identical(a, b)
+	case *types.Named:
+		return a.Obj().Name() == named(b).Obj().Name()
+	case *types.Struct:
+		return slices.EqualFunc(slices.Collect(a.Fields()), slices.Collect(b.(*types.Struct).Fields()), func(x, y *types.Var) bool {
+			return x.Name() == y.Name() && mayBeIdentical(x.Type(), y.Type())
+		})
+	case *types.Map:
+		return mayBeIdentical(a.Key(), b.(*types.Map).Key()) && mayBeIdentical(a.Elem(), Elem(b))
+	case *types.Pointer, *types.Slice, *types.Array:
+		return mayBeIdentical(Elem(a), Elem(b))
+	}
+	return true
 }

@@ -39,14 +39,19 @@ func isRead(call program.Call) bool {
 // delegate replaces a function that does nothing but call a method, where there is one.
 func delegate(p *patch.Patch, call program.Call, stream program.Node, method string, argument program.Node) error {
 	p.Propose("call %s on %s itself", method, stream)
-	if !isFixed(stream) && !argument.IsInert() || !isFixed(argument) && !stream.IsInert() {
+	if call.IsDelayed() {
+		// An embedded pointer that leads to the method would be read too early.
+		return errors.New("the call is that of a go or defer statement")
+	} else if !isFixed(stream) && !argument.IsInert() || !isFixed(argument) && !stream.IsInert() {
 		return errors.New("one of its arguments might change the other")
 	}
 	p.Replace(call.Node, fmt.Sprintf("%s.%s(%s)", receiver(stream), method, argument.Text()))
 	return stream.MayCallDirectly(method).Err()
 }
 
-func isAddress(n program.Node) bool { return n.Op() == token.AND && program.Is[*ast.Ident](n.X()) }
+func isAddress(n program.Node) bool {
+	return program.Is[*ast.UnaryExpr](n) && n.Op() == token.AND && program.Is[*ast.Ident](n.X())
+}
 
 // isFixed reports whether an operand can be written again, and give the same after any call.
 func isFixed(n program.Node) bool {

@@ -72,7 +72,7 @@ func move(p *patch.Patch, n program.Node) error {
 func isCostly(n program.Node) bool {
 	call := n.Call()
 	switch {
-	case n.IsConstant() || program.IsTuple(n.Type()) || n.IsIn(edge.ExprStmt_X) || call.IsDelayed():
+	case n.IsConstant() || program.IsTuple(n.Type()) || n.IsIn(edge.ExprStmt_X) || call.IsDelayed() || n.Parent().IsForLengthOnly():
 		return false
 	case call.Node != n || call.Callee == nil:
 		return n.IsCopy() || n.IsConcatenation() && program.Is[ast.Expr](n)
@@ -177,7 +177,7 @@ func nameFor(n program.Node) string {
 		return "text"
 	case library.Matches(call.Name, "strings.To*", "bytes.To*"):
 		return subject + verb[len("to"):]
-	case !operand.Exists():
+	case !operand.Exists() || len(subject) == 1:
 		return verb + "Result"
 	}
 	return subject + patch.Capitalized(verb)

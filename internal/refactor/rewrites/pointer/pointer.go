@@ -63,7 +63,10 @@ func isWhole(use program.Node) bool { return !use.IsIn(edge.SelectorExpr_X, edge
 func byIndex(p *patch.Patch, c program.Copy, loop program.Loop) error {
 	key, list, body := loop.Child(edge.RangeStmt_Key), c.From.Operand(), loop.Body()
 	// The loop evaluates its expression once, and the new line would do so in each pass.
-	isRepeatable := len(c.From.All().Where(program.Is[*ast.CallExpr])) == 0 && c.From.Base().Variable().Exists() && c.From.IsInert() && c.From.MeansTheSameAt(body.Statements()[0])
+	isWork := func(n program.Node) bool {
+		return program.Is[*ast.CallExpr](n) || program.Is[*ast.SliceExpr](n) || n.IsMapUse()
+	}
+	isRepeatable := !c.From.All().Any(isWork) && c.From.Base().Variable().Exists() && c.From.IsInert() && c.From.MeansTheSameAt(body.Statements()[0])
 	switch t := c.From.Type(); {
 	case !patch.IsFree(c.To.Variable(), body.Statements()[0]):
 		return fmt.Errorf("the loop has another %s", c.To)

@@ -76,5 +76,5 @@ func entriesFrom(p *patch.Patch, loop program.Loop, target, earlier program.Node
 		list = count.High.Call().Arg(0)
 	}
 	return count.String(), list.Base() == list && list.Variable().Exists() && !program.IsString(list.Type()) && !program.IsChan(list.Type()) &&
-		count.IsAffordable(p.Model.ElemSize(target.Type())) && list.MayBeMeasuredAt(earlier).IsYes()
+		count.IsAffordable(p.Model.ElemSize(target.Type())) && list.MayBeMeasuredAt(earlier, target).IsYes()
 }

@@ -129,3 +129,12 @@ func Trailer(data, first, second []byte) (error, error) {
 	_, late := io.ReadFull(input, second)
 	return early, late
 }
+
+func Masked(text string, buf []byte, least int) (int, error) {
+	return io.ReadAtLeast(strings.NewReader(text), buf, least&3) // fix
+}
+
+func redirected(out *struct{ *bytes.Buffer }, other *bytes.Buffer) {
+	defer io.WriteString(out, "end") // refuse: go or defer
+	out.Buffer = other
+}

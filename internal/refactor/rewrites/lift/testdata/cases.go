@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"fmt"
 	"math/rand/v2"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -281,4 +282,51 @@ func OnTheWayOut(words []string, query string) string {
 		}
 	}
 	return ""
+}
+
+var letter = regexp.MustCompile("a")
+
+func Consumed(n int, text string) (found int) {
+	for range n {
+		input := strings.NewReader(text) // refuse: cannot share
+		if letter.MatchReader(input) {
+			found++
+		}
+	}
+	return found
+}
+
+func triangle(n uint64) (sum uint64) {
+	for i := range n {
+		sum += i
+	}
+	return sum
+}
+
+// Without its guard the call could take years.
+func bounded(list []uint64, n uint64) (found int) {
+	for _, v := range list {
+		if n < 1000 && v > triangle(n) { // refuse: no statement can stand
+			found++
+		}
+	}
+	return found
+}
+
+// The call comes before the panic.
+func Noted(words []string, log []byte) (out []string) {
+	note := func() string { clear(log); return "" }
+	for range 2 {
+		out = append(out, words[1]+"!", note()) // refuse: may have to come first
+	}
+	return out
+}
+
+// Without the call, the index would not be checked.
+func Unevaluated(text string) (n int) {
+	grid := make([][2]int, 3)
+	for range 2 {
+		n += len(grid[strings.Count(text, "a")]) // leave
+	}
+	return n
 }

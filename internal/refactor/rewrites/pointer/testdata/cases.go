@@ -146,3 +146,37 @@ func Small(pairs [][]int) (sum int) {
 	}
 	return sum
 }
+
+func Replaced(n int) (sum int) {
+	list := [2]order(orders([]int{n, n}))
+	for _, o := range list { // refuse: list is replaced
+		sum += o.price
+		list = [2]order(orders([]int{0, 0}))
+	}
+	return sum
+}
+
+func (o *order) isIn(set map[*order]bool) bool { return set[o] }
+func (o *order) leave(set map[*order]bool)     { delete(set, o) }
+
+type invalid struct{ *order }
+
+func (invalid) Error() string { return "invalid" }
+func (o *order) check() error { return invalid{o} }
+
+func identities(list []order, set map[*order]bool) (sum int) {
+	for _, o := range list { // refuse: keys of a map
+		if o.isIn(set) {
+			sum++
+		}
+	}
+	for _, o := range list { // refuse: keys of a map
+		o.leave(set)
+	}
+	for i, o := range list { // refuse: may last in err
+		err := o.check()
+		list[i].price = 0
+		sum += err.(invalid).price
+	}
+	return sum
+}

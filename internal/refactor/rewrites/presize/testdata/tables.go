@@ -70,3 +70,28 @@ func (c *catalog) some(names []string) {
 		}
 	}
 }
+
+func require(c *catalog) {
+	if c == nil {
+		panic("no catalog")
+	}
+}
+
+func required(other *catalog) *catalog {
+	c := &catalog{index: map[string]int{}}
+	require(other)
+	for i, name := range other.names {
+		c.index[name] = i // leave
+	}
+	return c
+}
+
+// The caller sees the change, also if other is nil.
+func marked(other *catalog, names []string) *catalog {
+	c := &catalog{names: names, index: map[string]int{}}
+	c.names[0] = "copy"
+	for i, name := range other.names {
+		c.index[name] = i // leave
+	}
+	return c
+}

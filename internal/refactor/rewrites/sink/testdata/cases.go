@@ -160,3 +160,26 @@ func InClause(word string, n int) string {
 	}
 	return ""
 }
+
+func Bounds(n int) string {
+	var room [4]byte
+	zero := 0
+	text := string(room[0:1:n])     // refuse: may panic
+	ratio := strconv.Itoa(n / zero) // refuse: may panic
+	if n == 3 {
+		return text + ratio
+	}
+	return ""
+}
+
+// The loop does not follow the pointer.
+func unchecked(p *struct{ cells, more [2]int }, n int) string {
+	for range p.cells {
+		n++
+	}
+	text := strconv.Itoa(p.more[0] + 1) // refuse: may panic
+	if n == 3 {
+		return text
+	}
+	return ""
+}
