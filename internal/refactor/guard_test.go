@@ -60,8 +60,12 @@ func TestRewritesMindTheModulesGoVersion(t *testing.T) {
 
 import (
 	"fmt"
+	"io"
+	"os"
 	"sync"
 )
+
+func Send(w io.Writer, f *os.File) { io.Copy(w, f) }
 
 func Count(n int) int {
 	seen := make([]struct{ a, b int }, n)
@@ -90,6 +94,7 @@ func Hit() {
 	w := open(t, dir, ".")
 	for _, c := range [][3]string{
 		{"pool", "make(", "for i := range items"}, {"cold-copy", "Errorf", "string([]byte(name))"}, {"atomic", "mu.Lock", "need go 1.19"},
+		{"direct", "io.Copy", "newer than the go line"},
 	} {
 		if got := outcomeAt(t, w, c[0], filepath.Join(dir, "m.go"), c[1]); !strings.Contains(got, c[2]) {
 			t.Errorf("%s: want %q in %s", c[0], c[2], got)

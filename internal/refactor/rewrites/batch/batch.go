@@ -77,7 +77,8 @@ func apply(p *patch.Patch, n program.Node) error {
 		element = fmt.Sprintf("%s[len(%[1]s)-1]", name)
 	}
 	if fill != nil {
-		p.InsertBefore(statement, strings.Join(fill, "\n"))
+		// The statement's comment stays above its literal.
+		p.Splice(statement.Pos(), statement.Pos(), strings.Join(fill, "\n")+"\n")
 	}
 	p.Replace(n, "&"+element)
 	return nil

@@ -75,7 +75,9 @@ func isCostly(n program.Node) bool {
 	case n.IsConstant() || program.IsTuple(n.Type()) || n.IsIn(edge.ExprStmt_X) || call.IsDelayed() || n.Parent().IsForLengthOnly():
 		return false
 	case call.Node != n || call.Callee == nil:
-		return n.IsCopy() || n.IsConcatenation() && program.Is[ast.Expr](n)
+		// A chain of + is joined at once, so a part of it costs nothing of its own.
+		isPart := program.Is[ast.Expr](n.Parent()) && n.Parent().IsConcatenation()
+		return n.IsCopy() || n.IsConcatenation() && program.Is[ast.Expr](n) && !isPart
 	case call.Target().IsOwn():
 		return call.Target().HasLoop() || slices.ContainsFunc(call.Target().All().Calls(), func(inner program.Call) bool { return !inner.IsBuiltin() })
 	}

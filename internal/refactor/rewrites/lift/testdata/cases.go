@@ -330,3 +330,10 @@ func Unevaluated(text string) (n int) {
 	}
 	return n
 }
+
+func Chained(words []string, space string) (out []string) {
+	for _, word := range words {
+		out = append(out, space+"."+word) // leave
+	}
+	return out
+}
