@@ -138,10 +138,12 @@ type additions struct {
 }
 
 func (e *ended) answer(next func(outcome) string) *sdk.CallToolResult {
-	var o outcome
-	if err := json.Unmarshal(e.document, &o); err != nil {
+	if !json.Valid(e.document) {
 		return result(encoded(render.Failure{Error: render.Trouble{Message: "hone ended with no answer"}}), additions{e.status, e.stderr, ""}, true)
 	}
+	var o outcome
+	// A name can have another type in another command, as comparison has in fix. Such a field is skipped, and the others are read.
+	_ = json.Unmarshal(e.document, &o)
 	more := additions{ExitStatus: e.status}
 	if o.Error != nil {
 		// Standard error repeats the message, after anything that the user's program wrote.

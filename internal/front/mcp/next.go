@@ -1,7 +1,6 @@
 package mcp
 
 import (
-	"encoding/json"
 	"fmt"
 	"regexp"
 	"slices"
@@ -32,15 +31,6 @@ type outcome struct {
 type target struct {
 	Per      string
 	Findings []struct{ Key, File string }
-}
-
-// UnmarshalJSON leaves a target empty where a command has only its name.
-func (t *target) UnmarshalJSON(data []byte) error {
-	type plain target
-	if data[0] == '"' {
-		return nil
-	}
-	return json.Unmarshal(data, (*plain)(t))
 }
 
 func (o outcome) isProgram() bool {
