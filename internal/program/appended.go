@@ -3,6 +3,7 @@ package program
 import (
 	"go/ast"
 	"go/types"
+	"slices"
 
 	"golang.org/x/tools/go/ast/edge"
 )
@@ -51,11 +52,76 @@ func (v Variable) MayGetACompanion() Answer {
 	}))
 }
 
+// MayRun returns a node and the user's code that running it may lead to: also by way of
+// the functions that it only names, those in the variables that it names, and the methods that a library may call.
+func (n Node) MayRun() Nodes {
+	code, seen := Nodes{n}, map[Node]bool{n: true}
+	add := func(more Node) {
+		if more.Exists() && !seen[more] {
+			seen[more], code = true, append(code, more)
+		}
+	}
+	addFunc := func(object types.Object) {
+		if declared, ok := object.(*types.Func); ok && !isStandard(declared) {
+			if fn := n.file.model.declarationOf(declared); fn.IsOwn() {
+				add(fn.Node)
+			}
+		}
+	}
+	for i := 0; i < len(code); i++ {
+		for _, name := range code[i].All().Where(Is[*ast.Ident]) {
+			addFunc(name.Object())
+			if v := name.Variable(); v.Is(types.LocalVar, types.PackageVar) && !isStandard(v.Var) && anyPart(v.Type(), true, IsFunc) {
+				for _, write := range append(v.Uses().Where(Node.IsWritten), v.Definition()) {
+					for _, value := range write.Parent().Values().each().Where(func(part Node) bool {
+						return part.value().IsValue() && IsFunc(part.Type()) && !part.IsIn(edge.CallExpr_Fun)
+					}) {
+						add(value)
+					}
+				}
+			}
+		}
+		for _, call := range code[i].All().Calls() {
+			for _, fn := range call.Implementations() {
+				addFunc(fn.Child(edge.FuncDecl_Name).Object())
+			}
+			for _, arg := range call.Args().Where(func(Node) bool { return !call.IsBuiltin() && !call.IsDynamic() && !call.Target().IsOwn() }) {
+				anyPart(arg.Type(), true, func(part types.Type) bool {
+					for m := range types.NewMethodSet(types.NewPointer(part)).Methods() {
+						if m.Obj().Exported() {
+							addFunc(m.Obj())
+						}
+					}
+					return false
+				})
+			}
+		}
+	}
+	return code
+}
+
+// StaysTheSameIn asks whether a selector such as a.b.list names one field of one struct all through some code.
+func (n Node) StaysTheSameIn(regions Nodes) Answer {
+	path := n.All().Where(func(part Node) bool { return Is[*ast.Ident](part) && part.Variable().Exists() })
+	if moving := path.First(func(name Node) bool {
+		return name.Variable().IsLocal() && IsPointer(name.Type()) && !name.Variable().IsStable()
+	}); moving.Exists() {
+		return moving.unsure("%s may become another list meanwhile", n)
+	}
+	return Each(regions.each().Where(func(target Node) bool { return target.IsIn(edge.AssignStmt_Lhs, edge.IncDecStmt_X) }), func(target Node) Answer {
+		if target.Base().Variable() != n.Variable() && slices.ContainsFunc(path, func(name Node) bool {
+			return name.Variable() == target.Base().Variable() || !target.Variable().IsLocal() && anyPart(target.Type(), false, name.Variable().isFieldOf)
+		}) {
+			return target.no("%s may become another list meanwhile", n)
+		}
+		return yes
+	})
+}
+
 // PackageVariables returns the user's package variables that running a node may read, and asks whether no code assigns to them.
 func (n Node) PackageVariables() (read []Variable, fixed Answer) {
-	const steps = 8
 	seen := map[string]bool{}
-	for _, name := range n.Reach(steps).each().Where(Is[*ast.Ident]) {
+	for _, name := range n.MayRun().each().Where(Is[*ast.Ident]) {
 		if v := name.Variable(); v.Is(types.PackageVar) && !isStandard(v.Var) && !seen[v.ID()] {
 			seen[v.ID()], read = true, append(read, v)
 		}
@@ -65,7 +131,7 @@ func (n Node) PackageVariables() (read []Variable, fixed Answer) {
 			for use = use.Whole(); use.IsIn(edge.IndexExpr_X, edge.StarExpr_X) || use.IsIn(edge.SelectorExpr_X) && use.Parent().IsField(); {
 				use = use.Parent()
 			}
-			if use.IsWritten() || use.Parent().Call().changesFirst() && use.Index() == 0 {
+			if use.IsWritten() || use.Parent().Call().changesFirst() && use.Index() == 0 || Is[*ast.UnaryExpr](use.Address()) && use.Address().IsIn(edge.CallExpr_Args) {
 				return use.no("it reads %s, which changes", v.Name())
 			}
 			return yes

@@ -73,7 +73,10 @@ func (n Node) LocalMapFamily() (MapFamily, Answer) {
 	return f, answer.And(Each(f.Doing(MapHandover), func(use Node) Answer {
 		fn, v := use.Func(), use.Variable()
 		isShared := func(result Node) bool {
-			return result != use && !IsPlain(result.Type()) && !IsError(result.Type()) && !IsMap(result.Type()) && !IsSlice(result.Type())
+			t := result.Type()
+			// The map is filled before the other results are worked out.
+			return result != use && (!IsPlain(t) && !IsError(t) && !IsMap(t) && !IsSlice(t) || slices.Contains(f.Doing(MapPass), result) ||
+				len(result.All().Calls()) > 0 && !result.IsInert() && !f.Avoids(MapChange, result).IsYes())
 		}
 		if f.Name.Exists() || fn.HasDefer() || !v.IsFixed() || v.Owner() != fn || use.Parent().Values().Any(isShared) || len(v.UsesIn(use.Parent())) > 1 ||
 			slices.ContainsFunc(f.Holders, func(holder Variable) bool { return !holder.IsLocal() }) {
@@ -167,6 +170,14 @@ func (f MapFamily) AreMany() bool {
 func (v Variable) isFieldOf(t types.Type) bool {
 	fields, ok := t.Underlying().(*types.Struct)
 	return ok && slices.ContainsFunc(slices.Collect(fields.Fields()), func(field *types.Var) bool { return field.Origin() == v.Var })
+}
+
+// MayBeNil reports whether a variable or a field of the family starts without a map.
+func (f MapFamily) MayBeNil() bool {
+	return slices.ContainsFunc(f.Holders, func(v Variable) bool {
+		d := v.Declaration()
+		return v.Is(types.FieldVar, types.ResultVar) || d.Statement.Exists() && !d.Value.Exists()
+	})
 }
 
 // IsSet reports whether the maps hold nothing but their keys: each value is true, or an empty struct that no code looks at.

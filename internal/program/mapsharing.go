@@ -4,6 +4,7 @@ import (
 	"go/ast"
 	"go/token"
 	"go/types"
+	"iter"
 	"slices"
 
 	"golang.org/x/tools/go/ast/edge"
@@ -34,19 +35,23 @@ func (f MapFamily) IsUnshared() Answer {
 	}
 	return Each(f.Uses, func(use MapUse) Answer {
 		switch v, call := use.Variable(), use.Parent().Call(); {
+		case use.Key().Exists() && !use.Key().IsInert():
+			return f.Avoids(MapChange, use.Key())
 		case use.Does == MapCopy && use.IsIn(edge.RangeStmt_Value) && use.Definition() == use.Node:
 			return f.Avoids(MapChange, use.Parent().Child(edge.RangeStmt_Body)).And(f.onlyLooksAt(v))
 		case use.Does == MapCopy && use.Parent().Values().At(0).Call().Exists(), use.Does == MapPass && (use.Call().Exists() || use.isLastUseOfNew()):
 			return yes
 		case use.Does == MapPass && use.IsIn(edge.CallExpr_Args) && call.Target().Exists() && !call.IsDelayed():
-			return f.Avoids(MapChange, call.Target().Body()).And(f.onlyLooksAt(call.Target().Params().At(use.Index()).Variable()))
+			return Each(append(call.Args(), call.Target().Body()), func(code Node) Answer { return f.Avoids(MapChange, code) }).And(f.onlyLooksAt(call.Target().Params().At(use.Index()).Variable()))
 		case use.Does == MapPass && use.Assignee().Definition() == use.Assignee() && use.Statement().IsListed():
 			return Each(use.Statement().Parent().Statements()[use.Statement().Index()+1:], func(later Node) Answer { return f.Avoids(MapChange, later) }).And(f.onlyLooksAt(use.Assignee().Variable()))
 		case use.Does&(MapCopy|MapPass) != 0:
 			return use.unsure("two places may refer to %s while it changes", use)
 		}
 		return yes
-	}).And(Each(f.Holders, Variable.isNeverCopied))
+	}).And(Each(f.Holders, Variable.isNeverCopied)).And(f.Spellings[0].file.Package().copiesNoList(func(list Node) bool {
+		return f.areElements && slices.Contains(f.Holders, list.Base().Variable()) && !types.Identical(list.Type(), f.Uses[0].Type())
+	}))
 }
 
 func (f MapFamily) onlyLooksAt(v Variable) Answer {
@@ -63,10 +68,12 @@ func (n Node) isLastUseOfNew() bool {
 		(n.IsIn(edge.ReturnStmt_Results) || v.Uses().Last() == n && len(v.LoopsAround(n)) == 0)
 }
 
-// isNeverCopied asks whether the package copies no struct that has a field, and no array that a variable is.
+// isNeverCopied asks whether the package copies no struct that has a field, and a variable is no array or receiver, which are copied unseen.
 func (v Variable) isNeverCopied() Answer {
 	if IsArray(v.Type()) {
 		return v.Definition().unsure("%s may be copied", v.Name())
+	} else if v.Is(types.RecvVar) && !IsPointer(v.Type()) {
+		return v.Definition().unsure("the receiver %s is a copy", v.Name())
 	} else if !v.IsField() {
 		return yes
 	}
@@ -77,26 +84,61 @@ func (v Variable) isNeverCopied() Answer {
 			return n.unsure("%s is a copy, which shares %s with the original", n, v.Name())
 		}
 		return yes
+	}).And(v.pkg.copiesNoList(func(list Node) bool { return anyPart(Elem(list.Type()), false, v.isFieldOf) }))
+}
+
+// copiesNoList asks whether the elements of some slices and maps are never copied while the originals can still be used.
+func (p *Package) copiesNoList(isMeant func(list Node) bool) Answer {
+	all := p.Roots().each()
+	isList := func(n Node) bool { return (IsSlice(n.Type()) || IsMap(n.Type())) && isMeant(n) }
+	isPointedInto := all.Any(func(n Node) bool {
+		return Is[*ast.IndexExpr](n) && isList(n.X()) && Is[*ast.UnaryExpr](n.Address())
+	})
+	return Each(all.Calls(), func(call Call) Answer {
+		list := call.Args().First(isList)
+		isMoved := call.Parent().Grown().Node == call.Node && !call.IsSpread() && !list.Variable().Is(types.ParamVar) && !isPointedInto
+		if list.Exists() && !isMoved && !call.Is("len", "cap", "make", "clear", "delete", "sort.Slice", "sort.SliceStable", "slices.SortFunc", "slices.SortStableFunc") &&
+			(!call.Target().IsOwn() || call.Target().Signature().TypeParams() != nil) && !call.IsDynamic() {
+			return call.unsure("%s copies elements that may still be in use", call)
+		}
+		return yes
 	})
 }
 
-// OpenOrder returns a call that may change a map, in a statement that also reads it. Go does not say which of the two comes first.
-func (f MapFamily) OpenOrder() (read Node, call Call) {
-	for _, use := range f.Uses {
-		statement := use.Statement()
-		if use.Does&(MapRead|MapLen) == 0 && (use.Does != MapWrite || statement.Op() == token.ASSIGN) {
-			continue
-		}
-		for _, call := range statement.All().Calls() {
-			isLater := call.Pos() >= use.Parent().End() && call.Statement() == statement && !call.Around().Any(func(outer Node) bool {
-				return outer.HasOp(token.LAND, token.LOR) && outer.X().Contains(use.Node) && outer.Y().Contains(call.Node)
-			})
-			if isLater && !call.IsInert() && !f.Avoids(MapChange, call.Node).IsYes() {
-				return use.Parent(), call
+// ExportedOwner returns the name of the type that declares a field, if other packages can name it and so copy its values.
+func (v Variable) ExportedOwner() Node {
+	name := v.Definition().Around().First(Is[*ast.TypeSpec]).Child(edge.TypeSpec_Name)
+	if !v.IsField() || !name.Exists() || !name.isInternal().IsNo() {
+		return Node{}
+	}
+	return name
+}
+
+// LaterCalls returns the calls with an effect that follow an expression in its statement. Go orders them
+// after the calls in that expression, but does not say when the variables and entries in it are read.
+func (n Node) LaterCalls() []Call {
+	statement := n.Statement()
+	return slices.DeleteFunc(statement.All().Calls(), func(call Call) bool {
+		return call.Pos() < n.End() || call.Statement() != statement || call.IsInert() || call.Around().Any(func(outer Node) bool {
+			return outer.HasOp(token.LAND, token.LOR) && outer.X().Contains(n) && outer.Y().Contains(call.Node)
+		})
+	})
+}
+
+// OpenOrder returns each read of a map with a later call in its statement that may change the map or the key.
+func (f MapFamily) OpenOrder() iter.Seq2[Node, Call] {
+	return func(yield func(Node, Call) bool) {
+		for _, use := range f.Uses {
+			if use.Does&(MapRead|MapLen) == 0 && (use.Does != MapWrite || use.Statement().Op() == token.ASSIGN) {
+				continue
+			}
+			for _, call := range use.Parent().LaterCalls() {
+				if (use.Key().Exists() && !use.Key().IsSettled() || !f.Avoids(MapChange, call.Node).IsYes()) && !yield(use.Parent(), call) {
+					return
+				}
 			}
 		}
 	}
-	return Node{}, Call{}
 }
 
 // MayBeSplit reports whether an assignment to several places would do the same as one statement for each, from left to right.

@@ -2,8 +2,10 @@ package program
 
 import (
 	"go/ast"
+	"go/types"
 	"slices"
 
+	"golang.org/x/tools/go/ast/edge"
 	"golang.org/x/tools/go/ssa"
 )
 
@@ -22,6 +24,28 @@ func (m *Model) isForPool(boxed *ssa.MakeInterface) bool {
 		}
 		return true
 	})
+}
+
+// HidesItsGrowth asks whether a local slice's function cannot tell at which append it moves to a new array.
+// That takes a second reference to the old one, and an element that is overwritten.
+func (v Variable) HidesItsGrowth() Answer {
+	flow := v.Flow()
+	_, isChanged := flow.First(Changed)
+	if !isChanged && v.Uses().Where(Node.IsWritten).Every(func(write Node) bool { return write.Parent().Grown().Exists() }) {
+		return yes
+	}
+	return Each(slices.Concat(v.Uses(), flow.Aliases().Where(v.Owner().Contains)), func(use Node) Answer {
+		isOld := use.IsIn(edge.RangeStmt_X) && v.UsesIn(use.Parent()).Any(Node.IsWritten)
+		if use.Variable() != v || isOld || use.IsIn(edge.IndexExpr_X) && Is[*ast.UnaryExpr](use.Parent().Address()) {
+			return use.no("what %s refers to depends on when %s grows", use, v.Name())
+		}
+		return yes
+	})
+}
+
+// EqualsItself reports whether every value of a type does, so that it can be deleted as a key. A NaN does not.
+func EqualsItself(t types.Type) bool {
+	return !anyPart(t, false, func(part types.Type) bool { return Has(part, types.IsFloat|types.IsComplex) || IsInterface(part) })
 }
 
 // poolOf returns the package's own sync.Pool that a call of one of its methods uses, or nil.

@@ -69,7 +69,7 @@ func changeTo(root program.Node, p *patch.Patch) edit.Change {
 	for _, spec := range program.As[*ast.File](root).Imports {
 		// Dropping any other package might drop what its init functions do.
 		if name := file.Package().Info.PkgNameOf(spec); name != nil && name.Name() != "_" && name.Name() != "." &&
-			slices.Contains(strings.Fields("bytes errors fmt io log regexp strconv strings sync unicode/utf8"), name.Imported().Path()) {
+			slices.Contains(strings.Fields("bytes errors fmt io log regexp slices strconv strings sync unicode/utf8"), name.Imported().Path()) {
 			change.Spare = append(change.Spare, edit.Import{Name: name.Name(), Path: name.Imported().Path()})
 		}
 	}

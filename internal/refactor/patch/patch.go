@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"go/ast"
 	"go/token"
+	"slices"
 	"strings"
 
 	"golang.org/x/tools/go/ast/edge"
@@ -64,7 +65,9 @@ func (p *Patch) Propose(format string, args ...any) { p.Summary = fmt.Sprintf(fo
 
 // Assume notes what must hold for a draft to be right, in words that a user can check. The rule also says so in a comment.
 func (p *Patch) Assume(format string, args ...any) {
-	p.Assumes = append(p.Assumes, fmt.Sprintf(format, args...))
+	if text := fmt.Sprintf(format, args...); !slices.Contains(p.Assumes, text) {
+		p.Assumes = append(p.Assumes, text)
+	}
 }
 
 // Since reports whether the module's go line allows what came with a release.

@@ -53,7 +53,7 @@ func apply(p *patch.Patch, n program.Node) error {
 	}
 	p.Subject = fn.Child(edge.FuncDecl_Name)
 	p.Propose("keep the results of %s in a %s", d.name, map[bool]string{true: "table", false: "cache"}[isTable])
-	if err := d.check(call); err != nil {
+	if err := d.check(call, isTable); err != nil {
 		return err
 	}
 	p.Declares, d.compute = true, p.GlobalNamed("compute"+patch.Capitalized(d.name))
@@ -92,7 +92,7 @@ func (d draft) isFront() bool {
 	return looksUp(d.fn.Node) || d.fn.Mentions().Any(func(call program.Node) bool { return !program.Is[*ast.FuncDecl](call.Top()) || looksUp(call.Top()) })
 }
 
-func (d draft) check(call program.Call) error {
+func (d draft) check(call program.Call, isTable bool) error {
 	signature := d.fn.Signature()
 	// Equal floats may differ in the sign of zero, and one that is not a number equals none.
 	isKey := func(param program.Node) bool {
@@ -107,6 +107,8 @@ func (d draft) check(call program.Call) error {
 		return program.IsPlain(result.Type()) || program.IsError(result.Type())
 	}):
 		return errors.New("its callers would share a result that they could change")
+	case slices.ContainsFunc(d.fn.All().Calls(), func(inner program.Call) bool { return inner.Is("recover") && inner.Func() == d.fn }):
+		return errors.New("its recover would no longer be in the function that is deferred")
 	case call.Avoids(program.SeesFrames).IsNo():
 		return call.Avoids(program.SeesFrames).Err()
 	}
@@ -114,8 +116,13 @@ func (d draft) check(call program.Call) error {
 	if err := cmp.Or(call.LeavesNoTrace().Err(), fixed.Err()); err != nil {
 		return fmt.Errorf("it may do more than compute: %w", err)
 	}
-	if read != nil {
+	if read != nil && isTable {
+		d.Assume("nothing changes %s, not even an init function", patch.NamesOf(read))
+	} else if read != nil {
 		d.Assume("nothing changes %s", patch.NamesOf(read))
+	}
+	if d.results.Any(func(result program.Node) bool { return program.IsError(result.Type()) }) {
+		d.Assume("callers may share an error")
 	}
 	return nil
 }
@@ -183,9 +190,6 @@ func (d draft) cache() {
 		first, key.made = name+" := "+key.made+"\n", name
 	}
 	d.Assume("real inputs of %s repeat as those measured do, and %d of them may stay in memory with their results", d.name, mostKept)
-	if d.results.Any(func(result program.Node) bool { return program.IsError(result.Type()) }) {
-		d.Assume("callers may share an error")
-	}
 	d.front(fmt.Sprintf("%s%s%s\nvar %s struct {\n%s.Mutex\nresults map[%s]%s\n}", key.declaration, value.declaration,
 		d.Comment(cache+" starts afresh when it is full. It assumes"), cache, d.ImportAt(d.fn.Node, "sync"), key.kind, value.kind),
 		first+fmt.Sprintf(`%[1]s.Lock()

@@ -3,6 +3,7 @@ package dense
 import (
 	"fmt"
 	"go/ast"
+	"go/token"
 	"go/types"
 	"slices"
 
@@ -10,13 +11,14 @@ import (
 
 	"github.com/hone/hone/internal/model/units"
 	"github.com/hone/hone/internal/program"
+	"github.com/hone/hone/internal/program/library"
 )
 
 // asSlices has no offer unless every map can be a bare slice, with a length that the code suggests.
 func (d *draft) asSlices() error {
 	var lengths []string
 	for _, f := range d.families {
-		needsMore := program.MapLen | program.MapRange | program.MapNil | program.MapHandover
+		needsMore := program.MapLen | program.MapRange | program.MapNil | program.MapNilTest | program.MapHandover
 		if !f.IsSet() {
 			needsMore |= program.MapLookup | program.MapDelete
 		}
@@ -43,7 +45,14 @@ func (d *draft) asSlices() error {
 	}
 	d.Subject = d.families[0].Spellings[0]
 	d.Propose("keep %s in a slice", d.names())
-	d.assumeKeys("and stay below " + units.List(lengths, "or"))
+	// What was said of the lengths comes after what they are for.
+	ofLengths := d.Assumes
+	d.Assumes = nil
+	d.assumeKeys("that are stored or looked up in", "and stay below "+units.List(lengths, "or")+", taken when the slice is made")
+	d.Assumes = append(d.Assumes, ofLengths...)
+	if slices.ContainsFunc(d.families, program.MapFamily.MayBeNil) {
+		d.Assume("nothing reads %s before it is made", d.names())
+	}
 	d.Explain(d.dropUnused(), "This assumes")
 	d.ReplaceNested(d.text)
 	return nil
@@ -85,6 +94,12 @@ func (d *draft) indexSlices(f program.MapFamily) {
 // lengthAt returns code for how many keys there may be where a map is made, or "". That is the length of a list of all
 // the pointers, or of one that the same numbers index; or else the size that the map is made with.
 func (d *draft) lengthAt(made program.Node) string {
+	size := made.Call().Arg(1)
+	if size.Exists() && !size.IsInert() {
+		return ""
+	}
+	// A field may be the lock's.
+	locksLater := made.Func().All().Any(func(n program.Node) bool { return n.Pos() > made.Pos() && n.Call().Has(library.Locks) })
 	for _, v := range made.FixedVariables() {
 		if d.isByKey(v) {
 			return "len(" + v.Name() + ")"
@@ -93,18 +108,34 @@ func (d *draft) lengthAt(made program.Node) string {
 		if program.IsPointer(t) {
 			t = program.Elem(t)
 		}
-		if fields, ok := t.Underlying().(*types.Struct); ok && !types.Identical(v.Type(), d.key.Type()) {
+		if fields, ok := t.Underlying().(*types.Struct); ok && !types.Identical(v.Type(), d.key.Type()) && !locksLater {
 			for field := range fields.Fields() {
 				if (field.Exported() || field.Pkg() == v.Pkg()) && d.isByKey(v.Field(field)) {
+					if program.IsPointer(v.Type()) && !v.Declaration().Value.IsNew() {
+						d.Assume("%s is not nil", v.Name())
+					}
 					return "len(" + v.Name() + "." + field.Name() + ")"
 				}
 			}
 		}
 	}
-	if size := made.Call().Arg(1); size.Exists() && !size.IsConstant() && program.IsKind(size.Type(), types.Int) && !size.All().Any(func(n program.Node) bool { return program.IsMap(n.Type()) }) {
+	if size.Exists() && !size.IsConstant() && program.IsKind(size.Type(), types.Int) && !size.All().Any(func(n program.Node) bool { return program.IsMap(n.Type()) }) {
+		d.assumeSize(size)
 		return size.Text()
 	}
 	return ""
+}
+
+// assumeSize is needed since a map may be made with a negative size, and a slice may not.
+func (d *draft) assumeSize(size program.Node) {
+	if !isCount(size) {
+		d.Assume("%s is not negative", size)
+	}
+}
+
+func isCount(n program.Node) bool {
+	value, isConstant := n.Int()
+	return isConstant && value >= 0 || n.Call().Is("len", "cap") || n.HasOp(token.ADD, token.MUL, token.QUO) && isCount(n.X()) && isCount(n.Y())
 }
 
 // isByKey reports whether a list seems to have an element for every key.

@@ -24,7 +24,6 @@ type table struct {
 // and the comment goes to the anchor.
 func (d *draft) declare(t *table, anchor program.Node) {
 	stem := patch.Uncapitalized(typeName(t.key.Type()))
-	t.name, t.constructor = stem+"Table", "new"+patch.Capitalized(stem)+"Table"
 	existing := map[string]bool{}
 	for _, root := range t.key.File().Package().Roots() {
 		for _, decl := range root.Children().Where(program.Is[ast.Decl]) {
@@ -37,14 +36,17 @@ func (d *draft) declare(t *table, anchor program.Node) {
 		}
 		return existing[strings.Join(strings.Fields(decl), "")]
 	}
-	if decls := t.declarations(); exists(decls[0]) {
-		d.Explain(anchor, "This assumes")
-		if missing := slices.DeleteFunc(decls, exists); len(missing) > 0 {
-			d.append(missing)
+	for _, number := range []string{"", "2", "3", "4"} {
+		t.name, t.constructor = stem+"Table"+number, "new"+patch.Capitalized(stem)+"Table"+number
+		if decls := t.declarations(); exists(decls[0]) {
+			d.Explain(anchor, "This assumes")
+			if missing := slices.DeleteFunc(decls, exists); len(missing) > 0 {
+				d.append(missing)
+			}
+			return
 		}
-		return
 	}
-	t.name = d.GlobalNamed(t.name)
+	t.name = d.GlobalNamed(stem + "Table")
 	t.constructor = d.GlobalNamed("new" + patch.Capitalized(t.name))
 	decls, indexed := t.declarations(), "the key"
 	if t.field != "" {
@@ -171,7 +173,10 @@ const (
 	return t.count
 }`
 	allText = `func (t *TABLE[V]) all(yield func(KEY, V) bool) {
-	for i := 0; t != nil && i < len(t.values); i++ {
+	if t == nil {
+		return
+	}
+	for i := range t.values {
 		if HAS && !yield(KEYAT, t.values[i]) {
 			return
 		}

@@ -131,16 +131,23 @@ func (d *draft) names() string {
 	return patch.NamesOf(holders)
 }
 
-// assumeKeys says what the keys must be like. limit is how they end.
-func (d *draft) assumeKeys(limit string) {
+// assumeKeys says what the keys must be like. used tells which of them, and limit how they end.
+func (d *draft) assumeKeys(used, limit string) {
 	if d.field == "" {
-		d.Assume("the keys of %s run from 0 %s", d.names(), limit)
+		d.Assume("the keys %s %s run from 0 %s", used, d.names(), limit)
 		return
 	}
 	owner := typeName(d.key.Type())
-	d.Assume("no key of %s is nil", d.names())
+	d.Assume("nil is never stored or looked up in %s", d.names())
 	d.Assume("every %s has its own %s, which does not change while it is a key", owner, d.field)
 	d.Assume("those run from 0 %s", limit)
+}
+
+// assumeOrder covers the reads whose place in their statement Go leaves open.
+func (d *draft) assumeOrder(f program.MapFamily) {
+	for read, call := range f.OpenOrder() {
+		d.Assume("%s is the same before and after %s", read, call)
+	}
 }
 
 func typeName(t types.Type) string {

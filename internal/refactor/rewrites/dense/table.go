@@ -25,7 +25,7 @@ func (d *draft) asTables() error {
 	if !d.Since("go1.18") {
 		return errors.New("the table is generic, which needs go 1.18 in go.mod")
 	}
-	d.assumeKeys("with few gaps")
+	d.assumeKeys("of", "with few gaps")
 	t := &table{key: d.Subject, field: d.field, iterates: d.Since("go1.23")}
 	for _, f := range d.families {
 		for _, use := range f.Uses {
@@ -47,9 +47,7 @@ func (d *draft) asTables() error {
 				return fmt.Sprintf("*%s[%s]", t.name, d.valueText(spelling))
 			}
 		}
-		if read, call := f.OpenOrder(); read.Exists() {
-			d.Assume("%s is the same before and after %s", read, call)
-		}
+		d.assumeOrder(f)
 	}
 	if !t.key.MeansTheSameAt(d.PackageLevel()) || !t.key.IsPortable().IsYes() {
 		return errors.New("the type of its keys has no name where the table would be declared")
@@ -107,11 +105,14 @@ func (d *draft) follow(table program.Node, selector string) {
 func (d *draft) replaceMake(t *table, f program.MapFamily, made program.Node) error {
 	size := made.Call().Arg(1)
 	length := d.lengthAt(made)
+	if length == "" && size.Exists() {
+		d.assumeSize(size)
+	}
 	t.isSized = t.isSized || length != "" || size.Exists() && !size.IsZero()
 	d.text[made] = func() string {
 		value := d.valueText(spellingIn(f, made))
 		text := fmt.Sprintf("new(%s[%s])", t.name, value)
-		if size.Exists() && (length == "" || !size.IsInert()) {
+		if size.Exists() && length == "" {
 			length = d.text.Text(size)
 			if !size.IsConstant() && !program.IsKind(size.Type(), types.Int) {
 				length = "int(" + length + ")"
@@ -143,7 +144,8 @@ func (d *draft) replaceRange(t *table, f program.MapFamily, loop program.Node) e
 	key, value, body := loop.Child(edge.RangeStmt_Key), loop.Child(edge.RangeStmt_Value), loop.Child(edge.RangeStmt_Body)
 	if err := f.Avoids(program.MapDelete|program.MapClear, body).Err(); err != nil {
 		return fmt.Errorf("before go 1.23, nothing may be deleted during a range: %w", err)
-	} else if key.Exists() && program.As[*ast.RangeStmt](loop).Tok != token.DEFINE || value.Exists() && (!loop.X().IsInert() || loop.X().HasName(key.Text()) || !loop.Loop().Keeps(loop.X())) {
+	} else if key.Exists() && program.As[*ast.RangeStmt](loop).Tok != token.DEFINE || value.Exists() && (!loop.X().IsInert() || loop.X().HasName(key.Text()) || !loop.Loop().Keeps(loop.X()) ||
+		!value.IsBlank() && !value.Variable().IsPrivate() && !d.Since("go1.22") || !loop.X().IsSettled() && !f.Avoids(program.MapMake|program.MapNil, body).IsYes()) {
 		return errors.New("this range needs iterators, which came with go 1.23")
 	}
 	name, first := key.Text(), func() string { return "" }

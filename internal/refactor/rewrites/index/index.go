@@ -61,7 +61,9 @@ func apply(p *patch.Patch, n program.Node) error {
 func (d *draft) place() error {
 	v, home := d.list.Variable(), d.node
 	for _, loop := range v.LoopsAround(d.node) {
-		if d.list.IsField() && !loop.Keeps(d.list.X()) || loop.IsBenchmark() || synchronises(loop) {
+		// An inner call would append to the same field, and keep only its own map in step.
+		isReentered := v.IsField() && v.UsesIn(loop.Node).Any(program.Node.IsWritten) && loop.Func().IsNotRecursive().IsNo()
+		if d.list.IsField() && !loop.Keeps(d.list.X()) || isReentered || loop.IsBenchmark() || synchronises(loop) {
 			break
 		}
 		home = loop.Node
@@ -101,7 +103,10 @@ func (d *draft) check() error {
 		return errors.New("its keys are interfaces, or of another package or build")
 	case !d.key.IsInert() || !d.list.IsInert():
 		return errors.New("working out the key has an effect")
-	case d.key.All().Any(func(n program.Node) bool { return program.Is[*ast.IndexExpr](n) || program.Is[*ast.CallExpr](n) }) && d.found.Exists() && !d.key.Avoids(program.Panics).IsYes():
+	case !d.found.Exists() && len(d.node.LaterCalls()) > 0:
+		return errors.New("a call in the same statement could run before the map is read")
+	// A loop or a function works the key out only when it has an element to compare.
+	case d.compared.Exists() && (d.found.Exists() || d.node.Contains(d.compared)) && !d.key.Avoids(program.Panics).IsYes():
 		d.Assume("%s does not panic while %s is empty", d.key, d.list)
 	}
 	return nil
@@ -110,9 +115,14 @@ func (d *draft) check() error {
 // explain notes what the model cannot see, and returns the comment that says so.
 func (d *draft) explain() string {
 	if d.path == "" {
-		d.Assume("no other code changes the elements of %s", d.list)
-	} else if d.Assume("no other code changes the elements of %s, or their %s", d.list, d.path[1:]); program.IsPointer(program.Elem(d.list.Type())) {
-		d.Assume("none of them is nil")
+		d.Assume("no other code changes %s or its elements", d.list)
+	} else {
+		d.Assume("no other code changes %s, its elements or their %s", d.list, d.path[1:])
+	}
+	for n := d.compared; n.IsField(); n = n.X() {
+		if program.IsPointer(n.X().Type()) || n.IsPromoted() {
+			d.Assume("no nil pointer stands in the way to any element's %s", d.path[1:])
+		}
 	}
 	return d.Comment(d.name + " saves a search. It assumes")
 }

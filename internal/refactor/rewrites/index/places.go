@@ -11,15 +11,20 @@ import (
 
 	"github.com/hone/hone/internal/program"
 	"github.com/hone/hone/internal/program/library"
+	"github.com/hone/hone/internal/refactor/patch"
 )
 
-// keepsKeys checks that no code in some regions assigns to the field that is compared.
+// keepsKeys checks that no code in some regions assigns to what is compared.
 func (d *draft) keepsKeys(regions program.Nodes) error {
 	for _, region := range regions {
 		if write := region.All().First(func(n program.Node) bool {
+			if d.path == "" {
+				return program.Is[*ast.IndexExpr](n) && n.X().Variable() == d.list.Variable() && n.IsWritten()
+			}
 			// A struct that has just been made is not in the list yet.
 			made := n.X().Declaration().Value
-			isFresh := n.X().Variable().IsLocal() && (made.IsNew() || made.IsMade()) && n.X().Uses().Where(func(use program.Node) bool { return use.Pos() < n.Pos() }).Every(isSelected)
+			isFresh := n.X().Variable().IsLocal() && (made.IsNew() || made.IsMade()) && len(n.X().Variable().LoopsAround(n)) == 0 &&
+				n.X().Uses().Where(func(use program.Node) bool { return use.Pos() < n.Pos() }).Every(isSelected)
 			return n.IsField() && n.IsWritten() && strings.Contains(d.path+".", "."+n.Y().Text()+".") && !isFresh
 		}); write.Exists() {
 			return fmt.Errorf("line %d changes %s, so the map could go stale", write.FirstLine(), write)
@@ -41,20 +46,24 @@ func synchronises(loop program.Loop) bool {
 }
 
 func (d *draft) beforeLoop(v program.Variable, loop program.Node) error {
-	const steps = 8
-	regions := loop.Reach(steps)
+	regions := loop.MayRun()
 	appends, grows := v.OnlyGrows(regions)
 	statement := loop.WithLabel()
-	switch err := cmp.Or(grows.Err(), d.keepsKeys(regions)); {
+	switch err := cmp.Or(grows.Err(), d.keepsKeys(regions), d.list.StaysTheSameIn(regions).Err()); {
 	case err != nil:
 		return err
-	case v.IsLocal() && !v.IsStable() || !appends.Every(func(n program.Node) bool { return loop.Contains(n) && n.Targets()[0].IsSame(d.list) }):
+	case v.IsLocal() && !v.IsStable() || !appends.Every(func(n program.Node) bool {
+		return loop.Contains(n) && n.Targets()[0].IsSame(d.list) && d.list.MeansTheSameAt(n)
+	}):
 		return errors.New("other code appends to it meanwhile")
 	case !statement.IsListed() || loop.Func().HasGoto() || !d.list.MeansTheSameAt(statement) || loop.Contains(d.list.Root().Definition()):
 		return errors.New("there is no place for the map before the loop")
 	}
+	if d.list.IsField() && !d.list.Avoids(program.Panics).IsYes() {
+		d.Assume("%s can be read here, even if the loop never searches it", d.list)
+	}
 	made := d.fill(d.name, d.list.Text())
-	if _, startsEmpty := v.StartsEmpty(); startsEmpty && len(v.LoopsAround(loop)) == 0 && loop.Contains(v.Uses().At(0)) {
+	if _, startsEmpty := v.StartsEmpty(); startsEmpty && v.Owner() == loop.Func() && len(v.LoopsAround(loop)) == 0 && loop.Contains(v.Uses().At(0)) {
 		made = d.name + " := " + d.mapType() + "{}"
 	}
 	d.Insert(statement, statement.Pos(), d.explain()+"\n"+made+"\n")
@@ -70,7 +79,8 @@ func (d *draft) follow(appends program.Nodes, reach func(list program.Node) (tab
 		if err != nil {
 			return err
 		}
-		d.Insert(appending, appending.End(), "\n"+first+text)
+		_, end := patch.WithComments(appending)
+		d.Insert(appending, end, "\n"+first+text)
 	}
 	return nil
 }
@@ -83,6 +93,9 @@ func (d *draft) besideField(v program.Variable) error {
 		return err
 	} else if !d.list.IsField() || !appends.Every(func(n program.Node) bool { return n.Targets()[0].IsInert() }) {
 		return errors.New("hone cannot name its struct again")
+	}
+	if owner := v.ExportedOwner(); owner.Exists() {
+		d.Assume("other packages do not copy a value of %s", owner)
 	}
 	field := v.Definition().Parent()
 	end := cmp.Or(field.Child(edge.Field_Comment), field).End()

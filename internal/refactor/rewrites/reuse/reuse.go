@@ -6,7 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"go/ast"
-	"go/token"
 	"go/types"
 	"slices"
 	"strings"
@@ -61,8 +60,6 @@ func apply(p *patch.Patch, n program.Node) error {
 	case own.isPrivate.IsNo():
 		p.Subject = own.name
 		return fmt.Errorf("it is not just working storage: %w", own.isPrivate.Err())
-	case !p.Since("go1.21"):
-		return errors.New("clear needs go 1.21 in go.mod")
 	case fn.HasGoto():
 		return errors.New("with goto, a statement may run twice")
 	}
@@ -100,7 +97,10 @@ func growing(name program.Node) (s storage, ok bool) {
 		cut := write.Parent().Values().At(write.Index())
 		return isGrown(write) || program.Is[*ast.SliceExpr](cut) && cut.X().IsSame(write) && !cut.Child(edge.SliceExpr_Low, edge.SliceExpr_Max).Exists()
 	})
-	return storage{name, written, v.Declaration().Value, v.Declaration().Statement, true, v.Flow().Avoids(program.Kept | tellsUsedFromNew)}, ok
+	if !ok {
+		return s, false
+	}
+	return storage{name, written, v.Declaration().Value, v.Declaration().Statement, true, v.Flow().Avoids(program.Kept | tellsUsedFromNew).And(v.HidesItsGrowth())}, true
 }
 
 // madeWhole matches an empty map, or a slice that is made with one size.
@@ -119,14 +119,7 @@ func madeWhole(p *patch.Patch, made program.Node) (s storage, ok bool) {
 			!isConstant && !program.IsKind(call.Args().Last().Type(), types.Int) {
 			return s, false
 		}
-	} else if !program.IsMap(made.Type()) || made.Child(edge.CompositeLit_Elts).Exists() {
-		return s, false
-	}
-	// What was deferred earlier runs after the storage has gone back to the pool.
-	isDeferredEarlier := func(n program.Node) bool {
-		return program.Is[*ast.DeferStmt](n) && n.Pos() < made.Pos() && !n.Child(edge.DeferStmt_Call).Call().Has(library.Unlocks)
-	}
-	if s.statement.Op() == token.ASSIGN && made.Func().All().Any(isDeferredEarlier) {
+	} else if !program.IsMap(made.Type()) || made.Child(edge.CompositeLit_Elts).Exists() || !p.Since("go1.21") && !program.EqualsItself(made.Type().Underlying().(*types.Map).Key()) {
 		return s, false
 	}
 	s.isPrivate = made.Flow().Avoids(events)
@@ -138,7 +131,13 @@ func keep(p *patch.Patch, fn program.Func, all []storage) {
 	kind, pool, scratch := p.Global("scratch"), p.Global("pool"), p.Local("scratch")
 	var names []string
 	var fields, maps strings.Builder
-	before := map[program.Node]string{all[0].statement: fmt.Sprintf("%s := %s.Get().(*%s)\ndefer %[2]s.Put(%[1]s)\n", scratch, pool, kind)}
+	// What is deferred may use the storage, and so has to run before that goes back to the pool.
+	first := fn.Body().Statements().First(func(statement program.Node) bool {
+		return statement == all[0].statement || statement.All().Any(func(n program.Node) bool {
+			return program.Is[*ast.DeferStmt](n) && n.Func() == fn && !n.Child(edge.DeferStmt_Call).Call().Has(library.Unlocks)
+		})
+	})
+	before := map[program.Node]string{first: fmt.Sprintf("%s := %s.Get().(*%s)\ndefer %[2]s.Put(%[1]s)\n", scratch, pool, kind)}
 	for _, s := range all {
 		name := s.name.Variable().Name()
 		for slices.Contains(names, name) {
@@ -154,29 +153,39 @@ func keep(p *patch.Patch, fn program.Func, all []storage) {
 			continue
 		case program.IsMap(s.made.Type()):
 			fmt.Fprintf(&maps, "%s: %s{}, ", name, s.written.Text())
-			before[s.statement] += fmt.Sprintf("clear(%s)\n", field)
-		case s.made.Call().Arg(2).Exists():
-			before[s.statement] += fmt.Sprintf("%s = %s.Grow(%[1]s[:0], %[3]s)\n", field, p.Import("slices"), size)
+			if p.Since("go1.21") {
+				before[s.statement] += fmt.Sprintf("clear(%s)\n", field)
+			} else {
+				before[s.statement] += fmt.Sprintf("for key := range %s {\ndelete(%[1]s, key)\n}\n", field)
+			}
 		default:
 			// The compiler makes no new slice for this.
 			before[s.statement] += fmt.Sprintf("%s = append(%[1]s[:0], make(%s, %s)...)\n", field, s.written.Text(), size)
+			// With the same room as before, it moves at the same append.
+			if s.made.Call().Arg(2).Exists() {
+				field += fmt.Sprintf("[:0:len(%s)]", field)
+			} else if _, isAppended := s.made.Flow().First(program.Appended); isAppended {
+				field += fmt.Sprintf("[:len(%s):len(%[1]s)]", field)
+			}
 		}
 		p.Replace(s.made, field)
 	}
-	for _, s := range all {
-		if text := before[s.statement]; text != "" {
-			p.Edits = slices.Insert(p.Edits, 0, patch.Edit{In: s.statement, From: s.statement.Pos(), To: s.statement.Pos(), Text: text})
-			delete(before, s.statement)
+	for _, statement := range fn.Body().Statements() {
+		if text := before[statement]; text != "" {
+			p.Edits = slices.Insert(p.Edits, 0, patch.Edit{In: statement, From: statement.Pos(), To: statement.Pos(), Text: text})
 		}
+	}
+	for _, s := range all {
 		if !s.isPrivate.IsYes() {
-			p.Assume("%s uses only the elements of %s, and keeps no reference to it", usedBy(s), s.name)
+			p.Assume("only the elements of %s are used, and no reference to it is kept, by %s", s.name, usedBy(s))
 		}
 	}
 	owner := cmp.Or(fn.Name(), "a function literal")
 	p.Propose("keep %s between calls", units.List(names, "and"))
 	p.Assume("calls of %s need storage of similar size, since that of the largest stays in memory, with all that it points to", owner)
-	p.Declare("%s\ntype %s struct {\n%s}\n\nvar %s = %s.Pool{New: func() any { return &%[2]s{%[6]s} }}",
-		p.Comment(fmt.Sprintf("%s is the working storage of %s, kept between calls. It assumes", kind, owner)), kind, &fields, pool, p.Import("sync"), strings.TrimSuffix(maps.String(), ", "))
+	p.Declare("%s\ntype %s struct {\n%s}\n\nvar %s = %s.Pool{New: func() %[7]s { return &%[2]s{%[6]s} }}",
+		p.Comment(fmt.Sprintf("%s is the working storage of %s, kept between calls. It assumes", kind, owner)), kind, &fields, pool, p.Import("sync"), strings.TrimSuffix(maps.String(), ", "),
+		map[bool]string{true: "any", false: "interface{}"}[p.Since("go1.18")])
 }
 
 // usedBy names the code in which hone loses sight of some storage.
@@ -185,8 +194,14 @@ func usedBy(s storage) string {
 	if s.grows {
 		flow = s.name.Variable().Flow()
 	}
-	if use, _ := flow.First(program.Lost | program.Lent); use.From.Statement().Exists() {
-		return fmt.Sprintf("`%s`", use.From.Statement())
+	var places []string
+	for _, use := range flow.Uses {
+		if place := fmt.Sprintf("`%s`", use.From.Statement()); use.Event&(program.Lost|program.Lent) != 0 && use.From.Statement().Exists() && !slices.Contains(places, place) {
+			places = append(places, place)
+		}
 	}
-	return "the code that gets it"
+	if places == nil {
+		return "the code that gets it"
+	}
+	return units.List(places, "or")
 }

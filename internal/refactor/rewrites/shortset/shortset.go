@@ -71,6 +71,14 @@ func apply(p *patch.Patch, n program.Node) error {
 		subject = "each set in " + subject
 	}
 	p.Assume("%s has a few dozen members at most", subject)
+	for _, holder := range f.Holders {
+		if owner := holder.ExportedOwner(); owner.Exists() {
+			p.Assume("other packages do not copy a value of %s, or compare two with reflect", owner)
+		}
+	}
+	for read, call := range f.OpenOrder() {
+		p.Assume("%s is the same before and after %s", read, call)
+	}
 	p.Explain(f.Spellings[0], "This assumes")
 	p.ReplaceNested(d.text)
 	return nil

@@ -14,7 +14,7 @@ type node struct {
 func lists(numbers []int) [][]int {
 	links := make([][]int, len(numbers)+1)
 	for i, number := range numbers {
-		links[i/2] = append(links[i/2], i+1, (number*number)%len(links))
+		links[i/2] = append(links[i/2], i+1, int(uint(number*number)%uint(len(links))))
 	}
 	return links
 }
@@ -207,4 +207,26 @@ func Named(words []string) int {
 		counts[word]++ // leave
 	}
 	return len(counts)
+}
+
+// MadeLate reads a nil map, which a bare slice could not stand for.
+func MadeLate(numbers []int) (sum int) {
+	var at map[int]int64
+	for i := range numbers {
+		sum += numbers[i] + int(at[i]) // fix
+		if at == nil {
+			at = make(map[int]int64, len(numbers))
+		}
+		at[i]++
+	}
+	return sum
+}
+
+func SizedWithAnEffect(numbers []int) (calls int) {
+	size := func() int { calls++; return 4 }
+	at := make(map[int]float64, size())
+	for i := range numbers {
+		at[i] += float64(numbers[i]) // fix
+	}
+	return calls
 }

@@ -105,3 +105,28 @@ func ChangedAsItReturns(numbers []int) map[int]uint64 {
 	}()
 	return at
 }
+
+func filledAsItReturns(n int) (map[int]int16, bool) {
+	at := map[int]int16{}
+	fill := func() bool {
+		at[n&3]++ // refuse: cannot follow
+		return true
+	}
+	return at, fill()
+}
+
+func FilledAsItReturns(n int) string { return fmt.Sprint(filledAsItReturns(n)) }
+
+// ReturnedTwice gives out one map under two names.
+func returnedTwice(n int) (map[int]int32, map[int]int32) {
+	at := map[int]int32{}
+	same := at
+	at[n&3]++ // refuse: cannot follow
+	return at, same
+}
+
+func ReturnedTwice(n int) string {
+	a, b := returnedTwice(n)
+	b[5]++
+	return fmt.Sprint(a)
+}

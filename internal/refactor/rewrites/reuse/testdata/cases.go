@@ -9,7 +9,7 @@ func Deepest(numbers []int) (deepest int) {
 	var stack []int
 	for i, n := range numbers {
 		if seen[n] && len(stack) > 0 {
-			stack = stack[:len(stack)-1]
+			n, stack = stack[len(stack)-1], stack[:len(stack)-1]
 		} else {
 			stack = append(stack, n)
 		}
@@ -89,4 +89,42 @@ func Queued(numbers []int) (sum int) {
 		sum, queue = sum+queue[0], queue[1:]
 	}
 	return sum
+}
+
+func SeenAfterGrowth(numbers []int) (sum int) {
+	var list []int
+	for _, n := range numbers {
+		list = append(list, n) // refuse: when list grows
+		before := list
+		list = append(list, n)
+		list[0]++
+		sum += before[0]
+	}
+	return sum
+}
+
+// PastItsRoom must move to a new array at the same append as before.
+func PastItsRoom(n uint8) int {
+	seen := map[uint8]bool{}
+	list := make([]int, 0, int(n)%4+1)
+	list = append(list, 1)
+	first := &list[0]
+	list = append(list, 2, 3)
+	list[0], seen[n] = 7, true
+	seen[0] = true // fix
+	return *first + len(seen)
+}
+
+// ReadWhenDeferred calls itself while it still needs its storage.
+func ReadWhenDeferred(n uint8) (sum int) {
+	var last map[uint8]int
+	defer func() {
+		if n > 0 {
+			sum = ReadWhenDeferred(n/2) + last[n]
+		}
+	}()
+	counts := map[uint8]int{}
+	counts[n]++ // fix
+	last = counts
+	return 0
 }
