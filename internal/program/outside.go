@@ -13,44 +13,13 @@ import (
 	"github.com/hone/hone/internal/program/library"
 )
 
-// Declarations returns a package's functions, and the specifications of its variables, constants and types, apart from those of its tests.
-func (p *Package) Declarations() (all Nodes) {
-	for _, root := range p.Roots().Where(func(root Node) bool { return !IsTest(root.file.Name) }) {
-		for _, decl := range root.Children(edge.File_Decls) {
-			if Is[*ast.FuncDecl](decl) {
-				all = append(all, decl)
-			} else if As[*ast.GenDecl](decl).Tok != token.IMPORT {
-				all = append(all, decl.Children(edge.GenDecl_Specs)...)
-			}
-		}
-	}
-	return all
-}
-
-// declaring returns the one of a package's Declarations that an object comes from. For a field that is its struct's.
-func (m *Model) declaring(object types.Object) Node {
-	return m.nodeAt(object.Pos()).Around().First(func(n Node) bool {
-		return Is[*ast.FuncDecl](n) || n.IsIn(edge.GenDecl_Specs) && n.Parent().IsIn(edge.File_Decls)
-	})
-}
-
-// Mentioned returns the user's other Declarations that one of them names.
-func (n Node) Mentioned() (all Nodes) {
-	for _, name := range n.All().Where(Is[*ast.Ident]) {
-		if object := name.Object(); object != nil && !isStandard(object) && !n.spans(object.Pos()) {
-			if decl := n.file.model.declaring(object); decl.IsOwn() && !Is[*ast.ImportSpec](decl) && !slices.Contains(all, decl) {
-				all = append(all, decl)
-			}
-		}
-	}
-	return all
-}
-
 // Enclosure is all the code that may run if some declarations are used together, in a process that has only been
 // initialised. It errs towards too much: whatever is named may be called, and a method of any type that is met
 // may be called through any interface that has its name. The zero Enclosure is empty.
 type Enclosure struct {
-	seen  map[Node]bool
+	// seen holds the declarations that are followed, and data those of variables that hold no code.
+	seen, data map[Node]bool
+	// types holds those that were met, and whether any value of them was at hand.
 	types map[*types.TypeName]bool
 	// dormant holds the methods of those types by name, until the name is among those that are called through an interface.
 	dormant map[string]Nodes
@@ -60,6 +29,8 @@ type Enclosure struct {
 	held     Answer
 	pending  Nodes
 	answer   Answer
+	// spawns is set if some of the code may go on running by itself.
+	spawns bool
 	// starts caches what each piece of initialisation leads to. It is nil while one of those is followed.
 	starts map[Node]Enclosure
 }
@@ -83,10 +54,14 @@ func (e Enclosure) Has(decl Node) bool { return e.seen[decl] }
 func (e Enclosure) grown(decl Node) Enclosure {
 	const most = 5000
 	if e.seen == nil {
-		e = Enclosure{seen: map[Node]bool{}, types: map[*types.TypeName]bool{}, dormant: map[string]Nodes{}, called: map[string]bool{}, held: yes, answer: yes, starts: e.starts}
+		e = Enclosure{
+			seen: map[Node]bool{}, data: map[Node]bool{}, types: map[*types.TypeName]bool{}, dormant: map[string]Nodes{}, called: map[string]bool{},
+			held: yes, answer: yes, starts: e.starts,
+		}
 		e.mayCall(strings.Fields(library.Hooks)...)
 	}
-	e.seen, e.types, e.dormant, e.called, e.pending = maps.Clone(e.seen), maps.Clone(e.types), maps.Clone(e.dormant), maps.Clone(e.called), nil
+	e.seen, e.data, e.types = maps.Clone(e.seen), maps.Clone(e.data), maps.Clone(e.types)
+	e.dormant, e.called, e.pending = maps.Clone(e.dormant), maps.Clone(e.called), nil
 	e.add(decl)
 	// What initialisation leads to is needed in full, whatever the answer.
 	for i := 0; i < len(e.pending) && (e.answer.IsYes() || e.starts == nil); i++ {
@@ -108,12 +83,13 @@ func (e *Enclosure) add(decl Node) {
 func (e *Enclosure) follow(decl Node) {
 	switch p := decl.file.Package(); {
 	case p.Types == nil || decl.file.UsesCgo() || !p.isSound(decl.file, decl.Syntax()):
-		e.answer = e.answer.And(decl.unsure("hone does not have the types of this code"))
+		e.answer = e.answer.And(decl.unsure("hone does not have the types of this code, which may not build"))
 	case Is[*ast.FuncDecl](decl) && !(Func{decl}).Body().Exists():
 		e.answer = e.answer.And(decl.unsure("%s is not written in Go", Func{decl}.Name()))
 	case Is[*ast.TypeSpec](decl):
 		e.meet(decl.Child(edge.TypeSpec_Name).Type(), decl, true)
 	default:
+		e.spawns = e.spawns || decl.All().Any(Is[*ast.GoStmt])
 		for _, name := range decl.All().Where(Is[*ast.Ident]) {
 			e.mention(name)
 		}
@@ -127,6 +103,8 @@ func (e *Enclosure) mention(name Node) {
 	case *types.Var:
 		if e.meet(object.Type(), name, true); object.Kind() == types.PackageVar {
 			e.read(object, name)
+		} else if isStandard(object) && object.IsField() {
+			e.handOver(object.Type())
 		}
 	case *types.Func:
 		signature := object.Signature()
@@ -155,15 +133,21 @@ func (e *Enclosure) useLibrary(fn *types.Func, at Node) {
 		e.answer = e.answer.And(at.unsure("it uses %s", nameOf(fn)))
 	}
 	for parameter := range fn.Signature().Params().Variables() {
-		if wanted, ok := parameter.Type().Underlying().(*types.Interface); ok {
-			for method := range wanted.Methods() {
-				e.mayCall(method.Name())
-			}
-		}
+		e.handOver(parameter.Type())
 	}
+	e.spawns = e.spawns || library.Matches(nameOf(fn), "time.AfterFunc", "context.AfterFunc", "sync.(*WaitGroup).Go")
 	if traitsOf(fn).Has(library.Reflects) {
 		e.reflects = true
 		e.mayCall(slices.DeleteFunc(slices.Sorted(maps.Keys(e.dormant)), func(name string) bool { return !token.IsExported(name) })...)
+	}
+}
+
+// handOver notes that the library gets a value of some type.
+func (e *Enclosure) handOver(t types.Type) {
+	if wanted, ok := t.Underlying().(*types.Interface); ok {
+		for method := range wanted.Methods() {
+			e.mayCall(method.Name())
+		}
 	}
 }
 
@@ -179,7 +163,7 @@ func (e *Enclosure) mayCall(names ...string) {
 
 // LeadsInside reports whether a type or a variable is the standard library's, and has no way out of the process.
 func LeadsInside(object types.Object) bool {
-	return object.Pkg() == nil || library.Of(object.Pkg().Path()+"."+object.Name()).Has(library.Inside)
+	return object.Pkg() == nil || isStandard(object) && library.Of(object.Pkg().Path()+"."+object.Name()).Has(library.Inside)
 }
 
 // meet notes that values of a type may be about. isAtHand is false for a field, which has to be named before it is used.
@@ -209,15 +193,16 @@ func (e *Enclosure) meet(t types.Type, at Node, isAtHand bool) {
 }
 
 func (e *Enclosure) meetNamed(t *types.Named, at Node, isAtHand bool) {
-	switch name := t.Obj(); {
+	name := t.Obj()
+	switch wasAtHand, isMet := e.types[name]; {
 	case isStandard(name) && !LeadsInside(name):
 		if out := at.unsure("it uses a %s.%s", name.Pkg().Path(), name.Name()); isAtHand {
 			e.answer = e.answer.And(out)
 		} else {
 			e.held = e.held.And(out)
 		}
-	case !isStandard(name) && !e.types[name]:
-		e.types[name] = true
+	case !isStandard(name) && (!isMet || isAtHand && !wasAtHand):
+		e.types[name] = isAtHand
 		for method := range t.Methods() {
 			if decl := at.file.model.declaring(method); e.called[method.Name()] || e.reflects && method.Exported() || !decl.Exists() {
 				e.addDeclaring(method, at)
@@ -229,7 +214,7 @@ func (e *Enclosure) meetNamed(t *types.Named, at Node, isAtHand bool) {
 	}
 }
 
-// read follows a package variable that can hold code to all that may have put some there.
+// read follows a package variable that can hold code to all that may have put some there, and any other to what may be watching it.
 func (e *Enclosure) read(v *types.Var, at Node) {
 	if isStandard(v) {
 		if !LeadsInside(v) {
@@ -239,10 +224,15 @@ func (e *Enclosure) read(v *types.Var, at Node) {
 	}
 	m := at.file.model
 	decl := m.declaring(v)
-	if e.seen[decl] || !anyPart(v.Type(), true, func(part types.Type) bool { return IsFunc(part) || IsInterface(part) || IsChan(part) }) {
+	holdsCode := anyPart(v.Type(), true, func(part types.Type) bool {
+		return IsFunc(part) || IsInterface(part) || IsChan(part)
+	}) || IsKind(v.Type().Underlying(), types.UnsafePointer)
+	if e.seen[decl] || e.data[decl] && !holdsCode {
 		return
 	}
-	if e.addDeclaring(v, at); !decl.IsOwn() && !IsError(v.Type()) && !IsNamed(v.Type(), "sync.Pool") {
+	if !holdsCode {
+		e.data[decl] = true
+	} else if e.addDeclaring(v, at); !decl.IsOwn() && !IsError(v.Type()) && !IsNamed(v.Type(), "sync.Pool") {
 		e.answer = e.answer.And(at.unsure("hone cannot see what %s.%s holds", v.Pkg().Name(), v.Name()))
 	}
 	if e.starts == nil || !decl.IsOwn() {
@@ -252,7 +242,7 @@ func (e *Enclosure) read(v *types.Var, at Node) {
 		if _, known := e.starts[start]; !known {
 			e.starts[start] = Enclosure{}.grown(start)
 		}
-		if e.starts[start].seen[decl] {
+		if reach := e.starts[start]; reach.seen[decl] || reach.spawns && reach.data[decl] {
 			e.add(start)
 		}
 	}
@@ -266,23 +256,4 @@ func (m *Model) starts() (all Nodes) {
 		})...)
 	}
 	return all
-}
-
-// OwnPackages returns the user's packages, in a fixed order.
-func (m *Model) OwnPackages() (all []*Package) {
-	m.unit("")
-	for _, file := range slices.Sorted(maps.Keys(m.unitOf)) {
-		if m.Owns(file) && !IsTest(file) && !slices.Contains(all, m.open(file).Package()) {
-			all = append(all, m.open(file).Package())
-		}
-	}
-	return all
-}
-
-// NameOf is what a profile would call a function.
-func NameOf(fn *types.Func) string { return nameOf(fn) }
-
-// EachPart visits a type, and those of all that a value of it holds or refers to.
-func EachPart(t types.Type, visit func(types.Type)) {
-	anyPart(t, true, func(part types.Type) bool { visit(part); return false })
 }

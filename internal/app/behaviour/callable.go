@@ -2,8 +2,10 @@ package behaviour
 
 import (
 	"errors"
+	"go/constant"
 	"go/token"
 	"go/types"
+	"math"
 	"slices"
 	"strings"
 
@@ -58,7 +60,12 @@ func (j *job) callableOf(name program.Node) (callable, error) {
 	fn, isFunction := name.Object().(*types.Func)
 	if !isFunction {
 		c.code, c.isVariable = calls.Reading(c.code), true
-		c.signature = types.NewSignatureType(nil, nil, nil, nil, types.NewTuple(types.NewParam(0, nil, "", name.Type())), false)
+		if now, isConstant := name.Object().(*types.Const); isConstant {
+			if c.code = calls.Giving(c.written); !fitsVariable(now) || !fitsVariable(j.formerConstant(name)) {
+				return c, skipf("its value has changed, and fits no variable")
+			}
+		}
+		c.signature = types.NewSignatureType(nil, nil, nil, nil, types.NewTuple(types.NewParam(0, nil, "", types.Default(name.Object().Type()))), false)
 		return c, nil
 	}
 	c.signature = fn.Signature()
@@ -87,6 +94,20 @@ func (j *job) callableOf(name program.Node) (callable, error) {
 	c.signature = types.NewSignatureType(nil, nil, nil, types.NewTuple(params...), signature.Results(), signature.Variadic())
 	c.receiver, c.code = instance, "(*"+owner.Obj().Name()+arguments+")."+fn.Name()
 	return c, nil
+}
+
+func (c *change) formerConstant(name program.Node) *types.Const {
+	old, _ := namesOf(c.before.named[keyOf(name)]).First(func(old program.Node) bool { return old.Text() == name.Text() }).Object().(*types.Const)
+	return old
+}
+
+// fitsVariable is false for an untyped number that an int or a float64 cannot hold.
+func fitsVariable(c *types.Const) bool {
+	if program.IsKind(c.Type(), types.UntypedInt) {
+		_, fits := constant.Int64Val(c.Val())
+		return fits
+	}
+	return !program.IsKind(c.Type(), types.UntypedFloat) || constant.Compare(c.Val(), token.LEQ, constant.MakeFloat64(math.MaxFloat64))
 }
 
 // instantiate gives generic code the first of some everyday types that it accepts, and returns those as code too.

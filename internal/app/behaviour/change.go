@@ -4,10 +4,7 @@ import (
 	"context"
 	"fmt"
 	"go/ast"
-	"go/scanner"
-	"go/token"
 	"go/types"
-	"path"
 	"slices"
 	"strings"
 
@@ -15,91 +12,19 @@ import (
 	"golang.org/x/tools/go/ast/edge"
 
 	"github.com/hone/hone/internal/program"
-	"github.com/hone/hone/internal/program/evidence"
 	"github.com/hone/hone/internal/refactor/edit"
 	"github.com/hone/hone/internal/sys/toolchain"
 )
-
-// version is the user's code on one side, without its tests.
-type version struct {
-	g     *toolchain.Go
-	graph *toolchain.Graph
-	model *program.Model
-	all   program.Nodes
-	// named finds a declaration by any of its keys.
-	named map[string]program.Node
-}
-
-func readVersion(ctx context.Context, g *toolchain.Go, patterns []string) (*version, error) {
-	graph, err := g.List(ctx, false, patterns...)
-	if err != nil {
-		return nil, err
-	}
-	v := &version{g: g, graph: graph, model: program.New(evidence.NewBuild(ctx, toolchain.NewCompiler(g, graph))), named: map[string]program.Node{}}
-	for _, p := range v.model.OwnPackages() {
-		for _, decl := range p.Declarations() {
-			v.all = append(v.all, decl)
-			for _, name := range namesOf(decl) {
-				v.named[keyOf(name)] = decl
-			}
-		}
-	}
-	return v, nil
-}
-
-func (v *version) listed(importPath string) *toolchain.Package {
-	all := v.graph.Packages()
-	return all[slices.IndexFunc(all, func(p *toolchain.Package) bool { return p.ImportPath == importPath })]
-}
-
-func namesOf(decl program.Node) program.Nodes {
-	return decl.Children(edge.FuncDecl_Name, edge.TypeSpec_Name, edge.ValueSpec_Names)
-}
-
-// keyOf is the same for one name in both versions.
-func keyOf(name program.Node) string {
-	decl, text := name.Parent(), name.Text()
-	if program.Is[*ast.FuncDecl](decl) {
-		text = program.Func{Node: decl}.Name()
-	}
-	// Any number of these may stand in one package.
-	if text == "init" || name.IsBlank() {
-		earlier := name.File().Root().All().Where(func(n program.Node) bool {
-			return n.IsIn(edge.FuncDecl_Name, edge.ValueSpec_Names) && n.Text() == name.Text() && n.Pos() < name.Pos() && !n.Parent().Func().Exists()
-		})
-		text += fmt.Sprint(" ", path.Base(name.File().Name), len(earlier))
-	}
-	return name.File().Package().Path + "." + text
-}
-
-// wording is a declaration without its layout and comments, and with what its text leaves to iota and to the imports.
-func wording(decl program.Node) string {
-	var words scanner.Scanner
-	var all strings.Builder
-	text := decl.Text()
-	words.Init(token.NewFileSet().AddFile("", -1, len(text)), []byte(text), nil, 0)
-	for _, kind, word := words.Scan(); kind != token.EOF; _, kind, word = words.Scan() {
-		if word != "\n" {
-			fmt.Fprint(&all, kind, " ", word, " ")
-		}
-	}
-	for _, name := range decl.All().Where(program.Is[*ast.Ident]) {
-		if constant, ok := name.Object().(*types.Const); ok && name.Parent() == decl {
-			fmt.Fprint(&all, constant.Val().ExactString(), constant.Type())
-		} else if imported, ok := name.Object().(*types.PkgName); ok {
-			all.WriteString(imported.Imported().Path())
-		}
-	}
-	return all.String()
-}
 
 // change is how two versions differ.
 type change struct {
 	before, after *version
 	// edited are the new declarations whose text has changed, and changed those, followed by all that they give another meaning.
 	edited, changed program.Nodes
-	mentions        map[program.Node]program.Nodes
-	called          map[program.Node]program.Enclosure
+	// removed are the old declarations that the new code lacks.
+	removed  program.Nodes
+	mentions map[program.Node]program.Nodes
+	called   map[program.Node]program.Enclosure
 	// reshaped holds the types, as reflect names them, whose new values are of no use to the old code. retyped holds
 	// the fields that have another type, as "pkg.T.field".
 	reshaped, retyped map[string]bool
@@ -118,14 +43,47 @@ func readChange(ctx context.Context, before, after *toolchain.Go, patterns []str
 		return !old.Exists() || wording(old) != wording(decl)
 	})
 	c.changed = c.edited.Where(func(decl program.Node) bool { return !c.onlyGainsPrivateFields(decl) })
+	c.removed = c.before.all.Where(c.isRemoved)
+	for _, old := range c.removed {
+		c.spread(old, c.successor)
+	}
 	for count := 0; count < len(c.changed); {
-		count = len(c.changed)
+		for ; count < len(c.changed); count++ {
+			c.spread(c.changed[count], func(decl program.Node) program.Node { return decl })
+			c.spread(c.former(c.changed[count]), c.successor)
+		}
 		c.changed = append(c.changed, c.after.all.Where(func(decl program.Node) bool { return !slices.Contains(c.changed, decl) && c.isAffected(decl) })...)
 	}
 	for _, decl := range c.edited.Where(program.Is[*ast.TypeSpec]) {
 		c.noteShape(decl)
 	}
 	return c, nil
+}
+
+// isRemoved is false for a package that is still there, and that the patterns no longer lead to.
+func (c *change) isRemoved(old program.Node) bool {
+	if c.successor(old).Exists() {
+		return false
+	}
+	_, err := c.after.g.ReadFile(old.File().Name)
+	return err != nil || c.after.model.Owns(old.File().Name)
+}
+
+// spread counts as changed what a changed declaration of either version alters for code that does not name it: the variables
+// that it fills, and the type whose interfaces it decides. inNew finds those in the new version.
+func (c *change) spread(decl program.Node, inNew func(program.Node) program.Node) {
+	if !decl.Exists() {
+		return
+	}
+	altered := decl.Filled()
+	if now := inNew(decl); (!now.Exists() || !c.isKept(namesOf(now)[0])) && (program.Func{Node: decl}).IsCalledUnnamed() {
+		altered = append(altered, decl.Child(edge.FuncDecl_Recv).Mentioned()...)
+	}
+	for _, other := range altered {
+		if now := inNew(other); now.Exists() && !slices.Contains(c.changed, now) {
+			c.changed = append(c.changed, now)
+		}
+	}
 }
 
 // onlyGainsPrivateFields reports whether a declaration is of a struct that is the same to all code which has not changed.
@@ -153,6 +111,11 @@ func (c *change) onlyGainsPrivateFields(decl program.Node) bool {
 // former returns the old version of a declaration, if there is one.
 func (c *change) former(decl program.Node) program.Node {
 	return c.before.named[keyOf(namesOf(decl)[0])]
+}
+
+// successor is the reverse of former.
+func (c *change) successor(old program.Node) program.Node {
+	return c.after.named[keyOf(namesOf(old)[0])]
 }
 
 func (c *change) mentioned(decl program.Node) program.Nodes {

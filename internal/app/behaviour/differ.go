@@ -23,8 +23,14 @@ type gap struct {
 type differ struct {
 	retyped map[string]bool
 	literal func(value) string
-	// hidden is the ID, in the old outcome, of a receiver whose unexported fields are left to its methods to show.
-	hidden int
+	// hidden are the fields that are left to methods to show: of the receiver, which has this ID in the old outcome, or of a constructor's result, of type made.
+	hidden   map[string]bool
+	receiver int
+	made     string
+	// isExported is set if the callers are unknown, so that any may write to a map that it is given.
+	isExported bool
+	// isPartial is set once something that a caller can reach has been passed over.
+	isPartial bool
 	// objects finds the pointers and maps of each side by ID. paired has those that were compared, and first where each was met.
 	objects [2]map[int]value
 	paired  map[[2]int]bool
@@ -100,16 +106,22 @@ func (d *differ) values(at string, a, b value, isPrivate bool) *gap {
 		a, b = a.Unpacked(), b.Unpacked()
 	}
 	differs := func(probe, want string) *gap { return &gap{at, d.literal(a), d.literal(b), probe, want} }
-	switch {
-	case a.Text == honecall.TooLarge || b.Text == honecall.TooLarge, isPrivate && isEmpty(a) && isEmpty(b):
+	passOver := func() *gap {
+		d.isPartial = d.isPartial || !isPrivate && strings.Contains(at, "$r")
 		return nil
+	}
+	switch {
+	case isPrivate && isEmpty(a) && isEmpty(b):
+		return nil
+	case a.Text == honecall.TooLarge || b.Text == honecall.TooLarge, a.Kind == honecall.Opaque && b.Kind == honecall.Opaque:
+		return passOver()
 	case (a.Kind == honecall.Nil) != (b.Kind == honecall.Nil):
 		return differs(at+" == nil", fmt.Sprint(a.Kind == honecall.Nil))
 	case a.Kind == honecall.Boxed && b.Kind == honecall.Boxed && a.Type != b.Type && (isPrivate || isNameless(a.Type) && isNameless(b.Type)):
-		return nil
+		return passOver()
 	case a.Kind != b.Kind && a.Kind != honecall.Boxed && a.Kind != honecall.Error:
 		// The declaration of the type has changed, so only its methods can tell.
-		return nil
+		return passOver()
 	case a.Kind != b.Kind || a.Type != b.Type && (a.Kind == honecall.Boxed || a.Kind == honecall.Error):
 		return &gap{"the type of " + at, cmp.Or(a.Type, "unexported"), cmp.Or(b.Type, "unexported"), `fmt.Sprintf("%T", ` + at + ") == " + strconv.Quote(cmp.Or(a.Type, b.Type)), fmt.Sprint(a.Type != "")}
 	case a.Kind == honecall.Float && a.Text != b.Text:
@@ -161,19 +173,23 @@ func textOf(at string, v value) string {
 	return at + ".String()"
 }
 
-// identities compares which pointers are equal, and ends the walk where it has been before.
+// identities compares which pointers and maps are the same, and ends the walk where it has been before.
 func (d *differ) identities(at string, a, b value, isPrivate bool) (g *gap, isDone bool) {
 	pair := [2]int{a.ID, b.ID}
 	if d.paired[pair] {
 		return nil, true
 	}
 	d.paired[pair] = true
-	if isPrivate || a.Kind != honecall.Pointer {
+	if isPrivate || a.Kind == honecall.Map && !d.isExported {
 		return nil, false
 	}
 	for side, id := range pair {
 		if other := d.first[side][id]; other != "" {
-			return &gap{at + " == " + other, fmt.Sprint(side == 0), fmt.Sprint(side == 1), at + " == " + other, fmt.Sprint(side == 0)}, true
+			probe := at + " == " + other
+			if a.Kind == honecall.Map {
+				probe = fmt.Sprintf("reflect.ValueOf(%s).Pointer() == reflect.ValueOf(%s).Pointer()", at, other)
+			}
+			return &gap{at + " == " + other, fmt.Sprint(side == 0), fmt.Sprint(side == 1), probe, fmt.Sprint(side == 0)}, true
 		}
 		d.first[side][id] = at
 	}
@@ -182,9 +198,13 @@ func (d *differ) identities(at string, a, b value, isPrivate bool) (g *gap, isDo
 
 func (d *differ) parts(at string, a, b value, isPrivate bool) *gap {
 	if a.Kind == honecall.Struct {
-		return d.fields(at, a, b, isPrivate, false)
+		return d.fields(at, a, b, isPrivate, d.isMade(at, a))
 	} else if a.Kind == honecall.Pointer && a.Items[0].Kind == honecall.Struct && b.Items[0].Kind == honecall.Struct {
-		return d.fields(at, a.Items[0], b.Items[0], isPrivate, a.ID == d.hidden)
+		return d.fields(at, a.Items[0], b.Items[0], isPrivate, a.ID == d.receiver || d.isMade(at, a.Items[0]))
+	} else if a.Kind == honecall.Error && a.Type != "" {
+		if g := d.fields(at+".("+a.Type+")", value{Type: strings.TrimPrefix(a.Type, "*"), Items: a.Fields}, value{Items: b.Fields}, isPrivate, false); g != nil {
+			return g
+		}
 	}
 	isCut := func(v value) bool {
 		return len(v.Items) > 0 && anyIn(v, func(v value) bool { return v.Text == honecall.TooLarge })
@@ -217,6 +237,10 @@ func (d *differ) parts(at string, a, b value, isPrivate bool) *gap {
 	return nil
 }
 
+func (d *differ) isMade(at string, v value) bool {
+	return d.made == bareName(v.Type) && placeholder.FindString(at) == at && strings.HasPrefix(at, "$r")
+}
+
 func (d *differ) wrapped(err value) string {
 	if len(err.Items) == 0 {
 		return "nothing"
@@ -225,11 +249,11 @@ func (d *differ) wrapped(err value) string {
 }
 
 // fields compares those that both versions have.
-func (d *differ) fields(at string, a, b value, isPrivate, onlyExported bool) *gap {
+func (d *differ) fields(at string, a, b value, isPrivate, hides bool) *gap {
 	for _, field := range a.Items {
 		for _, other := range b.Items {
 			isExported := token.IsExported(field.Field)
-			if other.Field != field.Field || d.retyped[bareName(a.Type)+"."+field.Field] || onlyExported && !isExported {
+			if other.Field != field.Field || d.retyped[bareName(a.Type)+"."+field.Field] || hides && d.hidden[field.Field] {
 				continue
 			}
 			if g := d.values(at+"."+field.Field, field, other, isPrivate || !isExported); g != nil {

@@ -2,6 +2,7 @@ package behaviour
 
 import (
 	"cmp"
+	"fmt"
 	"go/ast"
 	"go/token"
 	"go/types"
@@ -17,7 +18,9 @@ import (
 func (j *job) enclose(s *subject, decl program.Node) (before, now program.Enclosure, err error) {
 	now, answer := s.reach.With(decl)
 	if answer.IsYes() {
-		before, answer = s.formerReach.With(j.former(decl))
+		if before, answer = s.formerReach.With(j.former(decl)); !answer.IsYes() {
+			return before, now, fmt.Errorf("in the old version, %w", answer.Err())
+		}
 	}
 	return before, now, answer.Err()
 }
@@ -50,8 +53,15 @@ func (j *job) functionsOf(p *program.Package) []callable {
 func (j *job) addHelpers(s *subject) {
 	const mostPeers, mostConstructors = 12, 8
 	others := slices.DeleteFunc(slices.Clone(j.functionsOf(s.pkg)), func(c callable) bool { return c.decl == s.decl })
+	filled := s.decl.Filled()
+	for _, old := range j.former(s.decl).Filled() {
+		filled = append(filled, j.successor(old))
+	}
 	for _, c := range others {
 		isPeer := s.receiver != nil && c.receiver != nil && types.Identical(s.receiver, c.receiver) && (c.privacy() == 0 || !isExportedType(s.receiver))
+		if s.receiver == nil && c.receiver == nil && !s.isVariable && s.privacy()+c.privacy() == 0 && !slices.Contains(j.edited, c.decl) {
+			isPeer = j.mentioned(c.decl).Any(func(decl program.Node) bool { return slices.Contains(filled, decl) })
+		}
 		if isPeer && len(s.peers) < mostPeers && j.admit(s, c.decl) {
 			s.peers = append(s.peers, c)
 		}
@@ -75,6 +85,28 @@ func (j *job) addHelpers(s *subject) {
 			}
 		}
 	}
+}
+
+// hiddenFields returns the unexported fields of the receiver that are left to its methods to show. Code beside an
+// unexported type uses its fields freely, so there they are only those which nothing else names.
+func (s *subject) hiddenFields() map[string]bool {
+	hidden, owner := map[string]bool{}, s.receiver
+	if s.isShown {
+		owner = s.made()
+	}
+	if owner == nil || !program.IsStruct(owner) {
+		return nil
+	}
+	others := s.pkg.Declarations().Where(func(decl program.Node) bool {
+		return !program.Is[*ast.TypeSpec](decl) && !slices.ContainsFunc(s.callables(), func(c callable) bool { return c.decl == decl })
+	})
+	for field := range owner.Underlying().(*types.Struct).Fields() {
+		names := func(decl program.Node) bool {
+			return decl.All().Any(func(n program.Node) bool { return program.Is[*ast.Ident](n) && n.Object() == field.Origin() })
+		}
+		hidden[field.Name()] = !field.Exported() && (s.isShown || s.hidesState() || s.hasResults() && !field.Embedded() && !others.Any(names))
+	}
+	return hidden
 }
 
 const anyInterface = "an interface"

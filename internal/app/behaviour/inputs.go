@@ -167,7 +167,11 @@ func (m *maker) make(t types.Type, depth int) (v value, err error) {
 	v.Type = nameOf(t)
 	switch inner := t.Underlying().(type) {
 	case *types.Basic:
-		return m.basic(inner, depth), nil
+		basic := m.basic(inner, depth)
+		if basic.Kind == honecall.Float {
+			basic.Type = v.Type
+		}
+		return basic, nil
 	case *types.Slice:
 		if program.IsKind(inner.Elem().Underlying(), types.Byte) {
 			v.Kind, v.Data = honecall.Bytes, m.text(depth)

@@ -58,6 +58,8 @@ func (s *speller) code(v value) string {
 		special, ok := map[string]string{"NaN": "math.NaN()", "+Inf": "math.Inf(1)", "-Inf": "math.Inf(-1)", "-0": "math.Copysign(0, -1)"}[v.Text]
 		if !ok {
 			return v.Text
+		} else if t != "" && t != "float64" {
+			return t + "(" + special + ")"
 		} else if v.Bits == 32 {
 			return "float32(" + special + ")"
 		}
@@ -158,7 +160,7 @@ func (s *speller) boxed(v value, t string) string {
 		return code
 	}
 	switch inner := v.Items[0]; {
-	case inner.Type != "" || t == "string" || t == "int" || t == "bool":
+	case inner.Type != "" && inner.Kind != honecall.Float || t == "string" || t == "int" || t == "bool":
 		return s.code(inner)
 	case inner.Kind == honecall.Nil:
 		return "(" + t + ")(nil)"

@@ -3,6 +3,7 @@ package behaviour
 import (
 	"errors"
 	"fmt"
+	"go/ast"
 	"go/token"
 	"go/types"
 	"slices"
@@ -16,13 +17,16 @@ import (
 type subject struct {
 	callable
 	pkg *program.Package
-	// peers are other methods of its receiver, which build up state and show it. constructors make receivers and arguments.
+	// peers are other methods of its receiver, or readers of the variables that it fills. They build up state and show it.
+	// constructors make receivers and arguments.
 	peers, constructors []callable
 	// allowed are the types that an interface may be given, by the name that reflect has for them. boxable are the package's own among those.
 	allowed map[string]calls.Type
 	boxable []*types.Named
 	// reach is what all of these may run in the new version, and formerReach in the old.
 	reach, formerReach program.Enclosure
+	// isShown is set for a constructor whose result's unexported fields are left to a method that is compared too.
+	isShown bool
 }
 
 func (s *subject) callables() []callable {
@@ -38,7 +42,14 @@ func (j *job) subjects() (all []*subject) {
 	for i := 0; i < len(queue); i++ {
 		decl := queue[i]
 		for _, name := range namesOf(decl) {
-			if _, isFunction := name.Object().(*types.Func); !isFunction && (!name.Variable().Exists() || !token.IsExported(name.Text())) || isStart(decl) || name.IsBlank() {
+			callers := func() program.Nodes {
+				return j.after.all.Where(func(other program.Node) bool { return slices.Contains(j.mentioned(other), decl) })
+			}
+			isWaiting := func(caller program.Node) bool { return slices.Contains(queue, caller) }
+			if !j.isSeenByCallers(name) {
+				if name.Variable().Exists() {
+					queue = append(queue, slices.DeleteFunc(callers(), isWaiting)...)
+				}
 				continue
 			}
 			s, err := j.subjectOf(name)
@@ -46,17 +57,72 @@ func (j *job) subjects() (all []*subject) {
 				all = append(all, s)
 				continue
 			}
-			callers := j.after.all.Where(func(other program.Node) bool { return slices.Contains(j.mentioned(other), decl) })
-			if _, isFinal := errors.AsType[skipped](err); isFinal || len(callers) == 0 {
+			if _, isFinal := errors.AsType[skipped](err); isFinal || len(callers()) == 0 {
 				j.skip(fullName(name), decl, err.Error())
 				continue
 			} else if !errors.Is(err, errAltered) {
 				j.skip(fullName(name), decl, err.Error()+", so its callers were tried")
 			}
-			queue = append(queue, callers.Where(func(caller program.Node) bool { return !slices.Contains(queue, caller) })...)
+			queue = append(queue, slices.DeleteFunc(callers(), isWaiting)...)
+		}
+	}
+	for _, old := range j.removed {
+		if name := namesOf(old)[0]; token.IsExported(name.Text()) && program.Is[*ast.FuncDecl](old) {
+			j.skip(fullName(name), old, "it was removed")
+		}
+	}
+	for _, s := range slices.Clone(all) {
+		if method := j.methodShowing(s, all); method != nil {
+			if s.isShown = true; !slices.Contains(all, method) {
+				all = append(all, method)
+			}
 		}
 	}
 	return all
+}
+
+// isSeenByCallers reports whether a name is of a function, an exported variable, or an exported constant with another value.
+func (j *job) isSeenByCallers(name program.Node) bool {
+	switch object := name.Object().(type) {
+	case *types.Func:
+		return !isStart(name.Parent()) && !name.IsBlank()
+	case *types.Const:
+		old := j.formerConstant(name)
+		return object.Exported() && object.Pkg().Name() != "main" && old != nil && old.Val().ExactString() != object.Val().ExactString()
+	}
+	return name.Variable().Exists() && token.IsExported(name.Text())
+}
+
+// methodShowing returns a method that can be compared on what a constructor gives, if that keeps its fields to itself.
+func (j *job) methodShowing(s *subject, all []*subject) *subject {
+	made := s.made()
+	if j.OnlyReal || made == nil || !isSealed(made) {
+		return nil
+	}
+	shows := func(method *subject) bool {
+		return method.hidesState() && slices.ContainsFunc(method.constructors, func(c callable) bool { return c.decl == s.decl }) &&
+			method.constructors[0].privacy() >= s.privacy() && types.Identical(method.receiver, made)
+	}
+	if i := slices.IndexFunc(all, shows); i >= 0 {
+		return all[i]
+	}
+	for _, c := range j.functionsOf(s.pkg) {
+		if c.receiver != nil && types.Identical(c.receiver, made) && c.privacy() == 0 && c.signature.Results().Len() > 0 {
+			if method, err := j.subjectOf(namesOf(c.decl)[0]); err == nil && shows(method) {
+				return method
+			}
+		}
+	}
+	return nil
+}
+
+// hidesState reports whether the receiver keeps its unexported fields to itself, and has methods that show what they mean.
+func (s *subject) hidesState() bool {
+	return s.receiver != nil && isExportedType(s.receiver) && s.hasResults()
+}
+
+func (s *subject) hasResults() bool {
+	return slices.ContainsFunc(append(slices.Clip(s.peers), s.callable), func(c callable) bool { return c.signature.Results().Len() > 0 })
 }
 
 func fullName(name program.Node) string {

@@ -33,6 +33,9 @@ var testImports = []string{"bytes", "context", "errors", "fmt", "io", "math", "r
 
 var placeholder = regexp.MustCompile(`\$(r\d+\.\d+|\d+)`)
 
+// stretch is a string literal, or the code between two.
+var stretch = regexp.MustCompile(`"(?:[^"\\]|\\.)*"|[^"]+`)
+
 func (t *trial) describe(f *finding) *Difference {
 	w := &testWriter{subject: t.subject, finding: f, variables: map[string]string{}, taken: map[string]bool{"t": true, "value": true, "start": true, "end": true}}
 	for n, sequence := range f.sequences {
@@ -64,7 +67,12 @@ func clipped(text string) string {
 func (w *testWriter) words(text string) string { return clipped(tidy(w.named(text))) }
 
 func (w *testWriter) named(code string) string {
-	return w.local(placeholder.ReplaceAllStringFunc(code, func(mark string) string { return cmp.Or(w.variables[mark], mark) }))
+	return stretch.ReplaceAllStringFunc(code, func(part string) string {
+		if part[0] == '"' {
+			return part
+		}
+		return w.local(placeholder.ReplaceAllStringFunc(part, func(mark string) string { return cmp.Or(w.variables[mark], mark) }))
+	})
 }
 
 func (w *testWriter) isProbed(mark string) bool {
@@ -174,6 +182,8 @@ func (w *testWriter) file() string {
 	name := namesOf(w.decl)[0].Text()
 	if w.isVariable {
 		name = w.written
+	} else if named, ok := w.receiver.(*types.Named); ok {
+		name = named.Obj().Name() + patch.Capitalized(name)
 	}
 	test := fmt.Sprintf("func Test%sAsBefore(t *testing.T) {\n%s\n}\n", patch.Capitalized(name), w.body())
 	imports := map[string]bool{}

@@ -30,6 +30,7 @@ type trial struct {
 	job           *job
 	before, after *calls.Driver
 	same          Same
+	hidden        map[string]bool
 	// unusable is why the last input that was dropped could not be used, and stops counts those that passed a limit.
 	unusable string
 	stops    int
@@ -40,7 +41,7 @@ func newTrial(j *job, s *subject, before, after *calls.Driver, recorded map[stri
 		Rand: rand.New(rand.NewPCG(j.Seed, 1)), subject: s, model: j.after.model, reshaped: j.reshaped,
 		recorded: map[string][]honecall.Call{}, seen: map[string][]value{},
 	}
-	t := &trial{maker: m, job: j, before: before, after: after, same: Same{Subject: Subject{s.name, j.placeOf(s.decl)}}}
+	t := &trial{maker: m, job: j, before: before, after: after, hidden: s.hiddenFields(), same: Same{Subject: Subject{s.name, j.placeOf(s.decl)}}}
 	isUseless := func(v value) bool {
 		if j.reshaped[bareName(v.Type)] {
 			t.unusable = v.Type + " has changed"
@@ -88,7 +89,7 @@ func (t *trial) run(ctx context.Context) (*Difference, error) {
 	}
 	t.same.RealCalls = t.same.Calls
 	began := time.Now()
-	for batch := 0; !t.job.OnlyReal && !takesNothing && batch < 2*mostCalls/batchCalls && t.same.Calls < mostCalls; batch++ {
+	for batch := 0; !t.job.OnlyReal && (!takesNothing || len(t.peers) > 0) && batch < 2*mostCalls/batchCalls && t.same.Calls < mostCalls; batch++ {
 		if spent := time.Since(began); batch >= fewestBatches && spent > t.job.Each || batch > 1 && spent > 5*t.job.Each && !t.job.isUnhurried {
 			break
 		}
@@ -181,8 +182,10 @@ func (t *trial) firstGap(p pair, agreed func(call honecall.Call, before, after h
 				continue
 			}
 			d := newDiffer(t.job.retyped, t.literal, a, b)
-			if t.hidesState() && len(a.Args) > 0 {
-				d.hidden = a.Args[0].ID
+			if d.isExported, d.hidden = t.privacy() == 0, t.hidden; t.receiver != nil && len(a.Args) > 0 {
+				d.receiver = a.Args[0].ID
+			} else if t.isShown {
+				d.made = bareName(nameOf(t.made()))
 			}
 			if g := d.outcomes(i, a, b); g != nil {
 				return &finding{p.sequences[:n+1], g, i, a, b}
@@ -195,12 +198,6 @@ func (t *trial) firstGap(p pair, agreed func(call honecall.Call, before, after h
 		start += len(sequence)
 	}
 	return nil
-}
-
-// hidesState reports whether the receiver keeps its unexported fields to itself, and has methods that show what they mean.
-func (t *trial) hidesState() bool {
-	return t.receiver != nil && isExportedType(t.receiver) &&
-		slices.ContainsFunc(append(slices.Clip(t.peers), t.callable), func(c callable) bool { return c.signature.Results().Len() > 0 })
 }
 
 func (t *trial) try(ctx context.Context, all sequences, patience time.Duration) (*Difference, error) {
@@ -227,7 +224,17 @@ func (t *trial) count(call honecall.Call, a, b honecall.Outcome) {
 	if t.same.Calls++; a.Panic != nil {
 		t.same.Panics++
 	}
-	if t.same.Note == "" && t.hidesState() && newDiffer(t.job.retyped, t.literal, a, b).outcomes(0, a, b) != nil {
+	if t.same.Note != "" {
+		return
+	}
+	switch d := newDiffer(t.job.retyped, t.literal, a, b); {
+	case d.outcomes(0, a, b) == nil:
+		if d.isPartial {
+			t.same.Note = "hone could not compare all of its results"
+		}
+	case t.isShown:
+		t.same.Note = "its result's unexported fields differ, so the methods were compared on that"
+	default:
 		t.same.Note = "its receiver's unexported fields differ, but no method showed that"
 	}
 }

@@ -48,6 +48,11 @@ func withAgent(g *toolchain.Go, graph *toolchain.Graph, files map[string][]byte)
 // Reading is the code of a function for a Table, which gives the value of a package variable.
 func Reading(variable string) string { return alias + ".Reader(&" + variable + ")" }
 
+// Giving is to a constant as Reading is to a variable.
+func Giving(constant string) string {
+	return alias + ".Reader(" + alias + ".AddressOf(" + constant + "))"
+}
+
 // Table is a honecall.Table as code in the user's package. Funcs maps a name to an expression.
 type Table struct {
 	Funcs  map[string]string

@@ -92,6 +92,8 @@ func (d *driver) stop(why string) {
 type state struct {
 	receiver reflect.Value
 	results  [][]reflect.Value
+	// last is the function that was called before.
+	last string
 }
 
 func (d *driver) run(sequence []Call) {
@@ -113,7 +115,7 @@ func (d *driver) call(s *state, call Call, isLast bool) (outcome Outcome) {
 	defer d.began.Store(nil)
 	function := reflect.ValueOf(d.Funcs[call.Func])
 	var args, results []reflect.Value
-	defer func() { s.results = append(s.results, results) }()
+	defer func() { s.results, s.last = append(s.results, results), call.Func }()
 	if fault := caught(func() { args = d.arguments(s, function.Type(), call.Args) }); fault != nil {
 		return Outcome{Unusable: fmt.Sprint(fault)}
 	}
@@ -134,7 +136,12 @@ func (d *driver) call(s *state, call Call, isLast bool) (outcome Outcome) {
 	// To write down a large result takes longer than many a call.
 	later := time.Now().Add(time.Minute)
 	d.began.Store(&later)
-	outcome.Args, outcome.Results = e.all(args), e.all(results)
+	outcome.Args = e.all(args)
+	ofArguments := e.regions
+	if s.last == call.Func && isExported(call.Func) {
+		e.regions = withRepeated(e.regions, s.results, results)
+	}
+	outcome.Results, e.regions = e.all(results), ofArguments
 	for i := 0; isLast && i < len(s.results); i++ {
 		outcome.Earlier = append(outcome.Earlier, e.all(s.results[i]))
 	}

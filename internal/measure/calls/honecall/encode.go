@@ -10,7 +10,6 @@ import (
 	"slices"
 	"strconv"
 	"strings"
-	"unicode"
 	"unsafe"
 )
 
@@ -162,8 +161,8 @@ func (e *encoder) failure(err error, depth int) Value {
 	// fmt survives an Error method that panics.
 	encoded := Value{Kind: Error, Data: fmt.Append(nil, err), Text: e.variableOf(err)}
 	t := reflect.TypeOf(err).String()
-	if name := t[strings.LastIndex(t, ".")+1:]; unicode.IsUpper([]rune(name)[0]) {
-		encoded.Type = t
+	if isExported(t) {
+		encoded.Type, encoded.Fields = t, e.plainFields(reflect.Indirect(reflect.ValueOf(err)), depth)
 	}
 	if wrapper, ok := err.(interface{ Unwrap() error }); ok {
 		wrapped := wrapper.Unwrap()
@@ -172,6 +171,17 @@ func (e *encoder) failure(err error, depth int) Value {
 		}
 	}
 	return encoded
+}
+
+// plainFields returns the exported numbers and strings of a struct.
+func (e *encoder) plainFields(v reflect.Value, depth int) (fields []Value) {
+	for i := 0; v.Kind() == reflect.Struct && i < v.NumField(); i++ {
+		if field := v.Type().Field(i); field.IsExported() && (field.Type.Kind() <= reflect.Float64 || field.Type.Kind() == reflect.String) {
+			fields = append(fields, e.value(v.Field(i), depth+1))
+			fields[len(fields)-1].Field = field.Name
+		}
+	}
+	return fields
 }
 
 func (e *encoder) variableOf(err error) (name string) {

@@ -65,5 +65,5 @@ func Record(function int, name string, addresses ...any) {
 	}
 }
 
-// AddressOf returns a pointer to a pointer.
-func AddressOf(pointer any) any { return exposed(reflect.ValueOf(pointer)).Addr().Interface() }
+// AddressOf returns a pointer to a copy of a value.
+func AddressOf(value any) any { return exposed(reflect.ValueOf(value)).Addr().Interface() }

@@ -3,6 +3,8 @@ package honecall
 import (
 	"fmt"
 	"reflect"
+	"strings"
+	"unicode"
 )
 
 // region is memory that a caller passed in, and can change later.
@@ -49,6 +51,23 @@ func regionsOf(regions []region, v reflect.Value, path string, depth int) []regi
 		}
 	}
 	return regions
+}
+
+// withRepeated adds the slices of the call before that this one gave again, since a caller that writes to one may expect the other to stay.
+func withRepeated(regions []region, earlier [][]reflect.Value, results []reflect.Value) []region {
+	call := len(earlier) - 1
+	for i, before := range earlier[call][:min(len(earlier[call]), len(results))] {
+		if before.Kind() == reflect.Slice && before.Len() == results[i].Len() && before.Pointer() == results[i].Pointer() {
+			start, size := extent(before)
+			regions = append(regions, region{fmt.Sprintf("$r%d.%d", call, i), start, size})
+		}
+	}
+	return regions
+}
+
+// isExported takes a name with its package.
+func isExported(name string) bool {
+	return unicode.IsUpper([]rune(name[strings.LastIndex(name, ".")+1:])[0])
 }
 
 func isOfLibrary(v reflect.Value) bool {

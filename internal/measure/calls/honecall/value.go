@@ -64,10 +64,12 @@ type Value struct {
 	Data  []byte  `json:"d,omitempty"`
 	Items []Value `json:"i,omitempty"`
 	ID    int     `json:"n,omitempty"`
+	// Fields are the exported ones of an Error that has a Type.
+	Fields []Value `json:"e,omitempty"`
 	// Bits is the size of a number, and Spare the room after a slice's end.
 	Bits  int `json:"b,omitempty"`
 	Spare int `json:"c,omitempty"`
-	// Shares is the part of an argument that the value lies in, such as "$1.Rows", and Offset how many bytes into that.
+	// Shares is the part of an argument that the value lies in, such as "$1.Rows", or an earlier result, such as "$r0.0", and Offset how many bytes into that.
 	Shares string `json:"s,omitempty"`
 	Offset int    `json:"o,omitempty"`
 }
