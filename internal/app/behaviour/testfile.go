@@ -130,9 +130,10 @@ func (w *testWriter) arguments(c callable, values []value, isProbed bool, receiv
 		parameter, mark := c.signature.Params().At(i), fmt.Sprint("$", i)
 		v.Type = cmp.Or(v.Type, nameOf(parameter.Type()))
 		code, isReceiver := s.code(v), i == 0 && c.receiver != nil
-		if v.Kind == honecall.Again {
+		switch v.Kind {
+		case honecall.Again:
 			code = *receiver
-		} else if v.Kind == honecall.Part {
+		case honecall.Part:
 			code = args[v.ID] + strings.TrimSuffix(fmt.Sprintf("[%d:]", v.Offset), "[0:]")
 		}
 		w.lines, s.prelude = append(w.lines, s.prelude...), nil
@@ -159,7 +160,7 @@ func (w *testWriter) arguments(c callable, values []value, isProbed bool, receiv
 // body asserts what the old code did.
 func (w *testWriter) body() string {
 	before, last := w.lines[:len(w.lines)-1], w.lines[len(w.lines)-1]
-	switch old := w.finding.before; {
+	switch old := w.before; {
 	case old.Panic != nil && w.probe != "":
 		last = "func() {\ndefer func() { _ = recover() }()\n" + last + "\n}()"
 	case old.Panic != nil && old.IsFault:
@@ -167,7 +168,7 @@ func (w *testWriter) body() string {
 	case old.Panic != nil:
 		last = fmt.Sprintf("defer func() {\nif value := fmt.Sprint(recover()); value != %q {\nt.Errorf(\"it panicked with %%q\", value)\n}\n}()\n%s", *old.Panic, last)
 	}
-	if strings.HasPrefix(w.finding.after.Stopped, honecall.OverMemory) {
+	if strings.HasPrefix(w.after.Stopped, honecall.OverMemory) {
 		last = fmt.Sprintf("var start, end runtime.MemStats\nruntime.ReadMemStats(&start)\ndefer func() {\nif runtime.ReadMemStats(&end); end.TotalAlloc-start.TotalAlloc > %d<<20 {\n"+
 			"t.Error(\"it allocates too much\")\n}\n}()\n%s", newBytes>>20-1, last)
 	}
