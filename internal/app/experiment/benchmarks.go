@@ -126,7 +126,7 @@ func (e *experiment) buildBenchmarks(v *variant) ([]*bench.Subject, error) {
 	options := e.Measuring
 	options.Emulator, options.Count = v.emulator, 0
 	options.Progress = func(stage string, left time.Duration) { e.Progress(v.label+": "+stage, left) }
-	build := func(withCurrentTests bool) ([]*bench.Subject, error) {
+	build := func(withCurrentTests bool) (_ []*bench.Subject, err error) {
 		if v.g, err = v.atRevision(g, withCurrentTests); err != nil {
 			return nil, err
 		}
