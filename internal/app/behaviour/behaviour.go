@@ -119,7 +119,11 @@ func (j *job) compareIn(ctx context.Context, subjects []*subject, recorded map[s
 	}
 	j.Progress("building both versions of "+subjects[0].pkg.Path, 0)
 	before, after, trouble := j.drivers(ctx, subjects)
-	for _, s := range subjects {
+	// A function that differs by itself would put the blame on each that has it as a peer. One that it may have done so to is tried again, last.
+	queue, differsAlone := slices.Clone(subjects), map[string]bool{}
+	for i := 0; i < len(queue); i++ {
+		s := queue[i]
+		s.peers = slices.DeleteFunc(s.peers, func(c callable) bool { return differsAlone[c.name] })
 		if ctx.Err() != nil {
 			return nil, ctx.Err()
 		} else if trouble != nil {
@@ -133,7 +137,10 @@ func (j *job) compareIn(ctx context.Context, subjects []*subject, recorded map[s
 			j.skip(s.name, s.decl, string(why))
 		} else if err != nil {
 			return nil, err
+		} else if difference != nil && slices.ContainsFunc(subjects[min(i+1, len(subjects)):], func(later *subject) bool { return t.involved[later.name] }) {
+			queue = append(queue, s)
 		} else if difference != nil {
+			differsAlone[s.name] = len(t.involved) == 1 && t.involved[s.name]
 			j.Different = append(j.Different, *difference)
 		} else {
 			agreed = append(agreed, t)

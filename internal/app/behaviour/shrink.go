@@ -24,10 +24,11 @@ type shrinker struct {
 func (t *trial) confirm(ctx context.Context, found *finding, patience time.Duration) (*Difference, error) {
 	// A map of two entries is walked in its less usual order only once in eight.
 	const longest, fewReruns, manyReruns = 10 * time.Second, 2, 50
-	s := &shrinker{trial: t, ctx: ctx, patience: patience, deadline: time.Now().Add(longest), best: found}
+	s := &shrinker{trial: t, ctx: ctx, patience: patience, best: found}
 	if err := s.agreesWithItself(fewReruns); err != nil {
 		return nil, err
 	}
+	s.deadline = time.Now().Add(longest)
 	s.shrink()
 	if err := s.agreesWithItself(manyReruns); err != nil {
 		return nil, err

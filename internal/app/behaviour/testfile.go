@@ -38,10 +38,12 @@ var stretch = regexp.MustCompile(`"(?:[^"\\]|\\.)*"|[^"]+`)
 
 func (t *trial) describe(f *finding) *Difference {
 	w := &testWriter{subject: t.subject, finding: f, variables: map[string]string{}, taken: map[string]bool{"t": true, "value": true, "start": true, "end": true}}
+	t.involved = map[string]bool{}
 	for n, sequence := range f.sequences {
 		receiver := ""
 		for i, call := range sequence {
 			if isLast := n == len(f.sequences)-1; !isLast || i <= f.position {
+				t.involved[call.Func] = true
 				w.call(call, i, isLast, &receiver)
 			}
 		}

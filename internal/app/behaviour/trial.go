@@ -31,6 +31,8 @@ type trial struct {
 	before, after *calls.Driver
 	same          Same
 	hidden        map[string]bool
+	// involved holds the functions that are called in the difference that was found.
+	involved map[string]bool
 	// unusable is why the last input that was dropped could not be used, and stops counts those that passed a limit.
 	unusable string
 	stops    int

@@ -190,7 +190,11 @@ func (g *Gate) Enter() bool { g.room--; return g.room >= 0 }
 
 type Pair struct{ a, b int }
 
-func (p Pair) First() int { return p.a }
+// want same
+func (p Pair) First() int {
+	// old: return p.a
+	return p.a + 0
+}
 
 // want different: got.b
 func (p Pair) With(n int) Pair {
