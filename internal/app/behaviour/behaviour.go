@@ -190,12 +190,13 @@ func (j *job) placeOf(n program.Node) Place {
 	return Place{source.Shorten(n.File().Name, j.root, "", ""), n.FirstLine(), n.File().Name}
 }
 
-// unreached leaves to each function that agreed its own lines.
+// unreached leaves to each function that was compared its own lines.
 func (j *job) unreached(s *subject, agreed []*trial) []Place {
 	places := []Place{}
 	for i, statement := range j.marks {
 		home, place := statement.Top(), j.placeOf(statement)
-		isOthers := home != s.decl && (!s.reach.Has(home) || slices.ContainsFunc(agreed, func(t *trial) bool { return t.decl == home }))
+		differs := slices.ContainsFunc(j.Different, func(d Difference) bool { return d.Place == j.placeOf(home) })
+		isOthers := home != s.decl && (differs || !s.reach.Has(home) || slices.ContainsFunc(agreed, func(t *trial) bool { return t.decl == home }))
 		if !j.reached[i] && !isOthers && !slices.Contains(places, place) {
 			places = append(places, place)
 		}
