@@ -69,9 +69,21 @@ func TestParallel(t *testing.T) {
 	for _, name := range []string{"a", "b"} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
-			time.Sleep(pause) // want sleep // not serial-tests
+			time.Sleep(pause) // want sleep "t.Parallel before it" // not serial-tests
 		})
 	}
+}
+
+func TestParent(t *testing.T) {
+	mode = "parent"
+	time.Sleep(pause) // want sleep // not sleep "synctest"
+	t.Run("child", func(*testing.T) {})
+}
+
+func TestAsksForTime(t *testing.T) {
+	mode = "asking"
+	t.Deadline()
+	time.Sleep(pause) // want sleep // not sleep "synctest"
 }
 `
 

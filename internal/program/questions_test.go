@@ -44,6 +44,11 @@ var questions = map[string]func(program.Node) string{
 	"harmless":   func(n program.Node) string { return truth(n.IsHarmless()) },
 	"steady":     func(n program.Node) string { return truth(n.IsUnchangedBy(n.Loops()[0].Node)) },
 	"numbering":  func(n program.Node) string { return "field " + n.Numbering() + "." },
+	"beside":     func(n program.Node) string { return truth(n.MayRunBesideOthers()) },
+	"table": func(n program.Node) string {
+		_, alone := program.Func{Node: n}.SubtestsStandAlone()
+		return truth(alone)
+	},
 	"spread": func(n program.Node) string {
 		return map[program.Spread]string{program.Serial: "serial", program.Bounded: "bounded", program.Unseen: "unseen", program.Sparse: "sparse"}[n.Spread()]
 	},
@@ -142,6 +147,14 @@ func TestAnswers(t *testing.T) {
 	snapshot.Listing.Declarations = nil
 	if _, wrong := ask(t, program.New(kept{snapshot}), files); wrong == nil {
 		t.Error("the answers do not depend on the declarations")
+	}
+}
+
+func TestWhatTestsShare(t *testing.T) {
+	t.Parallel()
+	live, files := build(t, filepath.Join("testdata", "tests"))
+	if asked, wrong := ask(t, program.New(live), files); asked == 0 || wrong != nil {
+		t.Errorf("of %d:\n%s", asked, strings.Join(wrong, "\n"))
 	}
 }
 

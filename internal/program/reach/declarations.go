@@ -55,6 +55,8 @@ type file struct {
 	dotted  []string
 	// types are those of the whole package.
 	types map[string]*ast.TypeSpec
+	// assigned are the package's variables that some code may assign to.
+	assigned map[string]bool
 }
 
 func (b *binary) declarations(p *toolchain.Package) (*declarations, error) {
@@ -95,7 +97,9 @@ func (b *binary) declarations(p *toolchain.Package) (*declarations, error) {
 		}
 		files = append(files, f)
 	}
+	assigned := assignedVariables(files)
 	for _, f := range files {
+		f.assigned = assigned
 		f.declare()
 	}
 	return d, nil
@@ -141,28 +145,10 @@ func (f *file) declareValues(group *ast.GenDecl, spec *ast.ValueSpec, text strin
 		}
 	}
 	if group.Tok == token.VAR {
-		if f.setup = append(f.setup, text); slices.ContainsFunc(spec.Values, f.mayCall) {
+		if f.setup = append(f.setup, text); slices.ContainsFunc(spec.Values, f.actsAtStartup) {
 			f.use(startup, spec)
 		}
 	}
-}
-
-// mayCall reports whether an initialiser may run code. A table of functions runs none until it is used.
-func (f *file) mayCall(value ast.Expr) (may bool) {
-	ast.Inspect(value, func(n ast.Node) bool {
-		if call, ok := n.(*ast.CallExpr); ok {
-			// As in var _ I = (*T)(nil).
-			pointer, _ := ast.Unparen(call.Fun).(*ast.StarExpr)
-			if pointer == nil {
-				may = true
-			} else if id, ok := pointer.X.(*ast.Ident); !ok || f.types[id.Name] == nil {
-				may = true
-			}
-		}
-		_, isLiteral := n.(*ast.FuncLit)
-		return !isLiteral
-	})
-	return may
 }
 
 func (f *file) declareFunc(fn *ast.FuncDecl, text string) {

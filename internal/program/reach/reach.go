@@ -87,6 +87,8 @@ func (c *Change) Unreached(importPath string) (map[string]bool, error) {
 		if err != nil {
 			return nil, err
 		}
+		// What is gone may have been tied to something by its own text alone.
+		g.add(then, outside)
 		changed, err := now.changedSince(then)
 		if err != nil {
 			return nil, err

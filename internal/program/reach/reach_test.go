@@ -41,6 +41,11 @@ var table = []int{102}
 var handlers = map[string]func() int{"h": handler}
 var built = build()
 var lazy = func() int { return 103 }
+var counter int
+var early = []any{counter, delays}
+var later = bump()
+func bump() int { counter++; return 0 }
+func delays() int { return 125 }
 var _ sizer = (*box)(nil)
 
 //go:embed page.md
@@ -73,6 +78,11 @@ type inner struct{}
 func (inner) Promoted() int { return 114 }
 type Outer struct{ Field struct{ inner } }
 
+type base struct{}
+func (base) Bound() int { return 126 }
+type wrapper struct{ base }
+var bound = wrapper{}.Bound
+
 type alias = aliased
 type aliased struct{}
 func (alias) Method() int { return 115 }
@@ -100,6 +110,7 @@ func BenchmarkBuiltin(*testing.B)    { Builtin() }
 func BenchmarkInterface(*testing.B)  { Sized(NewBox()) }
 func BenchmarkStringer(*testing.B)   { _ = fmt.Sprint(second) }
 func BenchmarkReflection(*testing.B) { reflect.ValueOf(Outer{}).Field(0).Method(0).Call(nil) }
+func BenchmarkBound(*testing.B)      { bound() }
 func BenchmarkGeneric(*testing.B)    { Length(list[int]{}) }
 `,
 	"x_test.go", `package m_test
@@ -131,7 +142,7 @@ func TestWhatAChangeReaches(t *testing.T) {
 	}
 	original := build(t, nil)
 	all, err := Between(original, original).Unreached("example.com/m")
-	if len(all) != 12 {
+	if len(all) != 13 {
 		t.Fatalf("with no change, %v are unreached: %v", all, err)
 	}
 	// want lists the benchmarks that are reached or, after "all: ", gives part of the reason why none is skipped.
@@ -154,6 +165,8 @@ func TestWhatAChangeReaches(t *testing.T) {
 		{"a method that reflection calls", "m.go", "114", "0", "Reflection"},
 		{"a method of a type argument", "m.go", "116", "0", "Generic"},
 		{"the language's version", "lib/lib.go", "package lib", "//go:build go1.21\n\npackage lib", "Deep Dotted"},
+		{"a method value", "m.go", "126", "0", "Bound"},
+		{"a method that hides a promoted one", "m.go", "func unused", "func (wrapper) Bound() int { return 0 }\nfunc unused", "Bound"},
 		{"prose", "README.md", "118", "0", ""},
 		{"git's own files", ".gitignore", "124", "0", ""},
 
@@ -170,6 +183,8 @@ func TestWhatAChangeReaches(t *testing.T) {
 		{"what assembly calls", "m.go", "110", "0", "all: m.fromAssembly"},
 		{"what is linked by name", "m.go", "111", "0", "all: m.linked"},
 		{"a method of an alias", "m.go", "115", "0", "all: m.alias"},
+		{"a method that an alias loses", "m.go", "func (alias) Method() int { return 115 }", "", "all: m.alias"},
+		{"when an initialiser reads a variable", "m.go", "return 125", "return later", "all: m.delays"},
 		{"assembly", "m.s", "CALLBACK", "OTHER", "all: m.s has changed"},
 		{"an embedded file", "page.md", "117", "0", "all: page.md has changed, and may be embedded"},
 		{"test data", "testdata/notes.md", "119", "0", "all: notes.md has changed"},

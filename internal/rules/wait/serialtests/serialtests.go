@@ -52,11 +52,11 @@ func claimOn(pass *engine.Pass, cost *attribute.Cost) (claim engine.Claim, ok bo
 	if call, alone := fn.SubtestsStandAlone(); len(subtests) > 1 && call.Exists() && !alone.IsNo() {
 		claim = together(pass, fmt.Sprintf("%d subtests of %s", len(subtests), test.Name), subtests)
 		claim.Advice, claim.At, claim.IsMoved = "Call t.Parallel() first in the function that t.Run is given."+claim.Advice, call.Node, true
-		claim.Assume(alone, "the call below changes nothing that they share")
+		claim.Assume(alone.And(answer), "the code below changes nothing that they share")
 		return claim, true
 	}
 	claim.Subject = "the tests"
-	claim.Assume(answer, "the calls below change nothing that the tests share")
+	claim.Assume(answer, "the code below changes nothing that the tests share")
 	return claim, true
 }
 

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"go/ast"
 	"slices"
+	"strings"
 
 	"golang.org/x/tools/go/ast/edge"
 
@@ -39,6 +40,7 @@ func inTests(pass *engine.Pass, story engine.Story, claim *engine.Claim) {
 		if call := wait.CallAt(pass, lead.Wait, i); program.IsTest(lead.Wait.Path[i].File) && call.AsSetup() != "" {
 			claim.Cause += fmt.Sprintf(" It is part of %s, setup that each of them repeats.", call.Fun())
 			claim.Advice += " If they can share what that makes, call it once, in TestMain."
+			claim.Assume(call.OutlivesItsTest(), "the setup is first made to do without a test's t")
 			break
 		}
 	}
@@ -53,23 +55,43 @@ func polls(loop program.Loop) bool {
 		program.Is[*ast.ForStmt](loop.Node) && !isEndless && !counted.IsYes() && !loop.Counter().Exists()
 }
 
+// panicsInBubble reports whether the test or subtest that waits calls t.Run or t.Deadline.
+func panicsInBubble(pass *engine.Pass, c engine.Claimed, name string) bool {
+	if slices.ContainsFunc(pass.Tests.Each, func(t run.Test) bool { return strings.HasPrefix(t.Name, name+"/") }) {
+		return true
+	}
+	files := []string{c.File}
+	for _, frame := range c.Wait.Path {
+		if program.IsTest(frame.File) {
+			files = append(files, frame.File)
+		}
+	}
+	return slices.ContainsFunc(slices.Compact(files), func(file string) bool {
+		code := pass.Model.File(file)
+		return code.HasSource() && code.Package().AsksForDeadline(run.TopTest(name))
+	})
+}
+
 // adviseFakeClock names testing/synctest for the tests that the trace shows could run in a bubble.
 func adviseFakeClock(pass *engine.Pass, story engine.Story, claim *engine.Claim) {
 	var free, tied []string
 	var leak *wall.Tie
+	isParallel := false
 	for _, c := range story {
 		for _, name := range c.Wait.Handlers {
 			test := run.TopTest(name)
 			tie, isTied := pass.Trace.Ties[test]
-			if test == "" || isTied && tie.Kind != wall.LeavesGoroutine {
+			if test == "" || isTied && tie.Kind != wall.LeavesGoroutine || panicsInBubble(pass, c, name) {
 				tied = append(tied, test)
 				continue
 			} else if isTied {
 				leak = &tie
 			}
 			free = append(free, test)
+			isParallel = isParallel || slices.ContainsFunc(pass.Tests.Each, func(t run.Test) bool { return t.Name == name && t.Parallel })
 		}
 	}
+	free = slices.DeleteFunc(free, func(test string) bool { return slices.Contains(tied, test) })
 	if code := story[0].Code(); len(free) == 0 || !code.HasSource() || !code.Package().Since("go1.25") {
 		return
 	}
@@ -84,6 +106,9 @@ func adviseFakeClock(pass *engine.Pass, story engine.Story, claim *engine.Claim)
 		which = "each test"
 	}
 	claim.Advice += fmt.Sprintf(" Or run %s of %s in synctest.Test, from testing/synctest, whose clock skips such waits.", body, which)
+	if isParallel {
+		claim.Advice += " Call t.Parallel before it, as that panics inside."
+	}
 	if leak != nil {
 		claim.Assumes = append(claim.Assumes, "the goroutine that the test leaves behind is made to end, as synctest requires")
 		if i := slices.IndexFunc(leak.Stack, func(f wall.Frame) bool { return pass.Owns(f.Function, f.File) }); i >= 0 {

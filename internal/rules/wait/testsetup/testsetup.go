@@ -28,7 +28,13 @@ func run(pass *engine.Pass, cost *attribute.Cost) (engine.Claim, bool) {
 		Advice:  "Do the slow part once, with sync.OnceValue or in TestMain, and share the result or give each test a copy.",
 		Assumes: []string{"no test needs it fresh, or changes what the others would get"},
 	}
-	for _, caller := range attribute.Costliest(setup.ByCaller) {
+	callers := attribute.Costliest(setup.ByCaller)
+	if lasts := pass.Model.File(callers[0].File).On(callers[0].Line).CallOf(setup.Function).OutlivesItsTest(); lasts.IsNo() {
+		claim.Advice = "Do the slow part once, in TestMain and without a test's t, and share the result or give each test a copy." +
+			" As it stands, what it sets up would be undone when the first test ends."
+		claim.Evidence = append(claim.Evidence, lasts.Witness)
+	}
+	for _, caller := range callers {
 		if caller != cost.Site && len(claim.Evidence) < mostCallers {
 			claim.Evidence = append(claim.Evidence, caller.Step("%s calls it", symbol.Brief(caller.Function)))
 		}

@@ -20,13 +20,18 @@ func keyFor(name string) []byte {
 	return stretch(name, rounds) // not repeated-setup
 }
 
+func newFolder(t *testing.T) []byte {
+	t.TempDir()
+	return stretch("folder", rounds) // want repeated-setup "without a test's t" // not repeated-setup "sync.OnceValue"
+}
+
 func use(t *testing.T, keys ...[]byte) {
 	if len(keys[0]) == 0 {
 		t.Fail()
 	}
 }
 
-func TestA(t *testing.T) { use(t, newKey(t), sharedKey(), keyFor("a")) }
-func TestB(t *testing.T) { use(t, newKey(t), sharedKey(), keyFor("b")) }
-func TestC(t *testing.T) { use(t, newKey(t), sharedKey(), keyFor("c")) }
-func TestD(t *testing.T) { use(t, newKey(t), sharedKey(), keyFor("d")) }
+func TestA(t *testing.T) { use(t, newKey(t), newFolder(t), sharedKey(), keyFor("a")) }
+func TestB(t *testing.T) { use(t, newKey(t), newFolder(t), sharedKey(), keyFor("b")) }
+func TestC(t *testing.T) { use(t, newKey(t), newFolder(t), sharedKey(), keyFor("c")) }
+func TestD(t *testing.T) { use(t, newKey(t), newFolder(t), sharedKey(), keyFor("d")) }

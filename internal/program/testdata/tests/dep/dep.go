@@ -1,0 +1,7 @@
+package dep
+
+var Level int
+
+type Setter struct{}
+
+func (Setter) Set() { Level++ }
