@@ -80,7 +80,8 @@ func (s *sharing) ofCall(instruction ssa.CallInstruction) Answer {
 	case target.body != nil, len(bodies) > 0 && !isStandard(target.object):
 		return answer
 	case target.object == nil && (s.has(common.Value) || slices.ContainsFunc(target.operands, s.has)):
-		returns(true)
+		// One that takes nothing, as from sync.OnceValue, is likely to return what it keeps.
+		returns(len(target.operands) == 0)
 		return at.unsure("hone cannot see which function this is")
 	case target.object == nil:
 		return yes
