@@ -3,8 +3,8 @@ package refactor
 import (
 	"fmt"
 	"go/format"
+	"go/token"
 	"os"
-	"os/exec"
 	"path"
 	"path/filepath"
 	"reflect"
@@ -13,7 +13,10 @@ import (
 	"slices"
 	"strings"
 	"testing"
+	"time"
 
+	"github.com/hone/hone/internal/app/behaviour"
+	"github.com/hone/hone/internal/measure/suite"
 	"github.com/hone/hone/internal/model/finding"
 	"github.com/hone/hone/internal/model/symbol"
 	"github.com/hone/hone/internal/refactor/edit"
@@ -74,51 +77,64 @@ func casesOf(r patch.Rule) string {
 }
 
 // Each rule has its cases beside it. A comment on a line says what the rule must do there:
-// "// fix", "// refuse: part of the reason", or "// leave", for no proposal at all. testdata/driver then
-// calls each exported function before and after, with the same seeded arguments.
+// "// fix", "// refuse: part of the reason", or "// leave", for no proposal at all. What has changed
+// is then compared as by hone check --same-results.
 func TestRulesKeepBehaviourAndRefuseLookAlikes(t *testing.T) {
 	t.Parallel()
 	dir := testenv.WriteFiles(t, t.TempDir(), "go.mod", "module example.com/m\n\ngo 1.26\n")
-	copies := map[string]string{"driver": filepath.Join("testdata", "driver")}
 	for _, r := range Rules {
-		copies["before/"+r.Name], copies["after/"+r.Name] = casesOf(r), casesOf(r)
-	}
-	for to, from := range copies {
-		if err := os.CopyFS(filepath.Join(dir, to), os.DirFS(from)); err != nil {
+		if err := os.CopyFS(filepath.Join(dir, r.Name), os.DirFS(casesOf(r))); err != nil {
 			t.Fatal(err)
 		}
 	}
-	w := open(t, dir, "./after/...")
-	var imports, pairs strings.Builder
-	for i, r := range Rules {
-		files, _ := filepath.Glob(filepath.Join(dir, "after", r.Name, "*.go"))
+	w := open(t, dir, "./...")
+	for _, r := range Rules {
+		files, _ := filepath.Glob(filepath.Join(dir, r.Name, "*.go"))
 		tally := map[string]int{}
-		fmt.Fprintf(&imports, "import before%d %q\nimport after%[1]d %[3]q\n", i, "example.com/m/before/"+r.Name, "example.com/m/after/"+r.Name)
 		for _, file := range files {
-			file = filepath.ToSlash(file)
-			applyMarks(t, w, r.Name, file, tally)
-			for _, name := range regexp.MustCompile(`(?m)^func ([A-Z]\w*)\(`).FindAllStringSubmatch(w.Original(file), -1) {
-				fmt.Fprintf(&pairs, "{%q, %q, before%d.%[2]s, after%[3]d.%[2]s},\n", r.Name, name[1], i)
-			}
+			applyMarks(t, w, r.Name, filepath.ToSlash(file), tally)
 		}
 		if tally["fix"] == 0 || tally["refuse"] == 0 {
 			t.Errorf("%s has %v, and needs both cases and look-alikes", r.Name, tally)
 		}
 	}
+	rewritten := map[string][]byte{}
 	for file, content := range w.Edited() {
 		if clean, err := format.Source([]byte(content)); err != nil || string(clean) != content {
 			t.Errorf("%s is not as gofmt would have it: %v", file, err)
 		}
 		t.Log(edit.Diff(filepath.Base(file), w.Original(file), content))
-		testenv.WriteFiles(t, "", file, content)
+		rewritten[filepath.FromSlash(file)] = []byte(content)
 	}
-	testenv.WriteFiles(t, dir, "driver/pairs.go", fmt.Sprintf("package main\n%s\nvar pairs = []pair{\n%s}\n", &imports, &pairs))
-	cmd := exec.Command("go", "run", "./driver")
-	cmd.Dir = dir
-	if out, err := cmd.CombinedOutput(); err != nil || !strings.HasSuffix(string(out), "all alike\n") {
-		t.Errorf("%v\n%s", err, out)
-	} else {
-		t.Logf("%s", out)
+	t.Run("results", func(t *testing.T) {
+		testenv.Slow(t, "this builds each rule's cases twice, and calls each hundreds of times")
+		wantSameResults(t, w.g, rewritten)
+	})
+}
+
+func wantSameResults(t *testing.T, g *toolchain.Go, rewritten map[string][]byte) {
+	after, err := g.WithFiles(rewritten)
+	if err != nil {
+		t.Fatal(err)
+	}
+	results, err := behaviour.Compare(t.Context(), behaviour.Options{
+		Old: g, Tests: suite.Suite{Go: after, Packages: []string{"./..."}}, Seed: 1, Progress: func(string, time.Duration) {},
+	})
+	if err != nil {
+		t.Fatal(err)
+	}
+	for _, d := range results.Different {
+		t.Errorf("%s differs: %s", d.Function, d.Summary())
+	}
+	for _, s := range results.Skipped {
+		if token.IsExported(path.Ext(s.Function)[1:]) && !strings.Contains(s.Reason, "panicked on every input") {
+			t.Errorf("%s was not compared: %s", s.Function, s.Reason)
+		}
+	}
+	for _, r := range Rules {
+		if !slices.ContainsFunc(results.Same, func(s behaviour.Same) bool { return path.Dir(s.File) == r.Name }) {
+			t.Errorf("no case of %s was compared", r.Name)
+		}
 	}
 }
 
