@@ -109,7 +109,9 @@ func (a *app) runFix(f *benchFlags, options fix.Options, write bool) error {
 	if failures == nil || len(outcome.Fixes) > 0 || f.output.format == formatJSON {
 		err = a.write(f.output, result{
 			json: outcome.Report,
-			text: func(p *render.Printer) { p.Fixes(&outcome.Report, f.limit, a.afterFixes(&outcome.Report, write)+draftsHint(&outcome.Report)) },
+			text: func(p *render.Printer) {
+				p.Fixes(&outcome.Report, f.limit, a.afterFixes(&outcome.Report, write)+draftsHint(&outcome.Report))
+			},
 			other: map[string]func(io.Writer) error{formatPatch: func(w io.Writer) error {
 				_, err := io.WriteString(w, outcome.WholePatch())
 				return err
