@@ -16,24 +16,33 @@ func TestAgentsAreFormattedAndPassVet(t *testing.T) {
 	t.Parallel()
 	u := in(t, t.TempDir())
 	src := filepath.Join(strings.TrimSpace(u.tool("go", "env", "GOROOT")), "src")
-	replace := map[string]string{}
 	root, _ := filepath.Abs("../internal/measure")
-	err := filepath.WalkDir(root, func(path string, _ fs.DirEntry, err error) error {
-		if _, inside, ok := strings.Cut(filepath.ToSlash(path), "/_agent/"); ok && strings.HasSuffix(path, ".go") && !strings.HasSuffix(path, "hone_stock.go") {
-			replace[filepath.Join(src, inside)] = path
-		}
-		return err
-	})
-	if unformatted := u.tool("gofmt", "-l", root); err != nil || len(replace) == 0 || unformatted != "" {
-		t.Fatalf("%d files, %v; not formatted: %s", len(replace), err, unformatted)
+	if unformatted := u.tool("gofmt", "-l", root); unformatted != "" {
+		t.Fatalf("not formatted: %s", unformatted)
 	}
-	// The one field that the agent needs an edit for.
-	records := filepath.Join(src, "runtime", "mprof.go")
-	u.write("mprof.go", strings.Replace(in(t, src).read("runtime/mprof.go"), "active memRecordCycle", "active, honePeak memRecordCycle", 1))
-	replace[records] = filepath.Join(u.dir, "mprof.go")
-	overlay, _ := json.Marshal(map[string]any{"Replace": replace})
-	u.write("overlay.json", string(overlay))
-	for _, system := range []string{"linux", "darwin", "windows"} {
-		u.with("GOOS="+system).tool("go", "vet", "-overlay=overlay.json", "testing", "runtime/pprof")
+	// Each set shares a binary, and needs an edit for one field.
+	for _, set := range []struct{ agents, vetted, file, before, after string }{
+		{"bench launch probe", "testing runtime/pprof", "runtime/mprof.go", "active memRecordCycle", "active, honePeak memRecordCycle"},
+		// Its testing imports the profilers, whose own tests then cannot be built.
+		{"suite", "testing", "testing/testing.go", "type common struct {", "type common struct {\nhone *honeTest"},
+	} {
+		u.write("edited.go", strings.Replace(in(t, src).read(set.file), set.before, set.after, 1))
+		replace := map[string]string{filepath.Join(src, set.file): filepath.Join(u.dir, "edited.go")}
+		for agent := range strings.FieldsSeq(set.agents) {
+			err := filepath.WalkDir(filepath.Join(root, agent, "_agent"), func(path string, _ fs.DirEntry, err error) error {
+				if _, inside, _ := strings.Cut(filepath.ToSlash(path), "/_agent/"); strings.HasSuffix(path, ".go") && !strings.HasSuffix(path, "hone_stock.go") {
+					replace[filepath.Join(src, inside)] = path
+				}
+				return err
+			})
+			if err != nil {
+				t.Fatal(err)
+			}
+		}
+		overlay, _ := json.Marshal(map[string]any{"Replace": replace})
+		u.write("overlay.json", string(overlay))
+		for _, system := range []string{"linux", "darwin", "windows"} {
+			u.with("GOOS="+system).tool("go", strings.Fields("vet -overlay=overlay.json "+set.vetted)...)
+		}
 	}
 }

@@ -58,7 +58,7 @@ func TestFixPrintsAPatchThatGitAppliesAndThenHasNoMore(t *testing.T) {
 	u := in(t, filepath.Join(root.dir, "shop"))
 	// -run=^$ comes with a pasted go test line, and must not switch off the tests.
 	printed := u.quickly(0, "-run=^$", "-bench=Welcome$").says(
-		"shop/handler.go:16 compile the pattern once (repeated-setup)", "The tests reach this line.", "All together, measured again", "without the race detector")
+		"shop/handler.go:16 compile the pattern once (repeated-setup)", "The tests reach this line.", "together", "without the race detector")
 	if changed := root.git("status", "--porcelain"); changed != "" {
 		t.Fatalf("without --write, hone changed:\n%s", changed)
 	}

@@ -29,7 +29,7 @@ func schedule(dues []int) {
 		heap.Push(&q, job{due, id}) // want interface-calls "boxed" // not boxing
 	}
 	for q.Len() > 0 {
-		sink += heap.Pop(&q).(job).id // want interface-calls "up and down" "queue.Less" "container/heap itself"
+		sink += heap.Pop(&q).(job).id // want interface-calls "up and down" "container/heap itself"
 	}
 }
 

@@ -228,9 +228,16 @@ func ranks(order, scores []int, n int) (sum int) { // not repeated-work
 	return sum
 }
 
+func sumOverFirst(values []float64) (sum float64) {
+	for _, v := range values {
+		sum += v
+	}
+	return sum / values[0]
+}
+
 func outliers(sample, values []float64) (n int) {
 	for _, v := range values {
-		if len(sample) > 0 && v > mean(sample) { // want repeated-work "the first pass that needs it"
+		if len(sample) > 0 && v > sumOverFirst(sample) { // want repeated-work "the first pass that needs it"
 			n++
 		}
 	}
