@@ -133,11 +133,15 @@ func unqualified(name string) string { return name[strings.LastIndexByte(name, '
 // compiler's reasons are known. The whole chain of calls must match, since the same code can escape at one call site and not at another.
 // With no shapes it returns all.
 func (m *Model) Escapes(frame []profile.Call, shapes ...Shape) (escapes []Escape, known bool) {
-	// Code from cgo keeps its generated positions where it is inlined, so finding no record would prove nothing.
-	if len(frame) == 0 || slices.ContainsFunc(frame, func(c profile.Call) bool { return m.File(c.File).UsesCgo() }) {
+	if len(frame) == 0 {
 		return nil, false
 	}
 	outermost, innermost := frame[len(frame)-1], frame[0]
+	_, known = m.File(outermost.File).Reasons(outermost.Line)
+	// Code from cgo keeps its generated positions where it is inlined, so finding no record would prove nothing.
+	if !known || slices.ContainsFunc(frame, func(c profile.Call) bool { return m.File(c.File).UsesCgo() }) {
+		return nil, false
+	}
 	// An instruction can carry the line of its statement, where the escape has that of its operand.
 	low, high := m.File(innermost.File).statementLines(innermost.Line)
 	from, to := outermost.Line, outermost.Line
@@ -146,8 +150,7 @@ func (m *Model) Escapes(frame []profile.Call, shapes ...Shape) (escapes []Escape
 	}
 	var nearby []Escape
 	for line := from; line <= to; line++ {
-		var diagnostics []reason.Diagnostic
-		diagnostics, known = m.File(outermost.File).Reasons(line)
+		diagnostics, _ := m.File(outermost.File).Reasons(line)
 		for _, d := range diagnostics {
 			if at := d.At.Innermost().Line; d.Code != reason.Escapes || d.Has(whyVariableSize) || !isSameFrame(d.At, frame) || at < low || at > high {
 				continue

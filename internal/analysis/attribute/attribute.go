@@ -75,13 +75,14 @@ type attribution struct {
 	owned      map[[2]string]bool
 	beforeLoop map[profile.Call]bool
 	inferred   map[frameKey]Op
+	stacks     map[*profile.Profile]*shortStacks
 }
 
 // Charge makes the ledger of a subject.
 func Charge(subject Subject) *Ledger {
 	a := &attribution{
 		&Ledger{Subject: subject, functions: map[Site]profile.Function{}}, map[Key]*Cost{},
-		map[[2]string]bool{}, map[profile.Call]bool{}, map[frameKey]Op{},
+		map[[2]string]bool{}, map[profile.Call]bool{}, map[frameKey]Op{}, map[*profile.Profile]*shortStacks{},
 	}
 	a.moveToGoFiles()
 	for _, p := range append([]*profile.Profile{a.CPU, a.Heap}, a.Waits...) {
@@ -201,9 +202,8 @@ func (a *attribution) addCPU() (collection float64) {
 			c.Inner = calls[0]
 		}
 		g := a.cost(c.Key)
-		g.charge(c, Weight{CPU: time})
+		g.account(c).keep(sample{Weight: Weight{CPU: time}, row: int32(s)})
 		g.Samples += float64(max(samples, 1))
-		g.keep(&c, sample{Weight: Weight{CPU: time}, row: int32(s)})
 	}
 	return collection
 }
@@ -212,7 +212,7 @@ func (a *attribution) addCPU() (collection float64) {
 func (a *attribution) addGoroutine(calls []profile.Call, time float64) {
 	const outermost, nearlyCut = 6, 60
 	if profile.AnyCall(calls[max(len(calls)-outermost, 0):], func(function string) bool {
-		return function == "testing.(*B).runN" || function == "runtime.main" || function == "main.main"
+		return function == benchmarkRunner || function == "runtime.main" || function == "main.main"
 	}) {
 		a.timed += time
 	} else if len(calls) < nearlyCut {
@@ -231,36 +231,50 @@ func (a *attribution) runtimeDepth(calls []profile.Call) (depth int, routine str
 func (a *attribution) addHeap() {
 	p := a.Heap
 	objects, space := p.MetricIndex("alloc_objects"), p.MetricIndex("alloc_space")
-	var calls []profile.Call
-	mender := a.newMender(p, p.CutShare(objects))
+	accountOf := a.allocations(p, a.newMender(p, p.CutShare(objects)), func(c charge) *account { return a.cost(c.Key).account(c) })
 	for s, count := range p.Values[objects] {
 		w := Weight{Allocs: p.Metrics[objects].Scale(count), Bytes: p.Metrics[space].Scale(p.Values[space][s])}
 		if w.Allocs <= 0 && w.Bytes <= 0 {
 			continue
 		}
 		a.Total.Allocs, a.Total.Bytes = a.Total.Allocs+w.Allocs, a.Total.Bytes+w.Bytes
-		calls = mender.mend(p.SourceCalls(calls, s))
-		c := a.chargeAllocation(p, s, calls)
-		g := a.cost(c.Key)
-		g.charge(c, w)
+		account := accountOf(s)
+		g := account.cost
 		_, size, ok := p.Label(s, "bytes")
 		if !ok {
 			size = int64(w.Bytes / max(w.Allocs, 1e-9))
 		}
 		g.Sizes[size] += w.Allocs
-		g.keep(&c, sample{Weight: w, row: int32(s), isHeap: true, size: size})
+		account.keep(sample{Weight: w, row: int32(s), isHeap: true, size: size})
 		if chance := profile.SampleChance(size, a.HeapRate); count > 0 && chance > 0 {
 			g.AllocsVariance += w.Allocs * w.Allocs * (1 - chance) / (float64(count) * chance)
 		}
 	}
 }
 
-func (a *attribution) chargeAllocation(p *profile.Profile, s int, calls []profile.Call) charge {
-	routine, _, _ := p.Label(s, run.AllocatorLabel)
+// allocations returns the account of each of a heap profile's samples. It opens one for all that are charged alike.
+func (a *attribution) allocations(p *profile.Profile, m mender, open func(charge) *account) func(sample int) *account {
+	type alike struct {
+		stack   int32
+		routine string
+	}
+	stacks, accounts := a.shortStacks(p), map[alike]*account{}
+	return func(sample int) *account {
+		key := alike{stack: stacks.of[sample]}
+		key.routine, _, _ = p.Label(sample, run.AllocatorLabel)
+		opened := accounts[key]
+		if opened == nil {
+			opened = open(a.chargeAllocation(m.mend(slices.Clip(stacks.calls[key.stack])), key.routine))
+			accounts[key] = opened
+		}
+		return opened
+	}
+}
+
+func (a *attribution) chargeAllocation(stack []profile.Call, routine string) charge {
 	if a.HidesAllocator && routine == "runtime.newobject" {
 		routine = ""
 	}
-	stack := calls
 	for len(stack) > 1 && IsRuntimeInternal(stack[0].Function) && !a.owns(stack[0]) {
 		routine, stack = stack[0].Function, stack[1:]
 	}

@@ -10,19 +10,19 @@ import (
 // largest that are still only a part of the program, and that hardly overlap.
 func (l *Ledger) Branches(most int) (branches []Callee) {
 	const leastShare, mostShare, mostOverlap = 0.02, 0.25, 0.2
-	t, samples := l.tree(), map[string][]int32{}
+	t, spans := l.tree(), map[string][]span{}
 	for _, file := range t.files {
 		for _, line := range file {
 			for _, call := range line.calls {
 				if call.callee != "" {
-					samples[call.callee] = append(samples[call.callee], call.samples...)
+					spans[call.callee] = append(spans[call.callee], call.spans...)
 				}
 			}
 		}
 	}
 	covered := make([]bool, len(t.samples))
 	uncovered := func(function string) (time float64) {
-		for _, i := range samples[function] {
+		for i := range samplesIn(spans[function]) {
 			if !covered[i] {
 				time += t.samples[i].CPU + t.samples[i].gc
 			}
@@ -30,9 +30,8 @@ func (l *Ledger) Branches(most int) (branches []Callee) {
 		return l.shareOf(time)
 	}
 	var candidates []Callee
-	for _, function := range slices.Sorted(maps.Keys(samples)) {
-		slices.Sort(samples[function])
-		samples[function] = slices.Compact(samples[function])
+	for _, function := range slices.Sorted(maps.Keys(spans)) {
+		spans[function] = union(spans[function])
 		if share := uncovered(function); leastShare <= share && share <= mostShare {
 			candidates = append(candidates, Callee{function, share})
 		}
@@ -41,7 +40,7 @@ func (l *Ledger) Branches(most int) (branches []Callee) {
 	for _, c := range candidates {
 		if len(branches) < most && uncovered(c.Name) >= (1-mostOverlap)*c.Share {
 			branches = append(branches, c)
-			for _, i := range samples[c.Name] {
+			for i := range samplesIn(spans[c.Name]) {
 				covered[i] = true
 			}
 		}

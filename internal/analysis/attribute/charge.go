@@ -18,10 +18,13 @@ const (
 	TestingWork   = "testing"
 )
 
+const benchmarkRunner = "testing.(*B).runN"
+
 // deepStack is the fewest frames, above the runtime's own, at which a stack may have been cut.
 const deepStack = 26
 
 // charge finds the cost for a stack that starts just above the runtime's frames.
+// Of the frames beyond the user's line and its caller, it may count only on those that shorten keeps.
 func (a *attribution) charge(calls []profile.Call, routine string, operation Op) charge {
 	c := charge{Key: Key{Op: operation}, Part: Part{Routine: routine}}
 	// Some of the runtime's functions go by the name of the package that they serve.
@@ -122,8 +125,11 @@ func libraryOp(inside, callers []profile.Call, operation Op, isInlined bool) Op 
 
 func isSetup(inside, callers []profile.Call) bool {
 	setup, ok := library.SetupOf(inside[len(inside)-1].Function)
-	once := func(function string) bool { return library.Matches(function, "sync.(*Once).doSlow", "runtime.doInit*") }
-	return ok && !profile.AnyCall(callers, once) && (setup.Within == "" || profile.AnyCall(inside, func(function string) bool { return function == setup.Within }))
+	return ok && !profile.AnyCall(callers, runsOnce) && (setup.Within == "" || profile.AnyCall(inside, func(function string) bool { return function == setup.Within }))
+}
+
+func runsOnce(function string) bool {
+	return library.Matches(function, "sync.(*Once).doSlow", "runtime.doInit*")
 }
 
 // isFormatting reports whether library frames are fmt's own work, and not that of the writer or reader it was given.
@@ -154,7 +160,7 @@ func isRawIO(inside []profile.Call) bool {
 // setupCall returns the benchmark function's frame, if it stands before the function's b.N loop.
 func (a *attribution) setupCall(calls []profile.Call) (profile.Call, bool) {
 	for i := len(calls) - 1; i > 0 && i > len(calls)-4; i-- {
-		if calls[i].Function != "testing.(*B).runN" {
+		if calls[i].Function != benchmarkRunner {
 			continue
 		}
 		call := calls[i-1]

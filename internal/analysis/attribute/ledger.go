@@ -167,9 +167,14 @@ func (w *Weight) compare(other *Weight) int {
 	return cmp.Or(cmp.Compare(other.Bytes, w.Bytes), cmp.Compare(other.CPU, w.CPU))
 }
 
-func addTo[K comparable](weights map[K]*Weight, key K, w Weight) {
-	weights[key] = cmp.Or(weights[key], &Weight{})
-	weights[key].add(w)
+// weightOf returns an entry of a map, which it makes if there is none.
+func weightOf[K comparable](weights map[K]*Weight, key K) *Weight {
+	w := weights[key]
+	if w == nil {
+		w = &Weight{}
+		weights[key] = w
+	}
+	return w
 }
 
 // frame is one physical frame: its calls from the innermost inlined one outwards.
@@ -191,19 +196,35 @@ func (l *Ledger) NewCost(key Key) *Cost {
 	return &Cost{Key: key, model: l.Model, Sizes: map[int64]float64{}, parts: map[Part]*Weight{}, frames: map[frameKey]*frame{}, Callers: map[Site]*Weight{}}
 }
 
-func (g *Cost) charge(c charge, w Weight) {
-	if g.add(w); g.parts[c.Part] == nil {
+// account is the figures of a cost that one charge adds to.
+type account struct {
+	cost   *Cost
+	part   Part
+	caller Site
+	sums   []*Weight
+}
+
+func (g *Cost) account(c charge) *account {
+	if g.parts[c.Part] == nil {
 		g.partOrder = append(g.partOrder, c.Part)
 	}
-	if addTo(g.parts, c.Part, w); c.caller != (Site{}) {
-		addTo(g.Callers, c.caller, w)
+	sums := append(make([]*Weight, 0, 4), &g.Weight, weightOf(g.parts, c.Part))
+	if c.caller != (Site{}) {
+		sums = append(sums, weightOf(g.Callers, c.caller))
 	}
 	if len(c.frame) > 0 {
 		key := keyOf(c.frame)
 		if g.frames[key] == nil {
 			g.frames[key] = &frame{calls: slices.Clone(c.frame), order: len(g.frames)}
 		}
-		g.frames[key].add(w)
+		sums = append(sums, &g.frames[key].Weight)
+	}
+	return &account{g, c.Part, c.caller, sums}
+}
+
+func (a *account) add(w Weight) {
+	for _, sum := range a.sums {
+		sum.add(w)
 	}
 }
 
@@ -216,13 +237,13 @@ func (g *Cost) Absorb(other *Cost) {
 		g.Sizes[size] += count
 	}
 	for caller, w := range other.Callers {
-		addTo(g.Callers, caller, *w)
+		weightOf(g.Callers, caller).add(*w)
 	}
 	for p, w := range other.EachPart {
 		if g.parts[p] == nil {
 			g.partOrder = append(g.partOrder, p)
 		}
-		addTo(g.parts, p, *w)
+		weightOf(g.parts, p).add(*w)
 	}
 }
 

@@ -22,14 +22,16 @@ type way struct {
 
 func (a *attribution) newMender(p *profile.Profile, cutShare float64) mender {
 	m := mender{a.owns, map[string]*way{}}
-	var calls []profile.Call
-	for s := 0; cutShare > 0 && s < p.Len(); s++ {
-		calls = p.SourceCalls(calls, s)
+	if cutShare == 0 {
+		return m
+	}
+	stacks := a.shortStacks(p)
+	for index, calls := range stacks.calls {
 		owner := slices.IndexFunc(calls, a.owns)
 		for i := owner - 1; i >= 0; i-- {
 			known, seen := m.callers[calls[i].Function]
 			if !seen {
-				m.callers[calls[i].Function] = &way{slices.Clone(calls[i+1:]), calls[owner]}
+				m.callers[calls[i].Function] = &way{p.SourceCalls(nil, stacks.first[index])[i+1:], calls[owner]}
 			} else if known != nil && known.line != calls[owner] {
 				m.callers[calls[i].Function] = nil
 			}

@@ -19,28 +19,30 @@ func (a *attribution) holdings() (all []*Cost) {
 	a.Live = map[string]float64{}
 	moments, byKey := map[Site]map[string]Amount{}, map[Key]*Cost{}
 	siteOf := func(key Key) Site { return cmp.Or(key.Site, Site{Function: key.Callee}) }
-	var calls []profile.Call
 	for _, role := range slices.Sorted(maps.Keys(a.InUse)) {
 		p := a.InUse[role]
 		a.nameLines(p)
 		objects, space := p.MetricIndex("inuse_objects"), p.MetricIndex("inuse_space")
+		accountOf := a.allocations(p, mender{}, func(c charge) *account {
+			if byKey[c.Key] == nil {
+				byKey[c.Key] = a.NewCost(c.Key)
+			}
+			return byKey[c.Key].account(c)
+		})
 		for s, count := range p.Values[objects] {
 			bytes := float64(p.Values[space][s])
 			if count <= 0 || bytes <= 0 {
 				continue
 			}
-			calls = p.SourceCalls(calls, s)
-			c, size := a.chargeAllocation(p, s, calls), bytes/float64(count)
-			at, chance := siteOf(c.Key), profile.SampleChance(int64(size), p.Period)
+			account, size := accountOf(s), bytes/float64(count)
+			at, chance := siteOf(account.cost.Key), profile.SampleChance(int64(size), p.Period)
 			if moments[at] == nil {
 				moments[at] = map[string]Amount{}
 			}
 			moments[at][role] = Amount{moments[at][role].Value + bytes, moments[at][role].Variance + bytes*size*(1-chance)/chance}
-			if a.Live[role] += bytes; byKey[c.Key] == nil {
-				byKey[c.Key] = a.NewCost(c.Key)
-			}
-			byKey[c.Key].charge(c, Weight{Bytes: bytes})
-			byKey[c.Key].Sizes[int64(size)] += float64(count)
+			a.Live[role] += bytes
+			account.add(Weight{Bytes: bytes})
+			account.cost.Sizes[int64(size)] += float64(count)
 		}
 	}
 	for _, g := range slices.SortedFunc(maps.Values(byKey), func(a, b *Cost) int {

@@ -193,6 +193,9 @@ func (q Request) files(ctx context.Context, specs []string) (*finding.Report, er
 			return nil, err
 		}
 	}
+	if !q.NoSource {
+		local.ReadAhead()
+	}
 	var modules []string
 	for _, m := range finder.Roots().Main {
 		modules = append(modules, m.Path)

@@ -150,7 +150,11 @@ type Call struct {
 
 // AppendCalls appends a sample's stack to calls, leaf first.
 func (p *Profile) AppendCalls(calls []Call, sample int) []Call {
-	for _, location := range p.Stacks.Row(sample) {
+	return p.appendCallsAt(calls, p.Stacks.Row(sample))
+}
+
+func (p *Profile) appendCallsAt(calls []Call, stack []uint32) []Call {
+	for _, location := range stack {
 		frames := p.Frames.Row(int(location))
 		if len(frames) == 0 {
 			calls = append(calls, Call{Function: p.Unsymbolized(int(location))})

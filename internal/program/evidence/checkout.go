@@ -62,6 +62,28 @@ func (c *Checkout) Add(p *profile.Profile) {
 	}
 }
 
+// ReadAhead parses the profiles' files on another core. Checking them is most of the work on a large program.
+func (c *Checkout) ReadAhead() {
+	var files []*source.File
+	for name := range c.sampled {
+		if functions := c.functionsIn(name); !symbol.IsRuntime(functions[0].Name) {
+			if found, err := c.finder.Find(name, functions[0].Name); err == nil {
+				files = append(files, found)
+			}
+		}
+	}
+	slices.SortFunc(files, func(a, b *source.File) int { return len(b.Content) - len(a.Content) })
+	go func() {
+		for i := 0; i < len(files) && c.ctx.Err() == nil; i++ {
+			files[i].Syntax()
+		}
+	}()
+}
+
+func (c *Checkout) functionsIn(file string) []profile.Function {
+	return slices.SortedFunc(maps.Keys(c.sampled[file]), func(a, b profile.Function) int { return strings.Compare(a.Name, b.Name) })
+}
+
 // addHolder notes the package of a step in a path of references. If the step has a line of code, it gets its function's name.
 func (c *Checkout) addHolder(step *profile.Function) (isCode bool) {
 	pkg := strings.TrimSuffix(symbol.Package(step.SystemName), "_test")
@@ -80,8 +102,7 @@ func (c *Checkout) file(name string) *source.File {
 	if found, done := c.files[name]; done {
 		return found
 	}
-	functions := slices.SortedFunc(maps.Keys(c.sampled[name]), func(a, b profile.Function) int { return strings.Compare(a.Name, b.Name) })
-	inFile := ""
+	functions, inFile := c.functionsIn(name), ""
 	if len(functions) > 0 {
 		inFile = functions[0].Name
 	}

@@ -53,7 +53,7 @@ func Align(older, newer *File) map[int]Moved {
 }
 
 func (f *File) trimmedLines() []string {
-	lines := make([]string, len(f.lines))
+	lines := make([]string, len(f.lines()))
 	for i := range lines {
 		lines[i] = strings.TrimSpace(f.Line(i + 1))
 	}

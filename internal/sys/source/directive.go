@@ -106,7 +106,7 @@ func (f *Finder) findGenerated(file, function string, startLine int) *File {
 			if !strings.HasSuffix(entry.Name(), ".go") {
 				continue
 			}
-			if goFile, err := f.Find(filepath.ToSlash(filepath.Join(dir, entry.Name())), function); err == nil && HasDirectives(goFile.Content) {
+			if goFile, err := f.Find(filepath.ToSlash(filepath.Join(dir, entry.Name())), function); err == nil && goFile.hasDirectives() {
 				if laidOut := goFile.laidOut(path.Base(slashed(file)), function, startLine); laidOut != nil {
 					return laidOut
 				}
@@ -142,7 +142,8 @@ func (f *File) laidOut(base, function string, startLine int) *File {
 		return nil
 	}
 	laidOut := NewFile(f.Path, []byte(strings.Join(lines, "\n")))
-	// With a file set but no syntax it is never parsed.
-	laidOut.Doubt, laidOut.fset = f.Doubt, token.NewFileSet()
+	laidOut.Doubt = f.Doubt
+	// It is no longer Go, so it is never parsed.
+	laidOut.parsing.Do(func() { laidOut.fset = token.NewFileSet() })
 	return laidOut
 }

@@ -7,6 +7,7 @@ import (
 	"go/token"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/hone/hone/internal/model/symbol"
 )
@@ -20,31 +21,38 @@ type File struct {
 	// SyntaxErr is set by Syntax if the file does not parse.
 	SyntaxErr error
 
-	lines  [][]byte
-	fset   *token.FileSet
-	syntax *ast.File
-	spans  map[int][]Span
+	lines         func() [][]byte
+	hasDirectives func() bool
+	parsing       sync.Once
+	fset          *token.FileSet
+	syntax        *ast.File
+	spans         map[int][]Span
 }
 
 // NewFile wraps the content of a file.
 func NewFile(path string, content []byte) *File {
-	return &File{Path: path, Content: content, lines: slices.Collect(bytes.Lines(bytes.TrimPrefix(content, []byte("\uFEFF"))))}
+	return &File{
+		Path: path, Content: content, hasDirectives: sync.OnceValue(func() bool { return HasDirectives(content) }),
+		lines: sync.OnceValue(func() [][]byte { return slices.Collect(bytes.Lines(bytes.TrimPrefix(content, []byte("\uFEFF")))) }),
+	}
 }
 
 // Line returns a line by number, without its ending; it is empty past the end of the file.
 func (f *File) Line(number int) string {
-	if number < 1 || number > len(f.lines) {
+	if number < 1 || number > len(f.lines()) {
 		return ""
 	}
-	return strings.TrimRight(string(f.lines[number-1]), "\r\n")
+	return strings.TrimRight(string(f.lines()[number-1]), "\r\n")
 }
 
-// Syntax parses the file, as far as it parses. It returns nil for anything but Go.
+// Syntax parses the file, as far as it parses. It returns nil for anything but Go. Goroutines may call it at once.
 func (f *File) Syntax() (*token.FileSet, *ast.File) {
-	if f.fset == nil && strings.HasSuffix(f.Path, ".go") {
-		f.fset = token.NewFileSet()
-		f.syntax, f.SyntaxErr = parser.ParseFile(f.fset, f.Path, f.Content, parser.SkipObjectResolution)
-	}
+	f.parsing.Do(func() {
+		if strings.HasSuffix(f.Path, ".go") {
+			f.fset = token.NewFileSet()
+			f.syntax, f.SyntaxErr = parser.ParseFile(f.fset, f.Path, f.Content, parser.SkipObjectResolution)
+		}
+	})
 	return f.fset, f.syntax
 }
 
@@ -126,5 +134,5 @@ func (f *File) Extent(function string, startLine int, sampled []int) (first, las
 	}
 	const margin = 2
 	unplaceable := len(declared) == 0 && (f.syntax == nil || startLine == 0 || strings.HasSuffix(function, ".init"))
-	return max(low-margin, 1), min(high+margin, len(f.lines)), unplaceable && !slices.ContainsFunc(sampled, blank)
+	return max(low-margin, 1), min(high+margin, len(f.lines())), unplaceable && !slices.ContainsFunc(sampled, blank)
 }

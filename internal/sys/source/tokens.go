@@ -27,7 +27,7 @@ func (f *File) Spans(line int) []Span {
 // scan reads the whole file, since a comment or a raw string may have begun on any line before.
 func (f *File) scan() {
 	var text []byte
-	for number := range f.lines {
+	for number := range f.lines() {
 		// The scanner drops carriage returns from its literals, which would shift their ends.
 		text = append(append(text, strings.ReplaceAll(f.Line(number+1), "\r", " ")...), '\n')
 	}
@@ -73,5 +73,5 @@ func (f *File) Around(line int) (first, last int) {
 			}
 		}
 	}
-	return max(first, 1), min(last, len(f.lines))
+	return max(first, 1), min(last, len(f.lines()))
 }
