@@ -35,15 +35,34 @@ func (x *placed) calls(places []uint32, trimmed bool, counted func(*edge, callSi
 	serial := 0
 	for i, side := range x.sides {
 		groups, starts := x.groups[i].Items, append([]uint32{0}, x.groups[i].Ends...)
+		holds := make([]bool, len(side.Locations))
+		for location := range holds {
+			holds[location] = slices.ContainsFunc(x.groups[i].Row(location), func(id uint32) bool { return shown[id] })
+		}
 		for sample, value := range side.Values[side.metric] {
 			if value == 0 {
 				continue
 			}
 			serial++
-			caller, indirect := uint32(0), false
-			for index, location := range slices.Backward(side.Stacks.Row(sample)) {
-				row := groups[starts[location]:starts[location+1]]
-				for depth, id := range slices.Backward(row) {
+			stack, caller, indirect := side.Stacks.Row(sample), uint32(0), false
+			for index := len(stack) - 1; index >= 0; index-- {
+				// Most locations have nothing to do with the places.
+				if trimmed || !shown[caller] {
+					from := index
+					for index >= 0 && !holds[stack[index]] {
+						index--
+					}
+					if index < 0 {
+						break
+					} else if index < from && trimmed {
+						indirect = true
+					} else if index < from {
+						caller = groups[starts[stack[index+1]]]
+					}
+				}
+				row := groups[starts[stack[index]]:starts[stack[index]+1]]
+				for depth := len(row) - 1; depth >= 0; depth-- {
+					id := row[depth]
 					if trimmed && !shown[id] {
 						indirect = true
 						continue

@@ -80,8 +80,12 @@ func (b *flameBuilder) grow(shape FlameShape) {
 	} else {
 		root = b.callsOf(b.ids[Place{Name: shape.Pivot}], g.starts)
 	}
-	// Pages that are never written cost nothing, and regrowing this array would cost much.
-	first := &section{frames: make([]FlameFrame, 0, min(2*len(g.stacks[0]), 1<<19))}
+	// Regrowing this array would cost much. Pruning leaves a few frames for each of the narrowest that would fit side by side.
+	likely := min(2*len(g.stacks[0]), 1<<19)
+	if shape.Fraction > 0 {
+		likely = int(min(float64(likely), 4/shape.Fraction))
+	}
+	first := &section{frames: make([]FlameFrame, 0, likely)}
 	g.out = first
 	g.makeRoom(root)
 	g.run(g.descend(root, shape, b.keys))

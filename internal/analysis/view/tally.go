@@ -1,6 +1,7 @@
 package view
 
 import (
+	"math"
 	"sync"
 
 	"github.com/hone/hone/internal/model/profile"
@@ -67,24 +68,45 @@ type sum struct {
 	lastSample int
 }
 
+func (s *sum) count(sample int, value int64) {
+	if s.lastSample != sample+1 {
+		s.lastSample, s.cum = sample+1, s.cum+value
+	}
+}
+
+// accumulate leaves the cum of group 0 incomplete.
 func accumulate(s *selection, groups *profile.Rows[uint32], count int) []sum {
+	// Most locations are in one group or none, and then their row need not be read.
+	const several = math.MaxUint32
+	only := make([]uint32, groups.Len())
+	for location := range only {
+		for _, group := range groups.Row(location) {
+			if only[location] == 0 {
+				only[location] = group
+			} else if group != 0 && group != only[location] {
+				only[location] = several
+			}
+		}
+	}
 	total := make([]sum, count)
-	starts := append([]uint32{0}, groups.Ends...)
 	var joining sync.Mutex
 	s.InParts(func(from, to int) {
-		sums, items := make([]sum, count), groups.Items
+		sums := make([]sum, count)
 		for sample := from; sample < to; sample++ {
 			stack, value := s.Stacks.Row(sample), s.Values[s.metric][sample]
 			if value == 0 || len(stack) == 0 {
 				continue
 			}
-			sums[items[starts[stack[0]]]].flat += value
+			sums[groups.Row(int(stack[0]))[0]].flat += value
 			for _, location := range stack {
-				for _, group := range items[starts[location]:starts[location+1]] {
-					if sum := &sums[group]; sum.lastSample != sample+1 {
-						sum.lastSample = sample + 1
-						sum.cum += value
+				switch group := only[location]; group {
+				case 0:
+				case several:
+					for _, group := range groups.Row(int(location)) {
+						sums[group].count(sample, value)
 					}
+				default:
+					sums[group].count(sample, value)
 				}
 			}
 		}

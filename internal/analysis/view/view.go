@@ -5,6 +5,7 @@ import (
 	"cmp"
 	"fmt"
 	"math"
+	"sync"
 
 	"github.com/hone/hone/internal/model/profile"
 )
@@ -67,10 +68,12 @@ func prepare(p, base *profile.Profile, q profile.Query) (main, before *selection
 		}
 		s.Warnings = append(s.Warnings, base.Warnings...)
 	}
-	cut := make(chan float64, 1)
-	go func() { cut <- p.CutShare(metric) }()
+	if q.CutShare == nil {
+		q.CutShare = sync.OnceValue(func() float64 { return p.CutShare(metric) })
+	}
+	go q.CutShare()
 	return &selection{filtered, metric, 1}, before, func() Summary {
-		s.CutShare = <-cut
+		s.CutShare = q.CutShare()
 		return s
 	}, nil
 }

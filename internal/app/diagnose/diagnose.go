@@ -245,7 +245,13 @@ func (q Request) ranked(target finding.Target) finding.Target {
 	for i := 0; i < len(target.Findings) && !q.Filter.IsZero(); i++ {
 		target.Findings[i].Gain = nil
 	}
-	if figure := rankings[q.Loader.Metric]; figure != nil {
+	return RankedBy(q.Loader.Metric, target)
+}
+
+// RankedBy returns the target with its findings in the order of a metric, if that has one of its own.
+func RankedBy(metric string, target finding.Target) finding.Target {
+	if figure := rankings[metric]; figure != nil {
+		target.Findings = slices.Clone(target.Findings)
 		slices.SortStableFunc(target.Findings, func(a, b finding.Finding) int {
 			return cmp.Compare(finding.Value(figure(b)), finding.Value(figure(a)))
 		})

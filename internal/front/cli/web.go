@@ -47,7 +47,9 @@ one file that opens offline instead. The flags say where the page starts; press 
 			return err
 		}
 		var listener *web.Listener
-		if !toFile {
+		if toFile {
+			collectRarely()
+		} else {
 			// A port that is taken should not cost the seconds of a server's profile.
 			if listener, err = web.Listen(*listen); err != nil {
 				return err

@@ -7,6 +7,8 @@ import (
 	"slices"
 	"strconv"
 
+	"golang.org/x/sync/errgroup"
+
 	"github.com/hone/hone/internal/analysis/view"
 	"github.com/hone/hone/internal/rules"
 )
@@ -21,10 +23,15 @@ const (
 	fewestFunctions, mostFunctions = 3, 20
 )
 
-// export collects the answers to the questions that the page will ask.
+// export collects the answers to some of the questions that the page will ask.
 type export struct {
 	*Site
-	answers *packed
+	answers []keptAnswer
+}
+
+type keptAnswer struct {
+	key  string
+	json []byte
 }
 
 // Export writes the site as one page that needs no server.
@@ -36,26 +43,55 @@ func (s *Site) Export(w io.Writer) error {
 	if err != nil {
 		return err
 	}
-	e := &export{s, newPacked()}
 	state, profiles := with(s.start, "fn", "", "by", "", "q", "", "target", "", "metric", ""), 0
-	e.ask("outline", state)
-	for _, kind := range rules.Kinds() {
-		e.ask("lesson", with(state, "kind", kind))
-	}
-	if state.Get("base") != "" {
-		e.ask("comparison", state)
-		e.ask("outline", with(state, "src", state.Get("base"), "base", ""))
-	}
 	for _, t := range o.Targets {
 		profiles += len(t.Metrics)
 	}
+	functions := min(max(fileFunctions/max(profiles, 1), fewestFunctions), mostFunctions)
+	parts := []func(*export){func(e *export) { e.common(state) }}
 	for _, t := range o.Targets {
-		e.target(with(state, "target", t.ID), t, min(max(fileFunctions/max(profiles, 1), fewestFunctions), mostFunctions))
+		state := with(state, "target", t.ID)
+		parts = append(parts, func(e *export) { e.target(state, t) })
+		for _, m := range t.Metrics {
+			parts = append(parts, func(e *export) { e.metric(with(state, "metric", m.ID), functions) })
+		}
 	}
+	answers := s.pack(parts)
 	if err := s.ctx.Err(); err != nil {
 		return err
 	}
-	return s.writePage(w, e.answers)
+	return s.writePage(w, answers)
+}
+
+// pack works out parts side by side, and packs them in their order, so that the file is the same every time.
+func (s *Site) pack(parts []func(*export)) *packed {
+	// More would push each other's views out of the site's memos.
+	const atOnce = 2
+	done := make([]chan []keptAnswer, len(parts))
+	for i := range done {
+		done[i] = make(chan []keptAnswer, 1)
+	}
+	var running errgroup.Group
+	running.SetLimit(atOnce)
+	go func() {
+		for i, part := range parts {
+			running.Go(func() error {
+				e := &export{Site: s}
+				if s.ctx.Err() == nil {
+					part(e)
+				}
+				done[i] <- e.answers
+				return nil
+			})
+		}
+	}()
+	all := newPacked()
+	for _, answers := range done {
+		for _, answer := range <-answers {
+			all.add(answer.key, answer.json)
+		}
+	}
+	return all
 }
 
 // fileKey is how the page finds an answer. ui/src/saved.ts has the same list.
@@ -69,7 +105,7 @@ func fileKey(route string, params url.Values) string {
 // keep records an answer, or its error for the page to show.
 func (e *export) keep(route string, params url.Values, answer any, err error) {
 	encoded, _ := encode(answer, err)
-	e.answers.add(fileKey(route, params), encoded)
+	e.answers = append(e.answers, keptAnswer{fileKey(route, params), encoded})
 }
 
 func (e *export) ask(route string, params url.Values) {
@@ -79,33 +115,41 @@ func (e *export) ask(route string, params url.Values) {
 	}
 }
 
-func (e *export) target(state url.Values, t target, functions int) {
+func (e *export) common(state url.Values) {
+	e.ask("outline", state)
+	for _, kind := range rules.Kinds() {
+		e.ask("lesson", with(state, "kind", kind))
+	}
+	if state.Get("base") != "" {
+		e.ask("comparison", state)
+		e.ask("outline", with(state, "src", state.Get("base"), "base", ""))
+	}
+}
+
+func (e *export) target(state url.Values, t target) {
 	if state.Get("base") != "" {
 		e.ask("changes", state)
 	}
 	if len(t.Metrics) == 0 {
 		e.ask("findings", state)
 	}
-	for _, m := range t.Metrics {
-		state := with(state, "metric", m.ID)
-		if e.ctx.Err() != nil {
-			return
-		}
-		blamed := e.findingsWithSource(state)
-		for _, by := range slices.Compact([]string{"", "line", "file", "package", e.start.Get("by")}) {
-			e.ask("table", with(state, "by", by, "rows", strconv.Itoa(fileRows)))
-		}
-		e.ask("graph", state)
-		e.ask("filters", state)
-		e.tree(state, fileFraction)
-		e.tree(with(state, "mode", "inverted"), fileFraction)
-		for _, name := range e.hot(state, functions, blamed) {
-			state := with(state, "fn", name)
-			e.ask("source", state)
-			e.ask("assembly", state)
-			e.tree(with(state, "mode", "callers"), 5*visibleFraction)
-			e.tree(with(state, "mode", "callees"), 5*visibleFraction)
-		}
+}
+
+func (e *export) metric(state url.Values, functions int) {
+	blamed := e.findingsWithSource(state)
+	for _, by := range slices.Compact([]string{"", "line", "file", "package", e.start.Get("by")}) {
+		e.ask("table", with(state, "by", by, "rows", strconv.Itoa(fileRows)))
+	}
+	e.ask("graph", state)
+	e.ask("filters", state)
+	e.tree(state, fileFraction)
+	e.tree(with(state, "mode", "inverted"), fileFraction)
+	for _, name := range e.hot(state, functions, blamed) {
+		state := with(state, "fn", name)
+		e.ask("source", state)
+		e.ask("assembly", state)
+		e.tree(with(state, "mode", "callers"), 5*visibleFraction)
+		e.tree(with(state, "mode", "callees"), 5*visibleFraction)
 	}
 }
 

@@ -62,13 +62,13 @@ type step struct {
 	path string
 }
 
+func reportKey(params url.Values) string {
+	return keyOf(params, "src", "target", "focus", "ignore", "hide", "tag")
+}
+
 // report explains the state's target alone. A metric of allocation ranks it; the others have lists of their own.
 func (s *Site) report(params url.Values) (*finding.Report, error) {
-	rank := params.Get("metric")
-	if rank != "alloc_space" && rank != "alloc_objects" {
-		rank = ""
-	}
-	return s.reports.get(keyOf(params, "src", "target", "focus", "ignore", "hide", "tag")+"\n"+rank, func() (*finding.Report, error) {
+	report, err := s.reports.get(reportKey(params), func() (*finding.Report, error) {
 		o, t, err := s.chosenTarget(params)
 		if err != nil {
 			return nil, err
@@ -77,19 +77,31 @@ func (s *Site) report(params url.Values) (*finding.Report, error) {
 			o.runs[i].role = ""
 		}
 		loader, specs := s.loader(o, t.ID, "")
-		loader.Metric = rank
+		loader.Metric = ""
 		return diagnose.Request{Loader: loader, Filter: s.filter(params), NoSource: s.NoSource}.Sources(s.ctx, specs)
 	})
+	if metric := params.Get("metric"); err == nil && (metric == "alloc_space" || metric == "alloc_objects") {
+		ranked := *report
+		ranked.Targets = []finding.Target{diagnose.RankedBy(metric, report.Targets[0])}
+		return &ranked, nil
+	}
+	return report, err
 }
 
 func (s *Site) findings(params url.Values) (any, error) { return s.findingsOf(params), nil }
 
 func (s *Site) findingsOf(params url.Values) *findingsAnswer {
+	answer, _ := s.worded.get(reportKey(params)+"\n"+params.Get("metric"), func() (*findingsAnswer, error) { return s.word(params) })
+	return answer
+}
+
+// word has an answer for an error too.
+func (s *Site) word(params url.Values) (*findingsAnswer, error) {
 	answer := &findingsAnswer{Status: run.StatusOK, Figures: []string{}, Leads: []string{}, Lists: []findingList{}, Notes: []string{}}
 	report, err := s.report(params)
 	if err != nil {
 		answer.Unexplained = err.Error()
-		return answer
+		return answer, err
 	}
 	t := report.Targets[0]
 	worded := render.Word(t, usualFindings)
@@ -110,7 +122,7 @@ func (s *Site) findingsOf(params url.Values) *findingsAnswer {
 		}
 		answer.Lists = append(answer.Lists, listed)
 	}
-	return answer
+	return answer, nil
 }
 
 // cardIDs names findings by their keys, which survive an edit. Equal lines in one function share a key, and so add their place.

@@ -26,6 +26,7 @@ type subject struct {
 	finder        *source.Finder
 	// variant is the build, if the profile is from a stored run.
 	variant  *run.Variant
+	cutShare func() float64
 	counts   func() []*count.Counts
 	binaries func() ([]*objfile.Binary, error)
 }
@@ -64,6 +65,7 @@ func (s *Site) selected(params url.Values) (*subject, profile.Query, error) {
 	}
 	return sub, profile.Query{
 		Metric: sub.column, Filter: s.filter(params), By: params.Get("by"), NoInlines: s.Query.NoInlines, Relative: s.Query.Relative, Columns: s.Query.Columns,
+		CutShare: sub.cutShare,
 	}, nil
 }
 
@@ -107,6 +109,9 @@ func (s *Site) load(params url.Values) (*subject, error) {
 	}
 	if s.Prepare != nil && o.given {
 		sub.profile, sub.base = s.Prepare(sub.profile, sub.base)
+	}
+	if metric, _, err := sub.profile.ChooseMetric(sub.column); err == nil {
+		sub.cutShare = sync.OnceValue(func() float64 { return sub.profile.CutShare(metric) })
 	}
 	return sub, nil
 }

@@ -53,6 +53,7 @@ type Site struct {
 	files    *heldFiles
 	subjects *memo[*subject]
 	reports  *memo[*finding.Report]
+	worded   *memo[*findingsAnswer]
 	flames   *memo[*view.Flames]
 	tops     *memo[*view.Top]
 	// reading is held while source or a binary is in use: both are parsed as they are needed.
@@ -63,7 +64,8 @@ type Site struct {
 func New(ctx context.Context, options Options) (*Site, error) {
 	s := &Site{
 		Options: options, ctx: ctx, start: url.Values{}, files: &heldFiles{},
-		subjects: newMemo[*subject](8), reports: newMemo[*finding.Report](64), flames: newMemo[*view.Flames](4), tops: newMemo[*view.Top](8),
+		subjects: newMemo[*subject](8), reports: newMemo[*finding.Report](64), worded: newMemo[*findingsAnswer](4),
+		flames: newMemo[*view.Flames](4), tops: newMemo[*view.Top](8),
 	}
 	src, err := s.adopt(s.Sources, givenSources)
 	if len(s.Sources) == 0 {

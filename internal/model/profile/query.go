@@ -25,4 +25,7 @@ type Query struct {
 	Relative bool `json:"relative,omitempty"`
 	// Mean divides a graph's costs by those of the first metric, which is a count.
 	Mean bool `json:"mean,omitempty"`
+
+	// CutShare, if set, stands in for Profile.CutShare of the metric, which many queries of one profile need work out only once.
+	CutShare func() float64 `json:"-"`
 }
