@@ -78,12 +78,16 @@ type attribution struct {
 	stacks     map[*profile.Profile]*shortStacks
 }
 
-// Charge makes the ledger of a subject.
-func Charge(subject Subject) *Ledger {
-	a := &attribution{
+func newAttribution(subject Subject) *attribution {
+	return &attribution{
 		&Ledger{Subject: subject, functions: map[Site]profile.Function{}}, map[Key]*Cost{},
 		map[[2]string]bool{}, map[profile.Call]bool{}, map[frameKey]Op{}, map[*profile.Profile]*shortStacks{},
 	}
+}
+
+// Charge makes the ledger of a subject.
+func Charge(subject Subject) *Ledger {
+	a := newAttribution(subject)
 	a.moveToGoFiles()
 	for _, p := range append([]*profile.Profile{a.CPU, a.Heap}, a.Waits...) {
 		a.nameLines(p)
