@@ -7,6 +7,7 @@ import (
 	"net/http"
 	"net/http/httptest"
 	"net/http/pprof"
+	"runtime"
 	"strings"
 	"sync"
 	"sync/atomic"
@@ -63,6 +64,9 @@ func TestLoadCountsEveryShapeOfResponseExactly(t *testing.T) {
 		wantConnections := int64(2)
 		if flags[0] == "--keep-alive=false" {
 			wantConnections = got.Requests
+		}
+		if cores := got.OwnCPUNS * float64(got.Requests) / float64(got.DurationNS); cores <= 0 || cores > 2*float64(runtime.NumCPU()) {
+			t.Errorf("%v: hone says that it took %v cores", flags, cores)
 		}
 		if got.Requests != served.Load() || got.Status["503"] != (got.Requests+3)/5 || len(got.Causes) > 0 || connections.Load() != wantConnections {
 			t.Errorf("%v: the server had %d requests on %d connections, but got %+v", flags, served.Load(), connections.Load(), got)

@@ -33,10 +33,27 @@ func BenchmarkLoadBesideWrk(b *testing.B) {
 	u, url, wrk := in(b, "."), "http://"+startShop(b)+"/ping", testenv.Tool(b, "wrk")
 	for _, threads := range []string{"1", "2"} {
 		b.Run("wrk-threads="+threads, func(b *testing.B) {
-			ratio, ours, theirs := inTurn(b, func() float64 { return u.load(url, "-d2s", "-c64").RPS }, func() float64 {
-				rate, _ := strconv.ParseFloat(regexp.MustCompile(`Requests/sec: *(\S+)`).FindStringSubmatch(u.tool(wrk, "-t", threads, "-c64", "-d2s", url))[1], 64)
-				return rate
+			var ourCPU, theirCPU []float64
+			ratio, ours, theirs := inTurn(b, func() float64 {
+				result := u.load(url, "-d2s", "-c64")
+				ourCPU = append(ourCPU, result.OwnCPUNS)
+				return result.RPS
+			}, func() float64 {
+				cmd := u.command(wrk, "-t", threads, "-c64", "-d2s", url)
+				cmd.Stdout = nil
+				output, err := cmd.Output()
+				if err != nil {
+					b.Fatal(err)
+				}
+				figure := func(pattern string) float64 {
+					value, _ := strconv.ParseFloat(string(regexp.MustCompile(pattern).FindSubmatch(output)[1]), 64)
+					return value
+				}
+				theirCPU = append(theirCPU, float64(cmd.ProcessState.UserTime()+cmd.ProcessState.SystemTime())/figure(`(\d+) requests in`))
+				return figure(`Requests/sec: *(\S+)`)
 			})
+			b.ReportMetric(median(ourCPU), "hone-cpu-ns/request")
+			b.ReportMetric(median(theirCPU), "wrk-cpu-ns/request")
 			b.ReportMetric(ours, "hone-rps")
 			b.ReportMetric(theirs, "wrk-rps")
 			b.ReportMetric(ratio, "of-wrk")

@@ -20,6 +20,9 @@ func (p *Printer) Load(l *run.Load) {
 	p.Line("%s   %s, %s, for %s", p.bold(l.Method+" "+l.URL), units.Count(float64(l.Connections), "connection"), pace, units.Duration(float64(l.DurationNS)))
 	p.Line("\n    %s   %s/s   %s", p.bold(units.Number(l.RPS)+" requests/s"), units.Bytes(l.BytesPerSecond), units.Count(float64(l.Requests), "request"))
 	p.loadSummary(l)
+	if l.OwnCPUNS > 0 {
+		p.Line("    hone     %s of CPU per request", units.Duration(l.OwnCPUNS))
+	}
 	if len(l.Histogram) == 0 {
 		return
 	}

@@ -114,6 +114,7 @@ func (g *Generator) summarize(ownCPU time.Duration) *run.Load {
 		}
 	}
 	if result.Requests > 0 {
+		result.OwnCPUNS = float64(ownCPU) / float64(result.Requests)
 		at := func(percentile float64) *float64 {
 			return new(float64(min(t.latencies.ValueAtPercentile(percentile), int64(t.longest))))
 		}

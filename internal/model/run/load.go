@@ -15,6 +15,8 @@ type Load struct {
 	RPS            float64 `json:"rps"`
 	BytesPerSecond float64 `json:"bytes_per_second"`
 	Latency        Latency `json:"latency_ns"`
+	// OwnCPUNS is the CPU time that hone took for each response. A server on the same machine did not get it.
+	OwnCPUNS float64 `json:"generator_cpu_ns_per_request,omitempty"`
 	// Histogram has a bucket for each doubling of latency.
 	Histogram []Bucket         `json:"histogram"`
 	Status    map[string]int64 `json:"status"`
