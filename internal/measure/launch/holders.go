@@ -130,7 +130,11 @@ func (c *collector) addHolders() {
 		c.warn("The program did not get to write its last heap dump.")
 	}
 	if d.paused > 0 && c.Load == nil {
-		c.warn(fmt.Sprintf("Heap dumps stopped the program for %s in all, which its times include.", units.Duration(float64(d.paused))))
+		warning := fmt.Sprintf("Heap dumps stopped the program for %s in all, which its times include.", units.Duration(float64(d.paused)))
+		if c.Traces(false) {
+			warning += " The trace leaves that out, so a wait that was under way seems shorter."
+		}
+		c.warn(warning)
 	}
 	// The program has ended, so a signal now is meant for hone.
 	ctx, stop := signal.NotifyContext(context.Background(), proc.UnlessNohup(proc.Relayed...)...)

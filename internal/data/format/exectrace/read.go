@@ -100,6 +100,9 @@ type reader struct {
 	isCollecting       bool
 	// pauses is how long the collector has stopped the world, apart from a pause that began at pausedAt.
 	pauses, pausedAt trace.Time
+	// dumping is how long hone's heap dumps have stopped the world. The clock stands still for those, or they would pass for a wait for a core.
+	dumping   trace.Time
+	isDumping bool
 
 	requests
 	tests
@@ -133,7 +136,10 @@ func (r *reader) readAll(content io.Reader) (err error) {
 }
 
 func (r *reader) take(e *trace.Event, from *batch) {
-	if r.now = e.Time(); r.began == 0 {
+	if r.isDumping {
+		r.dumping = e.Time() - r.now
+	}
+	if r.now = e.Time() - r.dumping; r.began == 0 {
 		r.began = r.now
 	}
 	switch e.Kind() {
@@ -179,6 +185,9 @@ func (r *reader) takeRange(e *trace.Event) {
 		return
 	case name == "stop-the-world (start trace)" && begins:
 		r.traceStarts(g, r.stackOf(e.Stack()))
+		return
+	case name == "stop-the-world (write heap dump)":
+		r.isDumping = e.Kind() == trace.EventRangeBegin && r.stackOf(e.Stack()).has("runtime/pprof.hone")
 		return
 	case strings.HasPrefix(name, "stop-the-world (GC"):
 		if r.pauses, r.pausedAt = r.pausedSoFar(), 0; begins {

@@ -31,7 +31,10 @@ func run(pass *engine.Pass, cost *attribute.Cost) (claim engine.Claim, ok bool) 
 	case t.CPULimit > 0 && t.CPULimit < float64(t.Procs) && t.Busy > mostlyBusy*t.CPULimit:
 		claim.Advice = "Use less CPU, or raise the container's limit. Once that is used up the kernel stops the whole process, which a trace shows as running or as this wait."
 	case !isFull:
-		claim.Advice = "The cores are mostly free, so the work comes in bursts, or other processes have the machine. Keep the load generator on another one, and hand work between goroutines less often."
+		claim.Advice = "The cores are mostly free, so the work comes in bursts, or other processes have the machine. Hand work between goroutines less often."
+		if t.Unit.IsRequest() {
+			claim.Advice += " Keep a load generator on another machine."
+		}
 	case t.Procs < t.Cores && (t.CPULimit == 0 || t.CPULimit > float64(t.Procs)):
 		claim.Advice = "Raise GOMAXPROCS, since there are more cores to be had, or use less CPU."
 	}
