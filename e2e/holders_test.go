@@ -7,6 +7,7 @@ import (
 	"path/filepath"
 	"runtime"
 	"slices"
+	"strconv"
 	"strings"
 	"testing"
 
@@ -96,6 +97,52 @@ func main() {
 		if f := heldBy(t, target, "main.main → "+holder); f.Line != line || *f.RetainedBytes < 2<<20 {
 			t.Errorf("got %+v", f)
 		}
+	}
+}
+
+func TestHoldersAndElapsedTimeAreComparedAndTravel(t *testing.T) {
+	t.Parallel()
+	u := inModule(t, "main.go", `package main
+import ("os"; "time")
+type node struct{ next *node; _ [6]int }
+var kept *node
+func main() {
+	for range 500_000 * len(os.Args) { kept = &node{next: kept} }
+	time.Sleep(300 * time.Millisecond)
+}`)
+	u.hone("run", "--holders", "--wall")
+	target := u.hone("run", "--holders", "--wall", "--json", "--", "twice").target("m")
+	if heldBy(t, target, "main.kept → node.next"); target.Latency == nil || *target.HeldBytes < 64e6 {
+		t.Fatalf("got %+v", target)
+	}
+	u.hone("why", "@2", "--base", "@1").says("What `main.kept", "went from 30.5 MiB to 61 MiB")
+	u.hone("why", "@2", "--base", "@2").lacks("went from")
+
+	u.hone("runs", "export", "@2", "--source", "-o", "run.zip")
+	other := u.with("HONE_DIR=" + t.TempDir())
+	other.hone("runs", "import", "run.zip")
+	other.hone("why").says("main.kept", "time.Sleep is called once")
+	for metric, want := range map[string]string{"held_space": "main.kept", "wall": "time.Sleep is called once"} {
+		other.hone("export", "--metric", metric, "-o", "exported.pb.gz")
+		other.hone("why", "exported.pb.gz").says(want)
+	}
+}
+
+func TestADumpsPauseIsNoWaitOfTheProgram(t *testing.T) {
+	t.Parallel()
+	u := inModule(t, "main.go", `package main
+import ("fmt"; "os"; "time")
+type node struct{ next *node }
+var kept *node
+func main() {
+	began := time.Now()
+	for range 2_000_000 { kept = &node{kept} }
+	for range 200 { time.Sleep(5 * time.Millisecond) }
+	os.WriteFile("clock", fmt.Append(nil, int64(time.Since(began))), 0o666)
+}`)
+	traced := u.hone("run", "--holders", "--wall", "--json").says("The trace leaves that out").target("m").Latency.MeanNS
+	if clock, _ := strconv.ParseFloat(u.read("clock"), 64); traced >= clock || traced < 0.5e9 {
+		t.Errorf("the program's clock, which runs during a dump, says %v ns, and the trace %v", clock, traced)
 	}
 }
 

@@ -29,10 +29,10 @@ const mostOfEach = 5
 
 // Explain lists what moved.
 func Explain(before, after Side) []compare.Reason {
-	moved := waits(before, after)
+	moved, kept := waits(before, after), holders(before, after)
 	before.Findings, after.Findings = finding.ByLine(before.Findings), finding.ByLine(after.Findings)
 	var reasons []compare.Reason
-	for _, some := range [][]compare.Reason{moved, times(before, after), allocations(before, after), inlining(before, after)} {
+	for _, some := range [][]compare.Reason{moved, kept, times(before, after), allocations(before, after), inlining(before, after)} {
 		reasons = append(reasons, some[:min(len(some), mostOfEach)]...)
 	}
 	return reasons

@@ -43,6 +43,9 @@ func explain(subject attribute.Subject, shorten func(file string) string, report
 			report.Overview = nil
 		}
 	}
+	for _, p := range subject.Holders {
+		report.HeldBytes = new(max(finding.Value(report.HeldBytes), p.Total(p.MetricIndex(profile.HeldSpace))))
+	}
 	outlook.AddGains(report, ledger.BesideShare())
 }
 

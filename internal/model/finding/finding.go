@@ -263,6 +263,8 @@ type Target struct {
 	Overview *Overview `json:"overview,omitempty"`
 	// Memory is set for a process that hone started.
 	Memory *Memory `json:"memory,omitempty"`
+	// HeldBytes is what can be reached in the largest heap dump, if any was taken.
+	HeldBytes *float64 `json:"held_bytes,omitempty"`
 
 	Findings []Finding `json:"findings"`
 	Warnings []string  `json:"warnings"`
