@@ -158,8 +158,10 @@ func (s *session) tell(rule Rule, story Story) {
 
 func caveats(l *attribute.Ledger) (warnings []string) {
 	const fewSamples = 100
-	if l.CPU != nil && l.CPUSamples < fewSamples && (l.CPUSamples > 0 || l.Total.CPU == 0) {
-		warnings = append(warnings, fmt.Sprintf("The CPU profile has only %s, so its shares are rough.", units.Count(float64(l.CPUSamples), "sample")))
+	if l.CPU != nil && l.CPUSamples == 0 && l.Total.CPU == 0 {
+		warnings = append(warnings, "The CPU profile has no samples. Measure more work, or for longer.")
+	} else if l.CPU != nil && l.CPUSamples > 0 && l.CPUSamples < fewSamples {
+		warnings = append(warnings, fmt.Sprintf("The CPU profile has only %s, so its shares are rough. Measure more work, or for longer.", units.Count(float64(l.CPUSamples), "sample")))
 	}
 	if l.CutShare >= 0.01 {
 		warnings = append(warnings, fmt.Sprintf(

@@ -169,7 +169,7 @@ func (a *app) runBench(f *benchFlags) error {
 	failed := slices.DeleteFunc(slices.Clone(report.Targets), func(t finding.Target) bool { return t.Status == run.StatusOK || t.Status == run.StatusSkipped })
 	found := a.findings(f.output, report, f.limit, func(p *render.Printer) {
 		if outcome.Stored != nil {
-			p.Line("\n%s%s", f.savedAs(outcome.Stored), render.NextSteps(report))
+			p.Line("\n%s%s", f.savedAs(outcome.Stored), render.NextStep(report))
 		}
 	})
 	found.other[formatBench] = func(w io.Writer) (err error) {

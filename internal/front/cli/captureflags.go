@@ -67,6 +67,6 @@ func (a *app) writeRun(w io.Writer, c *captureFlags, stored *store.Run, progress
 	}
 	a.warn(report.Warnings)
 	return a.writeTo(w, c.output, a.findings(c.output, report, c.limit, func(p *render.Printer) {
-		p.Line("\n%s%s", c.savedAs(stored), render.NextSteps(report))
+		p.Line("\n%s%s", c.savedAs(stored), render.NextStep(report))
 	}))
 }

@@ -82,7 +82,7 @@ Run it in the program's checkout, where hone can add the compiler's reasons.`,
 		} else if err != nil {
 			return err
 		}
-		next := render.NextSteps(report)
+		next := render.NextStep(report)
 		if cmd.Flags().Changed("file") {
 			next, err = "", a.keepFile(report, *file)
 		}

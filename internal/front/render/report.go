@@ -10,7 +10,6 @@ import (
 	"github.com/hone/hone/internal/analysis/compare"
 	"github.com/hone/hone/internal/model/finding"
 	"github.com/hone/hone/internal/model/run"
-	"github.com/hone/hone/internal/model/symbol"
 	"github.com/hone/hone/internal/model/units"
 )
 
@@ -84,7 +83,8 @@ func cost(f finding.Finding, per string) string {
 		return held(f)
 	}
 	var parts []string
-	if f.CPUShare != nil && (f.WaitNS == nil || *f.CPUShare >= 0.005) {
+	allocates := finding.Value(f.Allocs) >= 0.0005 || finding.Value(f.Bytes) >= 0.05
+	if f.CPUShare != nil && (f.WaitNS == nil || *f.CPUShare >= 0.005) && (*f.CPUShare > 0 || !allocates) {
 		share := units.Percent(*f.CPUShare)
 		if finding.Value(f.CPUShareError) >= 0.005 {
 			share += fmt.Sprintf(" ±%.0f", 100**f.CPUShareError)
@@ -94,7 +94,7 @@ func cost(f finding.Finding, per string) string {
 		}
 		parts = append(parts, share)
 	}
-	if finding.Value(f.Allocs) >= 0.0005 || finding.Value(f.Bytes) >= 0.05 {
+	if allocates {
 		memory := units.Bytes(finding.Value(f.Bytes)) + ", " + units.Count(finding.Value(f.Allocs), "alloc")
 		if !f.AllocsExact {
 			memory = "about " + memory
@@ -130,25 +130,33 @@ func (p *Printer) finding(rank int, f WordedFinding) {
 	}
 	p.related(indent, f.Finding)
 	p.prose(indent, "", f.FullCause)
-	var rows [][]styled
-	for _, step := range f.Evidence {
-		place := fmt.Sprintf("%s:%d", step.File, step.Line)
-		if d := step.Directive; d != nil {
-			place = fmt.Sprintf("%s:%d (%s)", d.File, d.Line, place)
-		}
-		if at := p.place(place); p.Width >= usualWidth {
-			rows = append(rows, []styled{at, plain(step.Text)})
-		} else {
-			p.Line("%s  %s", indent, at)
-			p.prose(indent+indent, "", step.Text)
-		}
-	}
-	p.table(indent+"  ", "ll", rows)
+	p.evidence(indent, f.Evidence)
 	p.prose(indent, p.good("Fix: "), f.Advice)
 	if f.Outlook != "" {
 		p.prose(indent, p.good("Gain: "), f.Outlook)
 	}
 	p.excerpt(indent, f.Finding)
+}
+
+// evidence writes each step beside its place, or under it if the places leave too little room.
+func (p *Printer) evidence(indent string, steps []finding.Evidence) {
+	var rows [][]styled
+	widest := 0
+	for _, step := range steps {
+		place := fmt.Sprintf("%s:%d", step.File, step.Line)
+		if d := step.Directive; d != nil {
+			place = fmt.Sprintf("%s:%d (%s)", d.File, d.Line, place)
+		}
+		rows, widest = append(rows, []styled{p.place(place), plain(step.Text)}), max(widest, len(place))
+	}
+	if p.Width >= usualWidth && widest <= p.Width*2/3 {
+		p.table(indent+"  ", "ll", rows)
+		return
+	}
+	for i, step := range steps {
+		p.Line("%s  %s", indent, rows[i][0])
+		p.prose(indent+indent, "", step.Text)
+	}
 }
 
 // related writes the costliest of a finding's other lines, each with its part.
@@ -232,52 +240,4 @@ func (p *Printer) Changes(changes []compare.Explanation) {
 			p.Line("    Nothing differs by more than its sampling error.")
 		}
 	}
-}
-
-// NextSteps suggests commands that look closer at a stored run's first finding.
-func NextSteps(report *finding.Report) string {
-	if report.Suite != nil {
-		return nextInSuite(report)
-	}
-	for i, t := range report.Targets {
-		for _, f := range t.Findings {
-			if f.Function == "" {
-				continue
-			}
-			flags := benchFlag(report.Targets, i)
-			switch {
-			case f.LatencyShare != nil && (f.IsDelay() || f.CPUShare == nil):
-				flags += " --metric wall"
-			case f.Kind.IsHeld() || f.Kind.IsWaiting():
-				continue
-			case f.CPUShare == nil:
-				flags += " --metric alloc_space"
-			}
-			return fmt.Sprintf(" Next: hone list %s%s · hone top%[2]s", symbol.ShellWord(nameAmong(t.Findings, f.Function)), flags)
-		}
-	}
-	return ""
-}
-
-// benchFlag selects one of a run's targets.
-func benchFlag(targets []finding.Target, chosen int) string {
-	if len(targets) == 1 || targets[chosen].Per != run.PerOp {
-		return ""
-	}
-	var named []*run.Target
-	for _, t := range targets {
-		named = append(named, &run.Target{Package: t.Package, Name: t.Name, Procs: t.Procs})
-	}
-	return " --bench " + symbol.ShellWord(run.PatternFor(named[chosen], slices.Concat(named[:chosen], named[chosen+1:])))
-}
-
-// nameAmong is a function's brief name, or its full one if that of another finding is the same.
-func nameAmong(findings []finding.Finding, function string) string {
-	brief, full := symbol.Brief(function), symbol.Short(function)
-	if slices.ContainsFunc(finding.ByLine(findings), func(f finding.Finding) bool {
-		return symbol.Brief(f.Function) == brief && symbol.Short(f.Function) != full
-	}) {
-		return full
-	}
-	return brief
 }

@@ -32,7 +32,7 @@ func (p *Printer) suite(report *finding.Report, limit int) {
 	for _, t := range report.Targets {
 		for _, warning := range t.Warnings {
 			// These are about shares of CPU and bytes, which this report gives little of.
-			if limit == 0 || !strings.HasPrefix(warning, "The CPU profile has only") && !strings.HasPrefix(warning, "Allocations were sampled") {
+			if limit == 0 || !strings.HasPrefix(warning, "The CPU profile has") && !strings.HasPrefix(warning, "Allocations were sampled") {
 				p.Line("")
 				p.prose("    ", p.caution("Note: "), t.Package+": "+warning)
 			}
@@ -211,5 +211,5 @@ func nextInSuite(report *finding.Report) string {
 	if f.target.Latency != nil {
 		flags += " --metric wall"
 	}
-	return fmt.Sprintf(" Next: hone list %s%s · hone web", symbol.ShellWord(nameAmong(f.target.Findings, f.Function)), flags)
+	return fmt.Sprintf(" Next: hone list %s%s", symbol.ShellWord(nameAmong(f.target.Findings, f.Function)), flags)
 }
