@@ -54,6 +54,41 @@ func TestCtrlCKeepsWhatWasMeasured(t *testing.T) {
 	u.hone("runs").says("(incomplete)")
 }
 
+func TestCtrlCWhileResultsAreComparedLeavesNothing(t *testing.T) {
+	t.Parallel()
+	const source = `package m
+import "fmt"
+func Label(n int) string { return fmt.Sprintf("%d", n) }
+`
+	const stall = `package m
+import ("fmt"; "os"; "time")
+func init() {
+	if os.Getenv("HONE_SCRIPT") != "" {
+		os.WriteFile(os.Getenv("PID_FILE"), fmt.Append(nil, os.Getpid()), 0o666)
+		time.Sleep(5 * time.Minute)
+	}
+}`
+	const tests = `package m
+import "testing"
+func TestLabel(t *testing.T) { Label(1) }
+func BenchmarkLabel(b *testing.B) { for b.Loop() { Label(1000) } }`
+	for _, args := range [][]string{{"check", "--against=HEAD", "--same-results"}, {"fix", "--drafts", "--write", "--count=1", "-benchtime=200x", "--offers=none"}} {
+		u, temporary := inRepository(t, "m.go", source, "stall.go", stall, "m_test.go", tests, ".gitignore", "pid\n"), t.TempDir()
+		u = u.with("TMPDIR="+temporary, "PID_FILE="+filepath.Join(u.dir, "pid"), "CGO_ENABLED=0")
+		u.write("m.go", strings.Replace(source, ", n)", ", n+0)", 1))
+		state := func() string { return u.git("status", "--porcelain") + u.git("worktree", "list") + u.read("m.go") }
+		before, cmd := state(), u.start(args...)
+		pid := u.awaitPID()
+		_ = cmd.Process.Signal(os.Interrupt)
+		u.finish(cmd, 130)
+		awaitGone(t, pid)
+		if left, _ := os.ReadDir(temporary); len(left) > 0 || state() != before {
+			t.Errorf("%s left %v, and the checkout as\n%s", args[0], left, state())
+		}
+		u.hone("runs").lacks("damaged")
+	}
+}
+
 func TestKilledHoneLeavesNoRunAndTheNextClearsUp(t *testing.T) {
 	t.Parallel()
 	if _, err := os.Stat("/proc/self"); err != nil {

@@ -57,6 +57,16 @@ func BenchmarkTopBesidePprof(b *testing.B) {
 	}
 }
 
+// The peer only prints its table. Findings are never cached for a file.
+func BenchmarkReportsBesidePprof(b *testing.B) {
+	file := testenv.Data(b, "large", "compiler-heap.pb.gz")
+	for _, args := range [][]string{{"why", file}, {"web", file, "-o", filepath.Join(b.TempDir(), "report.html")}} {
+		b.Run(args[0], func(b *testing.B) {
+			race(b, in(b, "."), args, testenv.Pprof(b), "-top", "-symbolize=none", file)
+		})
+	}
+}
+
 func BenchmarkGraphBesidePprof(b *testing.B) {
 	testenv.Tool(b, "dot")
 	file := testenv.Data(b, "large", "compiler-cpu.pb.gz")

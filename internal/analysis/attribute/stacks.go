@@ -9,7 +9,7 @@ import (
 )
 
 // shortStacks has each sample's stack without the outer frames that cannot change where it is charged.
-// Samples then share their stacks: the quarter of a million in the compiler's heap have a few thousand.
+// Many samples then share a stack, which is charged once.
 type shortStacks struct {
 	// of has an index into calls for each sample, and first the first sample of each index.
 	of    []int32
