@@ -92,7 +92,7 @@ func contractOf(t *testing.T, binary string) map[string]bool {
 		}
 	})
 	live := contract{inRepository(t, append(greeterFiles, "cmd/main.go", "package main\nimport \"os\"\nfunc main() { os.Exit(3) }")...), binary, stored.lines}
-	byChance := []string{"findings", "warnings", "reasons", "explanations", "p", "low", "high", "spread", "wait_share", "hot_untested", "notes"}
+	byChance := []string{"findings", "warnings", "reasons", "explanations", "p", "base_low", "base_high", "value_low", "value_high", "spread", "wait_share", "hot_untested", "notes"}
 	for _, line := range []string{
 		"bench -benchtime=2000x -count=1 --json", "ab --base=@1 --count=1 --json", "check --json", "run ./cmd --json", "run ./none",
 		"load -d=100ms -c=1 URL --json", "attach --seconds=1 --profiles=goroutine URL --json", "fix --count=1 --offers=none --json",

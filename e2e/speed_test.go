@@ -5,6 +5,7 @@ package e2e
 import (
 	"bufio"
 	"encoding/binary"
+	"encoding/json"
 	"io"
 	"os"
 	"os/exec"
@@ -15,6 +16,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/hone/hone/internal/model/count"
 	"github.com/hone/hone/internal/testenv"
 )
 
@@ -211,4 +213,38 @@ func BenchmarkCountsBesideNone(b *testing.B) {
 			race(b, u, args, honeBinary, append(args, "--probes=false")...)
 		})
 	}
+}
+
+// BenchmarkTenTimesTheCounts gives the counts of a real run ten copies of each site.
+func BenchmarkTenTimesTheCounts(b *testing.B) {
+	usual, large := in(b, ".."), in(b, "..")
+	usual.hone("bench", "net/http", "--bench=ReadRequestChrome")
+	if err := os.CopyFS(large.store, os.DirFS(usual.store)); err != nil {
+		b.Fatal(err)
+	}
+	files, _ := filepath.Glob(filepath.Join(large.store, "runs", "1", "*-counts.json.gz"))
+	var counts count.Counts
+	if err := json.Unmarshal([]byte(large.tool("gzip", "-dc", files[0])), &counts); err != nil {
+		b.Fatal(err)
+	}
+	sites := counts.Sites
+	for shift := 1; shift < 10; shift++ {
+		for _, site := range sites {
+			copied := *site
+			copied.Column += 1000 * shift
+			counts.Sites = append(counts.Sites, &copied)
+		}
+	}
+	text, _ := json.Marshal(counts)
+	large.stdin = string(text)
+	large.tool("sh", "-c", `gzip >"$0"`, files[0])
+	var once, ten usage
+	for b.Loop() {
+		once.add(usual.with("HONE_CACHE="+b.TempDir()), honeBinary, "why")
+		ten.add(large.with("HONE_CACHE="+b.TempDir()), honeBinary, "why")
+	}
+	b.ReportMetric(0, "ns/op")
+	b.ReportMetric(float64(len(counts.Sites)), "sites")
+	b.ReportMetric(median(ten.seconds)/median(once.seconds), "time-ratio")
+	b.ReportMetric(median(ten.memory)/median(once.memory), "memory-ratio")
 }
