@@ -56,13 +56,22 @@ type grower struct {
 
 	out *section
 	// slots has one more than each place's index among the children of the current branch.
-	slots     []int32
-	locations []uint32
-	spare     []strand
+	slots []int32
+	*room
 }
 
+// room is working storage, the size of a branch. A saved report grows a hundred trees, and fresh pages are slow.
+type room struct {
+	locations      []uint32
+	spare, strands []strand
+}
+
+var rooms = sync.Pool{New: func() any { return new(room) }}
+
 func (b *flameBuilder) grow(shape FlameShape) {
-	g := grower{step: math.MaxUint32, running: new(sync.WaitGroup), slots: make([]int32, len(b.keys))}
+	g := grower{step: math.MaxUint32, running: new(sync.WaitGroup), slots: make([]int32, len(b.keys)), room: rooms.Get().(*room)}
+	defer rooms.Put(g.room)
+	g.strands = slices.Grow(g.strands[:0], b.sides[0].Len())
 	if b.Reversed {
 		g.step = 1
 	}
@@ -76,9 +85,9 @@ func (b *flameBuilder) grow(shape FlameShape) {
 	}
 	var root branch
 	if shape.Pivot == "" {
-		root = b.everyStack()
+		root = b.everyStack(g.strands)
 	} else {
-		root = b.callsOf(b.ids[Place{Name: shape.Pivot}], g.starts)
+		root = b.callsOf(b.ids[Place{Name: shape.Pivot}], g.starts, g.strands)
 	}
 	// Regrowing this array would cost much. Pruning leaves a few frames for each of the narrowest that would fit side by side.
 	likely := min(2*len(g.stacks[0]), 1<<19)
@@ -97,7 +106,7 @@ func (b *flameBuilder) grow(shape FlameShape) {
 }
 
 func (g *grower) makeRoom(root branch) {
-	g.locations, g.spare = make([]uint32, len(root.strands)), make([]strand, len(root.strands))
+	g.locations, g.spare = slices.Grow(g.locations[:0], len(root.strands)), slices.Grow(g.spare[:0], len(root.strands))
 }
 
 // strandOf returns a strand with a value, and as yet no way to go.
@@ -105,8 +114,8 @@ func (b *flameBuilder) strandOf(side int, value int64) strand {
 	return strand{value: math.Abs(b.sides[side].scale(value)), side: uint8(side), inBase: (side == 1) != (value < 0)}
 }
 
-func (b *flameBuilder) everyStack() branch {
-	root := branch{strands: make([]strand, 0, b.sides[0].Len())}
+func (b *flameBuilder) everyStack(strands []strand) branch {
+	root := branch{strands: strands}
 	for i, side := range b.sides {
 		for sample, value := range side.Values[side.metric] {
 			if value == 0 {
@@ -124,8 +133,8 @@ func (b *flameBuilder) everyStack() branch {
 }
 
 // callsOf starts a strand at each call that the call graph counts from a place, or if reversed to it.
-func (b *flameBuilder) callsOf(pivot uint32, starts [2][]uint32) branch {
-	root := branch{place: pivot}
+func (b *flameBuilder) callsOf(pivot uint32, starts [2][]uint32, strands []strand) branch {
+	root := branch{place: pivot, strands: strands}
 	_, cum := b.costs()
 	for i := range b.sides {
 		root.add(new(b.strandOf(i, cum[pivot][i])))
@@ -185,6 +194,8 @@ func (g *grower) run(pending []branch) {
 		other.out, other.slots = &section{next: rest}, make([]int32, len(g.slots))
 		g.out.next, g.out = other.out, rest
 		g.running.Go(func() {
+			other.room = rooms.Get().(*room)
+			defer rooms.Put(other.room)
 			other.makeRoom(next)
 			other.run([]branch{next})
 		})
