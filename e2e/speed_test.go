@@ -4,6 +4,7 @@ package e2e
 
 import (
 	"bufio"
+	"bytes"
 	"encoding/binary"
 	"encoding/json"
 	"io"
@@ -15,6 +16,8 @@ import (
 	"syscall"
 	"testing"
 	"time"
+
+	"github.com/klauspost/compress/gzip"
 
 	"github.com/hone/hone/internal/model/count"
 	"github.com/hone/hone/internal/testenv"
@@ -57,6 +60,29 @@ func BenchmarkTopBesidePprof(b *testing.B) {
 			race(b, in(b, "."), []string{"top", "--metric=" + metric, file}, testenv.Pprof(b), "-top", "-symbolize=none", "-sample_index="+metric, file)
 		})
 	}
+}
+
+// BenchmarkUnzipBesidePprof is the limit of TopBesidePprof, since a gzip stream takes one core.
+func BenchmarkUnzipBesidePprof(b *testing.B) {
+	u, file := in(b, "."), testenv.Data(b, "large", "compiler-heap.pb.gz")
+	ratio, _, unzipping := inTurn(b, func() float64 {
+		var took usage
+		took.add(u, testenv.Pprof(b), "-top", "-symbolize=none", file)
+		return took.seconds[0]
+	}, func() float64 {
+		began := time.Now()
+		zipped, _ := os.ReadFile(file)
+		zip, err := gzip.NewReader(bytes.NewReader(zipped))
+		if err == nil {
+			_, err = io.Copy(io.Discard, zip)
+		}
+		if err != nil {
+			b.Fatal(err)
+		}
+		return time.Since(began).Seconds()
+	})
+	b.ReportMetric(unzipping, "unzip-s")
+	b.ReportMetric(ratio, "times-faster")
 }
 
 // The peer only prints its table. Findings are never cached for a file.

@@ -20,6 +20,9 @@ import (
 
 type decoder func(r io.Reader, sizeHint int) (*profile.Profile, error)
 
+// ErrHeapDump is for a heap dump, which cannot be read as a stream.
+var ErrHeapDump = errors.New("it is a heap dump, which hone reads only from a plain file; save it unzipped, and give that with --binary")
+
 // IsExecutable reports whether a file that starts with head is ELF, Mach-O or PE.
 func IsExecutable(head []byte) bool {
 	return bytes.HasPrefix(head, []byte("\x7fELF")) || bytes.HasPrefix(head, []byte("\xcf\xfa\xed\xfe")) ||
@@ -35,7 +38,7 @@ func decoderFor(head []byte, protobuf decoder) (decoder, error) {
 	case IsExecutable(head):
 		return nil, errors.New("it is an executable, not a profile; Go profiles need no binary beside them")
 	case heapdump.Is(head):
-		return nil, errors.New("it is a heap dump, which hone reads only from a plain file; save it unzipped, and give that with --binary")
+		return nil, ErrHeapDump
 	case bytes.HasPrefix(head, []byte("PERFILE2")):
 		return nil, errors.New("it is perf's own recording; give hone the output of perf script")
 	case legacy.IsBinary(head):

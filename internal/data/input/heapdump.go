@@ -11,8 +11,8 @@ import (
 	"github.com/hone/hone/internal/model/profile"
 )
 
-// readHeapDump reads a file if it is a heap dump. That is never held in memory, so the limit on inputs does not apply.
-func (l *Loader) readHeapDump(path string) (p *profile.Profile, isDump bool, err error) {
+// readHeapDump reads a heap dump if it is a plain file. It is never held in memory, so the limit on inputs does not apply.
+func (l *Loader) readHeapDump(path string) (p *profile.Profile, isPlain bool, err error) {
 	file := openHeapDump(path)
 	if file == nil {
 		return nil, false, nil
@@ -30,9 +30,9 @@ func (l *Loader) readHeapDump(path string) (p *profile.Profile, isDump bool, err
 	return p, true, nil
 }
 
-// openHeapDump returns nil for any other file, and leaves it to the usual reader to say what is wrong with that.
+// openHeapDump returns nil for one that is zipped, or in a pipe.
 func openHeapDump(path string) *os.File {
-	// Looking into a pipe would take its first bytes from whoever reads it next.
+	// Opening a pipe again would wait for another writer.
 	if info, err := os.Stat(path); err != nil || !info.Mode().IsRegular() {
 		return nil
 	}

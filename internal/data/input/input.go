@@ -180,14 +180,18 @@ func (l *Loader) read(spec string) (*profile.Profile, error) {
 	return p, err
 }
 
-func (l *Loader) readFile(path string) (*profile.Profile, error) {
-	if p, isDump, err := l.readHeapDump(path); isDump {
-		return p, err
-	}
+func (l *Loader) readFile(path string) (p *profile.Profile, err error) {
 	if l.OnlyMetric {
-		return format.ReadFileFor(path, l.Limit, l.Metric)
+		p, err = format.ReadFileFor(path, l.Limit, l.Metric)
+	} else {
+		p, err = format.ReadFile(path, l.Limit)
 	}
-	return format.ReadFile(path, l.Limit)
+	if errors.Is(err, format.ErrHeapDump) {
+		if holders, isPlain, err := l.readHeapDump(path); isPlain {
+			return holders, err
+		}
+	}
+	return p, err
 }
 
 // Finder returns a source finder that prefers the files stored with the runs.
