@@ -74,6 +74,7 @@ func BenchmarkWebBesidePprof(b *testing.B) {
 				seconds, stop = firstFlame(u, p, "/ui/flamegraph", `document.querySelector(".boxbg")`,
 					pprof, "-no_browser", "-http=ADDRESS", "-symbolize=none", "-sample_index="+metric, file)
 				add("peer-s", seconds)
+				p.must(p.browser.navigate("about:blank"))
 				stop()
 			}
 			b.ReportMetric(0, "ns/op")
