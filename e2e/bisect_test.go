@@ -63,6 +63,7 @@ func inBisected(t *testing.T) *user {
 }
 
 func TestBisectFindsACommitOnAMergedBranch(t *testing.T) {
+	testenv.Slow(t, "this builds and measures many commits")
 	t.Parallel()
 	u := inBisected(t)
 	u.git("checkout", "-qb", "side")

@@ -7,6 +7,7 @@ import (
 	"testing"
 
 	"github.com/hone/hone/internal/model/finding"
+	"github.com/hone/hone/internal/testenv"
 )
 
 // placed is a finding that must be there: its kind, the text of its line of Go, and its directive's file and text.
@@ -32,11 +33,12 @@ func checkPlaced(u *user, findings []finding.Finding, wanted ...placed) {
 }
 
 func TestGoyaccOutputIsTheUsersCode(t *testing.T) {
+	testenv.Slow(t, "this builds goyacc, and profiles its parser three ways")
 	t.Parallel()
 	const text = `strings.Repeat("1+2,", 50) + "3"`
 	u := inModule(t, "calc/parser.y", in(t, "testdata/directives").read("parser.y"),
 		"calc/calc_test.go", "package calc\nimport (\"strings\"; \"testing\")\nvar text = "+text+"\nfunc BenchmarkParse(b *testing.B) {\nfor b.Loop() {\nParse(text)\n}\n}\n",
-		"main.go", "package main\nimport (\"strings\"; \"example.com/m/calc\")\nvar text = "+text+"\nfunc main() {\nfor range 20000 {\ncalc.Parse(text)\n}\n}\n")
+		"main.go", "package main\nimport (\"strings\"; \"example.com/m/calc\")\nvar text = "+text+"\nfunc main() {\nfor range 150000 {\ncalc.Parse(text)\n}\n}\n")
 	goyacc := filepath.Join(t.TempDir(), "goyacc.exe")
 	in(t, ".").tool("go", "build", "-o", goyacc, "golang.org/x/tools/cmd/goyacc")
 	in(t, filepath.Join(u.dir, "calc")).tool(goyacc, "-v", "", "parser.y")

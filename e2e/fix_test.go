@@ -95,6 +95,7 @@ func TestFixWritesAwayTheLastAllocation(t *testing.T) {
 }
 
 func TestFixTakesTheStreamFromItsFirstStepToNoAllocation(t *testing.T) {
+	testenv.Slow(t, "this builds and tests several fixes")
 	t.Parallel()
 	u := inModule(t, exampleFiles(t, "stream", "", strings.NewReplacer())...)
 	report := decode[fix.Report](u.quickly(0, "--write", "--json"))

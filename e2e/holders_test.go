@@ -13,6 +13,7 @@ import (
 
 	"github.com/hone/hone/internal/data/format/heapdump"
 	"github.com/hone/hone/internal/model/finding"
+	"github.com/hone/hone/internal/testenv"
 )
 
 func heldBy(t testing.TB, target finding.Target, holder string) finding.Finding {
@@ -101,6 +102,7 @@ func main() {
 }
 
 func TestHoldersAndElapsedTimeAreComparedAndTravel(t *testing.T) {
+	testenv.Slow(t, "this dumps two large heaps")
 	t.Parallel()
 	u := inModule(t, "main.go", `package main
 import ("os"; "time")
@@ -129,6 +131,7 @@ func main() {
 }
 
 func TestADumpsPauseIsNoWaitOfTheProgram(t *testing.T) {
+	testenv.Slow(t, "this dumps a heap of millions of objects")
 	t.Parallel()
 	u := inModule(t, "main.go", `package main
 import ("fmt"; "os"; "time")

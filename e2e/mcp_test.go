@@ -94,6 +94,7 @@ func (a *agent) tools() (names []string) {
 }
 
 func TestAnAgentFollowsTheLoopToAGain(t *testing.T) {
+	testenv.Slow(t, "this measures, checks and compares in full")
 	t.Parallel()
 	a := inRepository(t, greeterFiles...).with("CGO_ENABLED=0").agent()
 	top := decode[render.Brief](a.call("bench", "brief", with{"count": 1, "benchtime": "2000x"}, "why")).Targets[0].Findings[0]

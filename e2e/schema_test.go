@@ -10,6 +10,7 @@ import (
 	"github.com/santhosh-tekuri/jsonschema/v6"
 
 	"github.com/hone/hone/internal/front/render"
+	"github.com/hone/hone/internal/testenv"
 )
 
 // conforms checks that text is one JSON document, and valid by the part of a schema that a fragment names.
@@ -65,6 +66,7 @@ func (o outcome) is(name string) outcome {
 }
 
 func TestSchemaHoldsForEachCommand(t *testing.T) {
+	testenv.Slow(t, "this runs every command")
 	t.Parallel()
 	u := inRepository(t, append(greeterFiles, "cmd/main.go", `package main
 import "example.com/m"

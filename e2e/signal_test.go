@@ -9,6 +9,8 @@ import (
 	"strings"
 	"syscall"
 	"testing"
+
+	"github.com/hone/hone/internal/testenv"
 )
 
 // awaitPID waits for a child to write its process ID to the file "pid".
@@ -55,6 +57,7 @@ func TestCtrlCKeepsWhatWasMeasured(t *testing.T) {
 }
 
 func TestCtrlCWhileResultsAreComparedLeavesNothing(t *testing.T) {
+	testenv.Slow(t, "this builds both sides twice")
 	t.Parallel()
 	const source = `package m
 import "fmt"

@@ -14,6 +14,7 @@ import (
 
 	"github.com/hone/hone/internal/model/run"
 	"github.com/hone/hone/internal/model/units"
+	"github.com/hone/hone/internal/testenv"
 )
 
 const escapingCode = `package m
@@ -87,6 +88,7 @@ func clickThroughRun(p *webPage) {
 }
 
 func TestWebShowsStoredRuns(t *testing.T) {
+	testenv.Slow(t, "this measures several runs, and drives a browser")
 	eachBrowser(t, func(t *testing.T, p *webPage) {
 		u := inModule(t, "m.go", escapingCode, "m_test.go", escapingBenchmarks)
 		u.bench("--save=slow")
