@@ -64,7 +64,7 @@ func (d *driver) watch() {
 	const often = 5 * time.Millisecond
 	for range time.Tick(often) {
 		if began := d.began.Load(); began != nil {
-			d.checkMemory()
+			d.checkMemory(bytesOf("/memory/classes/heap/objects:bytes"))
 			if time.Since(*began) > d.Patience {
 				d.stop("it did not end in " + d.Patience.String())
 			}
@@ -75,9 +75,14 @@ func (d *driver) watch() {
 // OverMemory begins the reason for stopping a call that took too much.
 const OverMemory = "it took over"
 
-func (d *driver) checkMemory() {
-	heap := []metrics.Sample{{Name: "/memory/classes/heap/objects:bytes"}}
-	if metrics.Read(heap); heap[0].Value.Uint64() > d.MostBytes {
+func bytesOf(metric string) uint64 {
+	samples := []metrics.Sample{{Name: metric}}
+	metrics.Read(samples)
+	return samples[0].Value.Uint64()
+}
+
+func (d *driver) checkMemory(used uint64) {
+	if used > d.MostBytes {
 		d.stop(fmt.Sprintf("%s %d MiB", OverMemory, d.MostBytes>>20))
 	}
 }
@@ -126,13 +131,15 @@ func (d *driver) call(s *state, call Call, isLast bool) (outcome Outcome) {
 			e.regions = regionsOf(e.regions, arg, fmt.Sprint("$", i), 0)
 		}
 	}
+	allocated := bytesOf("/gc/heap/allocs:bytes")
 	if fault := caught(func() { results = invoke(function, args) }); fault != nil {
 		text := fmt.Sprint(fault)
 		_, outcome.IsFault = fault.(runtime.Error)
 		outcome.Panic = &text
 	}
 	outcome.Took = time.Since(began)
-	d.checkMemory()
+	// A huge array may be collected already, but its pages stay mapped.
+	d.checkMemory(min(bytesOf("/gc/heap/allocs:bytes")-allocated, bytesOf("/memory/classes/total:bytes")))
 	// To write down a large result takes longer than many a call.
 	later := time.Now().Add(time.Minute)
 	d.began.Store(&later)
