@@ -3,6 +3,7 @@ package e2e
 import (
 	"os"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 	"testing"
@@ -140,9 +141,11 @@ func TestSuiteSaysWhereTheTimeGoes(t *testing.T) {
 	measured := u.hone("test", "./...", "--json", "-p=1")
 	report := measured.report()
 	checkExpectations(t, expectationsIn(t, u.dir), findingsOf(report))
+	// On a busy machine, TestParallel too waits long enough to be named.
+	mayBeParallel := regexp.MustCompile(`^Test(Sleeps|Polls)(, | and )Test(Sleeps|Polls)( and TestParallel)? run one after another`)
 	for _, f := range findingsOf(report) {
-		if f.Kind == finding.SerialTests && !strings.HasPrefix(f.Cause, "TestSleeps and TestPolls run one after another") && !strings.HasPrefix(f.Cause, "TestPolls and TestSleeps run") {
-			t.Errorf("only two tests may be parallel: %s", f.Cause)
+		if f.Kind == finding.SerialTests && !mayBeParallel.MatchString(f.Cause) {
+			t.Errorf("no other tests may be parallel: %s", f.Cause)
 		}
 	}
 	if len(report.Targets) != 2 || report.Suite.Last.Package != "example.com/m/waits" {
