@@ -82,7 +82,10 @@ Run it in the program's checkout, where hone can add the compiler's reasons.`,
 		} else if err != nil {
 			return err
 		}
-		next := render.NextStep(report)
+		next := ""
+		if report.Run != nil {
+			next = render.NextStep(report)
+		}
 		if cmd.Flags().Changed("file") {
 			next, err = "", a.keepFile(report, *file)
 		}

@@ -171,7 +171,7 @@ func (p *Printer) related(indent string, f finding.Finding) {
 	}
 }
 
-// usualWidth is the least at which a place and its text stand side by side, whatever their lengths.
+// usualWidth is the least at which a place and its text may stand side by side.
 const usualWidth = 80
 
 func (p *Printer) sourceLine(indent string, site finding.Site) {
